@@ -1,0 +1,214 @@
+//! A block of independent trials, and the step interface: reset, sense, decide, act.
+
+use super::columns::*;
+use super::outcome::{Finished, Outcomes};
+use super::trials::Trials;
+use super::world::World;
+use crate::geometry::Point;
+use crate::geometry::nearby::Nearby;
+use crate::invalid::Invalid;
+use crate::lanes::LANES;
+
+/// Controllers of one shape, laid out so that each lane can run a different one.
+///
+/// A member is a row of numbers, which is copied into a lane's columns after the world's own.
+pub trait Crew: Sync {
+    fn size(&self) -> usize;
+
+    /// The member's memory at the start of a trial, then its parameters. Rows are equally long.
+    fn row(&self, member: usize) -> &[f32];
+
+    /// How many columns at the start of a row `decide` may change.
+    fn memory(&self) -> usize;
+
+    /// The second pass: reads the input columns and writes the two command columns.
+    fn decide(&self, world: &World, columns: &mut Columns);
+
+    /// Whether it draws random numbers, so that a trial from one start can go several ways.
+    fn is_random(&self) -> bool {
+        false
+    }
+
+    /// For a trace: the state that a lane was in and the rule that fired, if there are such.
+    fn state_and_rule(
+        &self,
+        _world: &World,
+        _columns: &Columns,
+        _lane: usize,
+    ) -> Option<(u32, u32)> {
+        None
+    }
+}
+
+/// Quantities that are measured only if a formula names them.
+#[derive(Clone, Copy)]
+pub(super) struct Measures {
+    pub proximity: bool,
+    pub light_distance: bool,
+    pub random: bool,
+}
+
+pub struct Block<'w> {
+    pub world: &'w World,
+    pub columns: Columns,
+    pub(super) measures: Measures,
+    /// For each pack, as of the last `sense`.
+    pub(super) walls: Vec<Nearby>,
+    pub(super) shadows: Vec<Nearby>,
+    pub(super) ended: Vec<usize>,
+    /// The crew member whose parameters each lane holds.
+    members: Vec<Option<usize>>,
+    row: Vec<f32>,
+}
+
+impl<'w> Block<'w> {
+    /// `crew_width` is the length of the crew's rows, or 0 if the caller gives the commands.
+    pub fn new(world: &'w World, lanes: usize, crew_width: usize) -> Self {
+        let initial =
+            world.plan.initial.iter().copied().chain(std::iter::repeat_n(0.0, crew_width));
+        let reads = |column| world.formulas.reads(column);
+        let lists = vec![Nearby::default(); lanes.div_ceil(LANES)];
+        Self {
+            world,
+            columns: Columns::new(initial, lanes),
+            measures: Measures {
+                proximity: reads(PROXIMITY),
+                light_distance: reads(LIGHT_DISTANCE),
+                random: reads(RANDOM),
+            },
+            walls: lists.clone(),
+            shadows: lists,
+            ended: Vec::new(),
+            members: vec![None; lanes],
+            row: vec![0.0; world.width()],
+        }
+    }
+
+    pub fn lanes(&self) -> usize {
+        self.columns.lanes_in_use
+    }
+
+    /// Starts a trial in a lane.
+    pub fn reset(&mut self, lane: usize, trials: &Trials, trial: u64) -> Result<(), Invalid> {
+        self.world.begin(trials, trial, &mut self.row)?;
+        start_lane(self.world, &mut self.columns, lane, &self.row);
+        Ok(())
+    }
+
+    /// Puts a crew member in a lane, with its memory cleared.
+    pub fn seat(&mut self, lane: usize, crew: &dyn Crew, member: usize) {
+        let row = crew.row(member);
+        let changed = if self.members[lane].replace(member) == Some(member) {
+            &row[..crew.memory()]
+        } else {
+            row
+        };
+        for (column, &value) in
+            self.columns.pack_of(lane)[self.world.width()..].iter_mut().zip(changed)
+        {
+            column.0[lane % LANES] = value;
+        }
+    }
+
+    pub fn input(&self, lane: usize, input: usize) -> f32 {
+        self.columns.get(self.world.input_columns()[input], lane)
+    }
+
+    /// Replaces what `sense` read, to ask a controller what it would do.
+    pub fn set_input(&mut self, lane: usize, input: usize, value: f32) {
+        self.columns.set(self.world.input_columns()[input], lane, value);
+    }
+
+    pub fn reading(&self, lane: usize, sensor: usize) -> f32 {
+        self.columns.get(self.world.senses.reading_column(sensor), lane)
+    }
+
+    pub fn commands(&self, lane: usize) -> [f32; 2] {
+        [self.columns.get(COMMANDS, lane), self.columns.get(COMMANDS + 1, lane)]
+    }
+
+    pub fn command(&mut self, lane: usize, [left, right]: [f32; 2]) {
+        self.columns.set(COMMANDS, lane, left);
+        self.columns.set(COMMANDS + 1, lane, right);
+    }
+
+    pub fn decide(&mut self, crew: &dyn Crew) {
+        crew.decide(self.world, &mut self.columns);
+    }
+
+    /// Moves and scores. It relies on the walls found by a `sense` since the last move or reset.
+    pub fn act(&mut self) {
+        self.drive();
+        self.score();
+    }
+
+    /// The lanes whose trials the last `act` ended, in order. They stay listed until reset.
+    pub fn ended(&self) -> &[usize] {
+        &self.ended
+    }
+
+    /// Whether a trial that is over was cut off by the step limit, and not ended by the task.
+    pub fn timed_out(&self, lane: usize) -> bool {
+        let crash_ended = self.world.task.trial.contact == crate::task::Contact::End
+            && self.columns.get(TOUCHING, lane) > 0.0;
+        !crash_ended && self.columns.get(self.world.formulas.stop, lane) == 0.0
+    }
+
+    /// x, y and heading in degrees.
+    pub fn pose(&self, lane: usize) -> [f64; 3] {
+        let [x, y, cos, sin] =
+            [X, Y, HEADING_X, HEADING_Y].map(|column| f64::from(self.columns.get(column, lane)));
+        [x, y, Point::new(cos, sin).degrees()]
+    }
+
+    /// What the last `act` paid each lane: `score.reward`, or else the total when a trial ends.
+    pub fn rewards(&mut self, rewards: &mut [f32]) -> Result<(), Invalid> {
+        let Some((program, column)) = &self.world.formulas.reward else {
+            rewards.fill(0.0);
+            if !self.ended.is_empty() {
+                let outcomes = self.outcomes(&self.ended)?;
+                self.ended
+                    .iter()
+                    .zip(&outcomes.trials)
+                    .for_each(|(&lane, outcome)| rewards[lane] = outcome.score);
+            }
+            return Ok(());
+        };
+        program.run(self.world.level, &mut self.columns);
+        for (lane, reward) in rewards.iter_mut().enumerate() {
+            *reward = self.columns.get(*column, lane);
+            if !reward.is_finite() {
+                return Err(super::outcome::not_finite("score.reward", *reward));
+            }
+        }
+        Ok(())
+    }
+
+    /// How the trials in these lanes have gone.
+    pub fn outcomes(&self, lanes: &[usize]) -> Result<Outcomes, Invalid> {
+        let mut finished = Finished::new(self.world, lanes.len());
+        lanes
+            .iter()
+            .enumerate()
+            .try_for_each(|(place, &lane)| finished.add(&self.columns, lane, place))?;
+        finished.into_outcomes()
+    }
+
+    /// Gives up a lane, and moves the last one into its place so that the lanes in use stay together.
+    pub fn close_lane(&mut self, lane: usize, crew_width: usize) {
+        let (last, width) = (self.lanes() - 1, self.world.width());
+        for column in self.world.plan.carried.iter().copied().chain(width..width + crew_width) {
+            self.columns.set(column, lane, self.columns.get(column, last));
+        }
+        self.members.swap_remove(lane);
+        self.columns.lanes_in_use = last;
+    }
+}
+
+/// Copies a trial's first values into a lane.
+pub(super) fn start_lane(world: &World, columns: &mut Columns, lane: usize, row: &[f32]) {
+    let pack = columns.pack_of(lane);
+    for &column in &world.plan.carried {
+        pack[column].0[lane % LANES] = row[column];
+    }
+}

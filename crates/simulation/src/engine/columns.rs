@@ -1,0 +1,145 @@
+//! A block's memory: one column for each quantity, and one lane for each robot.
+//!
+//! The columns named here exist in every world. Sensors, lights, formula terms and the
+//! controller get theirs after them.
+
+use crate::geometry::nearby::Points;
+use crate::lanes::noise::Noise;
+use crate::lanes::*;
+
+pub const X: usize = 0;
+pub const Y: usize = 1;
+/// The heading as a unit vector.
+pub const HEADING_X: usize = 2;
+pub const HEADING_Y: usize = 3;
+pub const STEPS: usize = 4;
+pub const MAX_STEPS: usize = 5;
+pub const CRASHED: usize = 6;
+pub const TOUCHING: usize = 7;
+pub const ZONES: usize = 8;
+pub const ZONE_COUNT: usize = 9;
+/// One bit for each zone.
+pub const VISITED: usize = 10;
+pub const LAYOUT: usize = 11;
+/// Two columns: the trial's noise key.
+pub const KEY: usize = 12;
+/// Four columns: the bounds of the robot's centre, as x0, y0, x1, y1.
+pub const ROOM: usize = 14;
+/// Two columns.
+pub const START: usize = 18;
+/// The columns before this belong to a trial. The others are written anew in every step.
+pub const CARRIED: usize = 20;
+
+/// Two columns: the left and right wheel commands.
+pub const COMMANDS: usize = 20;
+pub const MOVED: usize = 22;
+/// One bit for each zone.
+pub const INSIDE: usize = 23;
+pub const LIGHT_DISTANCE: usize = 24;
+pub const PROXIMITY: usize = 25;
+pub const RANDOM: usize = 26;
+pub const NEW_CELL: usize = 27;
+/// Two columns.
+pub const CELL: usize = 28;
+const FIXED: usize = 30;
+
+/// Hands out columns while a world is compiled.
+#[derive(Debug)]
+pub struct ColumnPlan {
+    /// The value that each column starts with.
+    pub initial: Vec<f32>,
+    /// The columns that are set when a trial starts, and go with it to another lane.
+    pub carried: Vec<usize>,
+}
+
+impl ColumnPlan {
+    pub(crate) fn new() -> Self {
+        Self { initial: vec![0.0; FIXED], carried: (0..CARRIED).collect() }
+    }
+
+    pub(crate) fn scratch(&mut self, initial: f32) -> usize {
+        self.initial.push(initial);
+        self.initial.len() - 1
+    }
+
+    pub(crate) fn carried(&mut self, initial: f32) -> usize {
+        self.carried.push(self.initial.len());
+        self.scratch(initial)
+    }
+
+    /// The first of `count` carried columns in a row.
+    pub(crate) fn several_carried(&mut self, count: usize) -> usize {
+        let first = self.initial.len();
+        (0..count).for_each(|_| _ = self.carried(0.0));
+        first
+    }
+}
+
+/// Sixteen lanes of every column lie together, so a pass reads each pack in one piece.
+#[derive(Clone, Debug)]
+pub struct Columns {
+    packs: Vec<Pack>,
+    width: usize,
+    /// Passes skip the packs that lie wholly past this lane.
+    pub(crate) lanes_in_use: usize,
+}
+
+impl Columns {
+    pub(crate) fn new(initial: impl Iterator<Item = f32>, lanes: usize) -> Self {
+        let pack: Vec<Pack> = initial.map(|value| Pack([value; LANES])).collect();
+        Self { packs: pack.repeat(lanes.div_ceil(LANES)), width: pack.len(), lanes_in_use: lanes }
+    }
+
+    /// Each pack in use, as a slice of its columns.
+    #[inline(always)]
+    pub fn packs(&mut self) -> impl Iterator<Item = &mut [Pack]> {
+        let width = self.width;
+        let mut rest = &mut self.packs[..self.lanes_in_use.div_ceil(LANES) * width];
+        // `chunks_exact_mut` would divide, which costs more than a short pass does.
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let (pack, others) = std::mem::take(&mut rest).split_at_mut_checked(width)?;
+                rest = others;
+                Some(pack)
+            },
+        )
+    }
+
+    /// The columns of the pack that holds `lane`.
+    #[inline(always)]
+    pub(crate) fn pack_of(&mut self, lane: usize) -> &mut [Pack] {
+        &mut self.packs[lane / LANES * self.width..][..self.width]
+    }
+
+    #[inline(always)]
+    pub fn get(&self, column: usize, lane: usize) -> f32 {
+        self.packs[lane / LANES * self.width + column].0[lane % LANES]
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, column: usize, lane: usize, value: f32) {
+        self.packs[lane / LANES * self.width + column].0[lane % LANES] = value;
+    }
+}
+
+/// The vector in `column` and the one after it.
+#[inline(always)]
+pub(crate) fn get_point<S: Simd>(simd: S, pack: &[Pack], column: usize) -> Points<S> {
+    Points::new(pack[column].get(simd), pack[column + 1].get(simd))
+}
+
+#[inline(always)]
+pub(crate) fn set_point<S: Simd>(pack: &mut [Pack], column: usize, point: Points<S>) {
+    pack[column].set(point.x);
+    pack[column + 1].set(point.y);
+}
+
+/// This step's noise.
+#[inline(always)]
+pub fn noise<S: Simd>(simd: S, pack: &[Pack]) -> Noise<S> {
+    Noise::new(
+        [pack[KEY].get_bits(simd), pack[KEY + 1].get_bits(simd)],
+        to_whole(pack[STEPS].get(simd)),
+    )
+}

@@ -1,0 +1,184 @@
+//! The third pass: wheel commands become a turn and a straight move, which walls may stop.
+
+use super::block::Block;
+use super::columns::*;
+use super::world::World;
+use crate::geometry::nearby::{Nearby, Points, select, splat};
+use crate::lanes::noise::source;
+use crate::lanes::*;
+use crate::on_lanes;
+use crate::task::{Contact, Motion, Robot};
+
+/// A sliding robot keeps this share of its radius between itself and the wall.
+pub const SLIDE_GAP: f32 = 0.002;
+
+#[derive(Debug)]
+pub struct Wheels {
+    pub body: f32,
+    pub longest_step: f32,
+    max_command: f32,
+    noise: f32,
+    /// Distance forward, for each unit of the two commands' sum.
+    advance: f32,
+    /// Radians for each unit of the commands' difference, before the doublings.
+    turn: f32,
+    /// The turn is computed at a size that the polynomial takes, then doubled this many times.
+    doublings: u32,
+    is_arc: bool,
+    /// The first of two columns, for the left and right wheel.
+    pub gain_columns: Option<usize>,
+    /// The trial's delay in steps. It is followed by the past commands, newest first.
+    pub delay_column: Option<usize>,
+    longest_delay: usize,
+}
+
+impl Wheels {
+    pub fn new(robot: &Robot, plan: &mut ColumnPlan) -> Self {
+        let is_arc = robot.motion == Motion::Arc;
+        // An arc is half the turn, a chord, and the other half.
+        let mut turn = robot.travel_per_command() / robot.axle * if is_arc { 0.5 } else { 1.0 };
+        let widest_difference = 2.0 * robot.longest_step() / robot.travel_per_command();
+        let mut doublings = 0;
+        while turn * widest_difference > f64::from(math::SMALL_ANGLE) {
+            turn /= 2.0;
+            doublings += 1;
+        }
+        let longest_delay = robot.spread.delay as usize;
+        Self {
+            body: robot.radius as f32,
+            longest_step: robot.longest_step() as f32,
+            max_command: robot.max_command as f32,
+            noise: robot.wheel_noise as f32,
+            advance: (robot.travel_per_command() / 2.0) as f32,
+            turn: turn as f32,
+            doublings,
+            is_arc,
+            gain_columns: (robot.spread.wheel_mismatch > 0.0).then(|| plan.several_carried(2)),
+            delay_column: (longest_delay > 0).then(|| plan.several_carried(1 + 2 * longest_delay)),
+            longest_delay,
+        }
+    }
+
+    /// A command that is not a number stops its wheel.
+    #[inline(always)]
+    fn clamp<S: Simd>(&self, command: Real<S>) -> Real<S> {
+        command
+            .is_nan()
+            .select(command.constant(0.0), command.limit(-self.max_command, self.max_command))
+    }
+
+    /// What the left and right wheel really do, in units of commands.
+    #[inline(always)]
+    fn speeds<S: Simd>(&self, simd: S, pack: &mut [Pack]) -> Points<S> {
+        let commands = get_point(simd, pack, COMMANDS);
+        let mut speeds = Points::new(self.clamp(commands.x), self.clamp(commands.y));
+        set_point(pack, COMMANDS, speeds);
+        if let Some(column) = self.delay_column {
+            let (delay, mut newer) = (pack[column].get(simd), speeds);
+            for age in 1..=self.longest_delay {
+                let past = get_point(simd, pack, column + 2 * age - 1);
+                set_point(pack, column + 2 * age - 1, newer);
+                speeds = select(delay.simd_eq(age as f32), past, speeds);
+                newer = past;
+            }
+        }
+        if self.noise > 0.0 {
+            let noise = noise(simd, pack);
+            speeds.x = self.clamp(speeds.x * (noise.bell(source::LEFT_WHEEL) * self.noise + 1.0));
+            speeds.y = self.clamp(speeds.y * (noise.bell(source::RIGHT_WHEEL) * self.noise + 1.0));
+        }
+        if let Some(column) = self.gain_columns {
+            let gains = get_point(simd, pack, column);
+            speeds = Points::new(speeds.x * gains.x, speeds.y * gains.y);
+        }
+        speeds
+    }
+
+    /// Turns the robot, and returns the direction and signed length of its move.
+    #[inline(always)]
+    fn steer<S: Simd>(&self, simd: S, pack: &mut [Pack]) -> (Points<S>, Real<S>) {
+        let Points { x: left, y: right } = self.speeds(simd, pack);
+        let angle = (right - left) * self.turn;
+        let (cos, mut sinc) = math::cos_and_sinc(angle);
+        let mut rotation = Points::new(cos, sinc * angle);
+        for _ in 0..self.doublings {
+            sinc *= rotation.x;
+            rotation = rotation.turned(rotation);
+        }
+        let course = get_point(simd, pack, HEADING_X).turned(rotation);
+        let length = (left + right) * self.advance;
+        let (heading, length) =
+            if self.is_arc { (course.turned(rotation), length * sinc) } else { (course, length) };
+        // One Newton step toward unit length keeps rounding from building up.
+        set_point(pack, HEADING_X, heading * (heading.square() * -0.5 + 1.5));
+        (course, length)
+    }
+
+    /// Takes out of a step whatever would carry the body into a wall.
+    #[inline(always)]
+    fn slide<S: Simd>(&self, simd: S, nearby: &Nearby, mut step: Points<S>) -> Points<S> {
+        let reach = step.square().sqrt() + self.body * (1.0 + SLIDE_GAP);
+        // The second round settles corners, where leaving one wall leads into another.
+        for _ in 0..2 {
+            nearby.for_each_wall(
+                simd,
+                #[inline(always)]
+                |toward, distance| {
+                    let gap =
+                        (distance - self.body * (1.0 + SLIDE_GAP)).greater(Real::splat(simd, 0.0));
+                    let excess = step.dot(toward) - gap;
+                    step = select(
+                        excess.simd_gt(0.0) & distance.simd_lt(reach),
+                        step - toward * excess,
+                        step,
+                    );
+                },
+            );
+        }
+        step
+    }
+}
+
+#[inline(always)]
+fn meets_wall<S: Simd>(
+    simd: S,
+    world: &World,
+    pack: &[Pack],
+    nearby: &Nearby,
+    step: Points<S>,
+) -> Mask<S> {
+    let (to, low, high) = (
+        get_point(simd, pack, X) + step,
+        get_point(simd, pack, ROOM),
+        get_point(simd, pack, ROOM + 2),
+    );
+    let leaves =
+        to.x.simd_lt(low.x) | to.y.simd_lt(low.y) | to.x.simd_gt(high.x) | to.y.simd_gt(high.y);
+    if world.walls.is_some() {
+        leaves | nearby.blocks(simd, step, world.wheels.body)
+    } else {
+        leaves
+    }
+}
+
+impl Block<'_> {
+    pub(super) fn drive(&mut self) {
+        let (world, slides) = (self.world, self.world.task.trial.contact == Contact::Slide);
+        on_lanes!(world.level, simd => for (pack, nearby) in self.columns.packs().zip(&self.walls) {
+            let (course, length) = world.wheels.steer(simd, pack);
+            let (wanted, still) = (course * length, splat(simd, [0.0, 0.0]));
+            let touching = meets_wall(simd, world, pack, nearby, wanted);
+            let mut instead = still;
+            if slides && touching.any_true() {
+                let along = world.wheels.slide(simd, nearby, wanted);
+                instead = select(meets_wall(simd, world, pack, nearby, along), still, along);
+            }
+            let step = select(touching, instead, wanted);
+            let (position, crashed) = (get_point(simd, pack, X), pack[CRASHED].get(simd));
+            set_point(pack, X, position + step);
+            pack[MOVED].set(step.dot(course));
+            pack[TOUCHING].set(flag(simd, touching));
+            pack[CRASHED].set(touching.select(Real::splat(simd, 1.0), crashed));
+        });
+    }
+}

@@ -1,0 +1,15 @@
+//! Runs trials. A step is four passes over a block of robots: sense, decide, move, score.
+
+pub mod block;
+pub mod columns;
+mod drive;
+pub mod outcome;
+mod progress;
+mod quantities;
+pub mod run;
+mod sense;
+pub mod trace;
+pub mod trials;
+pub mod world;
+
+pub use drive::SLIDE_GAP;

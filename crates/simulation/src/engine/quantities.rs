@@ -1,0 +1,108 @@
+//! The names that a task's formulas can use.
+
+use super::columns::*;
+use super::sense::Senses;
+use crate::formula::Quantity;
+use crate::invalid::{Invalid, require};
+use crate::task::{SensorKind, Task};
+
+pub fn list(
+    task: &Task,
+    senses: &Senses,
+    zone_names: &[Option<String>],
+    has_lights: bool,
+) -> Result<Vec<Quantity>, Invalid> {
+    let robot = &task.robot;
+    let has_rays =
+        robot.sensors.iter().any(|sensor| robot.model_of(sensor).kind == SensorKind::Distance);
+    let has_cells = task.trial.cell_size.is_some();
+    let fixed = [
+        (true, "x", X, "where the robot is, after the step"),
+        (true, "y", Y, "where the robot is, after the step"),
+        (true, "heading_x", HEADING_X, "the cosine of its heading"),
+        (true, "heading_y", HEADING_Y, "the sine of its heading"),
+        (true, "start_x", START, "where the trial began"),
+        (true, "start_y", START + 1, "where the trial began"),
+        (true, "steps", STEPS, "steps taken so far"),
+        (true, "max_steps", MAX_STEPS, "the arena's step limit"),
+        (true, "left_wheel", COMMANDS, "this step's command to the left wheel"),
+        (true, "right_wheel", COMMANDS + 1, "this step's command to the right wheel"),
+        (true, "moved", MOVED, "how far this step went forward; negative in reverse"),
+        (true, "touching", TOUCHING, "1 if this step met a wall"),
+        (true, "crashed", CRASHED, "1 if any step met a wall"),
+        (true, "zones", ZONES, "zones that the robot's centre has been in"),
+        (true, "zone_count", ZONE_COUNT, "zones in the arena"),
+        (true, "random", RANDOM, "a new number from 0 to 1 in each step"),
+        (
+            has_lights,
+            "light_distance",
+            LIGHT_DISTANCE,
+            "from the robot's centre to the nearest light",
+        ),
+        (
+            has_rays,
+            "proximity",
+            PROXIMITY,
+            "the highest distance-sensor reading, as a share of its full scale",
+        ),
+        (has_cells, "new_cell", NEW_CELL, "1 if this step entered a cell for the first time"),
+        (has_cells, "cell_x", CELL, "the robot's cell, counted from the start's"),
+        (has_cells, "cell_y", CELL + 1, "the robot's cell, counted from the start's"),
+    ];
+    let quantity = |name: &str, column, bit, meaning: String| Quantity {
+        name: name.into(),
+        meaning,
+        column,
+        bit,
+    };
+    let mut quantities: Vec<Quantity> = fixed
+        .iter()
+        .filter(|row| row.0)
+        .map(|&(_, name, column, meaning)| quantity(name, column, None, meaning.into()))
+        .collect();
+    for (name, bit) in
+        zone_names.iter().zip(0..).filter_map(|(name, bit)| Some((name.as_ref()?, bit)))
+    {
+        quantities.push(quantity(
+            &format!("in_{name}"),
+            INSIDE,
+            Some(bit),
+            format!("1 while the robot is in zone {name}"),
+        ));
+        quantities.push(quantity(
+            &format!("visited_{name}"),
+            VISITED,
+            Some(bit),
+            format!("1 once it has been in zone {name}"),
+        ));
+    }
+
+    let mut add_reading = |key: String, name: &str, column: usize, meaning: &str| {
+        let same_name = quantities.iter().find(|quantity| quantity.name == name);
+        require(
+            same_name.is_none_or(|other| other.column == column),
+            key,
+            format_args!("`{name}` already means something in formulas"),
+        )?;
+        quantities
+            .extend(same_name.is_none().then(|| quantity(name, column, None, meaning.into())));
+        Ok::<(), Invalid>(())
+    };
+    for (index, input) in robot.inputs.iter().enumerate() {
+        add_reading(
+            format!("robot.inputs.{index}.name"),
+            &input.name,
+            senses.input_columns[index],
+            "an input, as read before the step",
+        )?;
+    }
+    for (index, sensor) in robot.sensors.iter().enumerate() {
+        add_reading(
+            format!("robot.sensors.{index}.name"),
+            &sensor.name,
+            senses.reading_column(index),
+            "a sensor, as read before the step",
+        )?;
+    }
+    Ok(quantities)
+}

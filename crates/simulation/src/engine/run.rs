@@ -1,0 +1,127 @@
+//! Runs many trials: keeps each block's lanes busy, and shares the blocks among threads.
+
+use super::block::{Block, Crew, start_lane};
+use super::outcome::{Finished, Outcomes, Summary};
+use super::trials::Trials;
+use super::world::World;
+use crate::invalid::Invalid;
+use crate::lanes::LANES;
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// Enough packs to hide the latency of one pack's step, and few enough for the L1 cache.
+const BLOCK_LANES: usize = 8 * LANES;
+/// A thread takes no more trials than this at once, nor fewer than a pack.
+const LARGEST_SHARE: usize = 8192;
+/// `summarise` holds this many outcomes for each thread at a time.
+const ROUND: u64 = 4 * LARGEST_SHARE as u64;
+
+/// Every member of a crew runs each trial of a range. Job `j` is the `j`th pair, member by member.
+#[derive(Clone, Copy)]
+pub struct Pairing<'a> {
+    pub world: &'a World,
+    pub crew: &'a dyn Crew,
+    pub trials: &'a Trials,
+}
+
+/// The outcomes of each member in turn, on each trial of `range`.
+pub fn run(pairing: Pairing, range: Range<u64>) -> Result<Outcomes, Invalid> {
+    let jobs = pairing.crew.size() * (range.end - range.start) as usize;
+    let threads = rayon::current_num_threads();
+    let shares = (jobs.div_ceil(LARGEST_SHARE * threads) * threads).min(jobs.div_ceil(LANES));
+    if shares <= 1 {
+        return pairing.run_share(&range, 0..jobs, |_, _| ());
+    }
+    let share = |index: usize| {
+        pairing.run_share(&range, jobs * index / shares..jobs * (index + 1) / shares, |_, _| ())
+    };
+    let results: Vec<Result<Outcomes, Invalid>> = (0..shares).into_par_iter().map(share).collect();
+    let mut outcomes = Outcomes::default();
+    results.into_iter().try_for_each(|share| share.map(|share| outcomes.append(share)))?;
+    Ok(outcomes)
+}
+
+/// Sums up `count` trials of a crew of one, in constant memory, showing `each` batch of outcomes.
+///
+/// If nothing is random, each different trial runs once however many were asked for.
+pub fn summarise<E: From<Invalid>>(
+    pairing: Pairing,
+    count: u64,
+    mut each: impl FnMut(&Outcomes) -> Result<(), E>,
+) -> Result<Summary, E> {
+    let distinct = pairing.distinct_trials();
+    let count = distinct.map_or(count, |distinct| distinct.min(count));
+    let parts = pairing.world.part_names().map(|name| (name.to_string(), 0.0)).collect();
+    let mut summary = Summary { is_sample: distinct.is_none(), parts, ..Summary::default() };
+    while summary.trials < count {
+        let outcomes = run(
+            pairing,
+            summary.trials..count.min(summary.trials + ROUND * rayon::current_num_threads() as u64),
+        )?;
+        summary.add(&outcomes);
+        each(&outcomes)?;
+    }
+    Ok(summary.into_means())
+}
+
+impl Pairing<'_> {
+    /// How many different trials there are, if neither they nor the crew are random.
+    pub fn distinct_trials(&self) -> Option<u64> {
+        self.world.distinct_trials(self.trials).filter(|_| !self.crew.is_random())
+    }
+
+    /// Runs some jobs in one block. `watch` sees it after each decision, with each lane's job.
+    pub(super) fn run_share(
+        &self,
+        range: &Range<u64>,
+        jobs: Range<usize>,
+        mut watch: impl FnMut(&Block, &[usize]),
+    ) -> Result<Outcomes, Invalid> {
+        let Self { world, crew, trials } = *self;
+        if jobs.is_empty() {
+            return Ok(Outcomes::default());
+        }
+        let (trial_count, width, crew_width) =
+            ((range.end - range.start) as usize, world.width(), crew.row(0).len());
+
+        // Members share trials, so each trial's beginning is drawn once. Job `j` has row `j % rows`.
+        let row_count = trial_count.min(jobs.len());
+        let mut rows = vec![0.0; row_count * width];
+        for (job, row) in jobs.clone().zip(rows.chunks_exact_mut(width)) {
+            world.begin(trials, range.start + (job % trial_count) as u64, row)?;
+        }
+        let start = |block: &mut Block, lane: usize, job: usize| {
+            start_lane(
+                world,
+                &mut block.columns,
+                lane,
+                &rows[(job - jobs.start) % row_count * width..][..width],
+            );
+            block.seat(lane, crew, job / trial_count);
+        };
+
+        let mut waiting = jobs.clone();
+        let mut running: Vec<usize> = waiting.by_ref().take(BLOCK_LANES).collect();
+        let mut block = Block::new(world, running.len(), crew_width);
+        running.iter().enumerate().for_each(|(lane, &job)| start(&mut block, lane, job));
+        let mut finished = Finished::new(world, jobs.len());
+        while !running.is_empty() {
+            block.sense();
+            block.decide(crew);
+            watch(&block, &running);
+            block.act();
+            // From the last lane down, so that closing one never moves another that has ended.
+            while let Some(lane) = block.ended.pop() {
+                finished.add(&block.columns, lane, running[lane] - jobs.start)?;
+                if let Some(job) = waiting.next() {
+                    running[lane] = job;
+                    start(&mut block, lane, job);
+                } else {
+                    running.swap_remove(lane);
+                    block.close_lane(lane, crew_width);
+                }
+            }
+        }
+        finished.into_outcomes()
+    }
+}

@@ -1,0 +1,61 @@
+//! Records trials step by step, through the same passes as any other run.
+
+use super::columns::LAYOUT;
+use super::outcome::Outcome;
+use super::run::Pairing;
+use crate::invalid::Invalid;
+use std::ops::Range;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Trace {
+    /// Its place in [`crate::World::scenes`].
+    pub scene: usize,
+    pub lights: Vec<[f32; 2]>,
+    pub steps: Vec<TraceStep>,
+    /// Holds the pose after the last step.
+    pub outcome: Outcome,
+}
+
+/// What the robot sensed and chose, and the pose that it had before it moved.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TraceStep {
+    /// x, y and heading in degrees.
+    pub pose: [f64; 3],
+    pub readings: Vec<f32>,
+    pub inputs: Vec<f32>,
+    /// As the controller gave them, before the robot clamps them.
+    pub commands: [f32; 2],
+    /// See [`crate::Crew::state_and_rule`].
+    pub state_and_rule: Option<(u32, u32)>,
+}
+
+/// A trace for each member in turn, on each trial of `range`.
+pub fn trace(pairing: Pairing, range: Range<u64>) -> Result<Vec<Trace>, Invalid> {
+    let Pairing { world, crew, .. } = pairing;
+    let mut traces = vec![Trace::default(); crew.size() * (range.end - range.start) as usize];
+    let outcomes = pairing.run_share(&range, 0..traces.len(), |block, jobs| {
+        for (lane, &job) in jobs.iter().enumerate() {
+            let (trace, value) = (&mut traces[job], |column| block.columns.get(column, lane));
+            if trace.steps.is_empty() {
+                trace.scene = value(LAYOUT).to_bits() as usize;
+                trace.lights = world
+                    .lights
+                    .iter()
+                    .map(|&column| [value(column), value(column + 1)])
+                    .filter(|light| !light[0].is_nan())
+                    .collect();
+            }
+            trace.steps.push(TraceStep {
+                pose: block.pose(lane),
+                readings: (0..world.task.robot.sensors.len())
+                    .map(|sensor| block.reading(lane, sensor))
+                    .collect(),
+                inputs: world.input_columns().iter().map(|&column| value(column)).collect(),
+                commands: block.commands(lane),
+                state_and_rule: crew.state_and_rule(world, &block.columns, lane),
+            });
+        }
+    })?;
+    traces.iter_mut().zip(outcomes.trials).for_each(|(trace, outcome)| trace.outcome = outcome);
+    Ok(traces)
+}

@@ -1,0 +1,284 @@
+//! How a trial begins: everything about it is a function of a seed and the trial's number.
+
+use super::columns::*;
+use super::world::{Scene, World};
+use crate::geometry::{Point, direction};
+use crate::invalid::{Invalid, require};
+use crate::random::{Random, derive_seed};
+use crate::task::{Light, StartRule};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+const MAX_DRAWS: usize = 200_000;
+const TRAINING: u64 = 1;
+const TESTING: u64 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Start {
+    pub x: f64,
+    pub y: f64,
+    pub heading_deg: f64,
+    /// Moves the arena's first light.
+    pub light: Option<[f64; 2]>,
+    /// Which of the world's scenes; by default, trials take turns through them.
+    pub scene: Option<usize>,
+}
+
+impl Start {
+    pub fn at([x, y, heading_deg]: [f64; 3]) -> Self {
+        Self { x, y, heading_deg, light: None, scene: None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Starts {
+    /// By a rule. A start that is drawn anywhere keeps the body `clearance` from the walls.
+    Rule { rule: StartRule, clearance: f64 },
+    /// These, in turn.
+    Given(Arc<[Start]>),
+}
+
+/// An endless, numbered series of trials.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trials {
+    pub seed: u64,
+    pub starts: Starts,
+}
+
+pub(super) fn check_listed_starts(scene: &Scene, radius: f64) -> Result<(), Invalid> {
+    scene.arena.starts.iter().enumerate().try_for_each(|(index, &[x, y, _])| {
+        check_room(scene, Point::new(x, y), radius)
+            .map_err(|fault| fault.under(format_args!("{}.starts.{index}", scene.key)))
+    })
+}
+
+fn check_room(scene: &Scene, at: Point, radius: f64) -> Result<(), Invalid> {
+    let Point { x, y } = at;
+    require(
+        scene.solids.has_room(at, radius),
+        "",
+        format_args!(
+            "a robot of radius {radius} that starts at ({x}, {y}) is inside a wall or outside the arena"
+        ),
+    )
+}
+
+impl World {
+    /// What trainers see. No seed's training trials are among any seed's other trials.
+    pub fn training_trials(&self, seed: u64) -> Trials {
+        let starts =
+            Starts::Rule { rule: self.task.trial.starts, clearance: self.task.trial.clearance };
+        Trials { seed: derive_seed(seed, TRAINING), starts }
+    }
+
+    /// The task's test.
+    pub fn test_trials(&self, seed: u64) -> Trials {
+        Trials::fresh(
+            seed,
+            Starts::Rule { rule: self.task.test.starts, clearance: self.task.test.clearance },
+        )
+    }
+
+    /// The arena's listed starts if it has any, and else the test's.
+    pub fn arena_trials(&self, seed: u64) -> Trials {
+        Trials::fresh(
+            seed,
+            Starts::Rule { rule: StartRule::Arena, clearance: self.task.test.clearance },
+        )
+    }
+
+    /// Refuses a start at which the robot does not fit, in any scene that it may run in.
+    pub fn check_start(&self, start: &Start) -> Result<(), Invalid> {
+        crate::task::finite("", &[start.x, start.y, start.heading_deg])?;
+        crate::task::finite("", start.light.as_slice().as_flattened())?;
+        require(start.light.is_none() || self.has_lights(), "", "the task has no light to move")?;
+        require(
+            start.scene.is_none_or(|scene| scene < self.scenes.len()),
+            "",
+            "the task has no such layout",
+        )?;
+        let scenes = start.scene.map_or(&self.scenes[..], |scene| &self.scenes[scene..=scene]);
+        scenes.iter().try_for_each(|scene| {
+            check_room(scene, Point::new(start.x, start.y), self.task.robot.radius)
+        })
+    }
+
+    /// How many different trials there are, if nothing about them is random.
+    /// The first that many trials are then all of them, and later ones are repeats.
+    pub fn distinct_trials(&self, trials: &Trials) -> Option<u64> {
+        let moves_first_light = matches!(&trials.starts, Starts::Given(starts) if starts.iter().all(|start| start.light.is_some()));
+        let lights_are_fixed = self
+            .scenes
+            .iter()
+            .flat_map(|scene| scene.arena.lights.iter().skip(moves_first_light.into()))
+            .all(Light::is_fixed);
+        if !lights_are_fixed || self.task.robot.is_random() || self.formulas.reads(RANDOM) {
+            return None;
+        }
+        let listed = |Scene { arena, .. }: &Scene| {
+            (!arena.starts.is_empty() && arena.jitter == 0.0 && arena.heading_jitter == 0.0)
+                .then_some(arena.starts.len())
+        };
+        let count = match &trials.starts {
+            Starts::Given(starts) if starts.iter().all(|start| start.scene.is_some()) => {
+                starts.len()
+            }
+            Starts::Given(starts) => starts.len() * self.scenes.len(),
+            Starts::Rule { rule: StartRule::Arena, .. } => {
+                self.scenes.iter().map(listed).sum::<Option<usize>>()?
+            }
+            Starts::Rule { rule: StartRule::Anywhere, .. } => return None,
+        };
+        Some(count as u64)
+    }
+
+    /// The scene of a trial, and its start if that is given or listed.
+    fn choose(&self, trials: &Trials, trial: u64) -> (usize, Option<Start>) {
+        let in_turn = |turn: u64, count: usize| (turn % count as u64) as usize;
+        match &trials.starts {
+            Starts::Given(starts) => {
+                let start = starts[in_turn(trial, starts.len())];
+                (
+                    start.scene.unwrap_or(in_turn(trial / starts.len() as u64, self.scenes.len())),
+                    Some(start),
+                )
+            }
+            Starts::Rule { rule: StartRule::Anywhere, .. } => {
+                (in_turn(trial, self.scenes.len()), None)
+            }
+            Starts::Rule { rule: StartRule::Arena, .. } => {
+                let turns = |scene: &Scene| scene.arena.starts.len().max(1);
+                let (mut scene, mut turn) =
+                    (0, in_turn(trial, self.scenes.iter().map(turns).sum()));
+                while turn >= turns(&self.scenes[scene]) {
+                    turn -= turns(&self.scenes[scene]);
+                    scene += 1;
+                }
+                (scene, self.scenes[scene].arena.starts.get(turn).copied().map(Start::at))
+            }
+        }
+    }
+
+    /// Fills `row`, which has a place for every column, with the trial's first values.
+    pub(super) fn begin(
+        &self,
+        trials: &Trials,
+        trial: u64,
+        row: &mut [f32],
+    ) -> Result<(), Invalid> {
+        let (robot, mut random) = (&self.task.robot, Random::new(trials.seed, trial));
+        let key = random.bits();
+        let (index, chosen) = self.choose(trials, trial);
+        let scene @ Scene { arena, .. } = &self.scenes[index];
+        let (position, heading) = match (&trials.starts, chosen) {
+            (Starts::Given(_), Some(start)) => (Point::new(start.x, start.y), start.heading_deg),
+            (_, Some(Start { x, y, heading_deg, .. })) => {
+                let around =
+                    [x - arena.jitter, y - arena.jitter, x + arena.jitter, y + arena.jitter];
+                let position = if arena.jitter == 0.0 {
+                    Point::new(x, y)
+                } else {
+                    draw_free(scene, around, robot.radius, &mut random)?
+                };
+                (position, heading_deg + random.around_zero(arena.heading_jitter))
+            }
+            (starts, None) => {
+                let clearance =
+                    if let Starts::Rule { clearance, .. } = starts { *clearance } else { 0.0 };
+                (
+                    draw_free(scene, arena.bounds, robot.radius + clearance, &mut random)?,
+                    random.around_zero(180.0),
+                )
+            }
+        };
+
+        row.copy_from_slice(&self.plan.initial);
+        let mut set_point =
+            |column: usize, point: Point| row[column..column + 2].copy_from_slice(&point.to_f32());
+        let [x0, y0, x1, y1] = arena.bounds;
+        set_point(X, position);
+        set_point(START, position);
+        set_point(HEADING_X, direction(heading));
+        set_point(ROOM, Point::new(x0 + robot.radius, y0 + robot.radius));
+        set_point(ROOM + 2, Point::new(x1 - robot.radius, y1 - robot.radius));
+        for (number, &column) in self.lights.iter().enumerate() {
+            let drawn = arena
+                .lights
+                .get(number)
+                .map(|light| place_light(scene, light, robot.radius, &mut random))
+                .transpose()?;
+            let given =
+                chosen.and_then(|start| start.light).filter(|_| number == 0).map(Point::from);
+            // A scene with fewer lights has NaN for the rest, which is never near.
+            set_point(column, given.or(drawn).unwrap_or(Point::new(f64::NAN, f64::NAN)));
+        }
+        row[MAX_STEPS] = arena.steps as f32;
+        row[ZONE_COUNT] = scene.zone_count() as f32;
+        row[LAYOUT] = f32::from_bits(index as u32);
+        row[KEY] = f32::from_bits(key as u32);
+        row[KEY + 1] = f32::from_bits((key >> 32) as u32);
+        for column in self.senses.gain_columns() {
+            row[column] = (1.0 + random.around_zero(robot.spread.sensor_gain)) as f32;
+        }
+        for column in self.wheels.gain_columns.into_iter().flat_map(|left| [left, left + 1]) {
+            row[column] = (1.0 + random.around_zero(robot.spread.wheel_mismatch)) as f32;
+        }
+        if let Some(column) = self.wheels.delay_column {
+            row[column] = random.below(robot.spread.delay as usize + 1) as f32;
+        }
+        Ok(())
+    }
+
+    /// Where a trial starts. As a given start, it repeats the trial, apart from its noise.
+    pub fn start_of(&self, trials: &Trials, trial: u64) -> Result<Start, Invalid> {
+        let mut row = vec![0.0; self.width()];
+        self.begin(trials, trial, &mut row)?;
+        let pair = |column: usize| [f64::from(row[column]), f64::from(row[column + 1])];
+        let [x, y] = pair(X);
+        let light =
+            self.lights.first().map(|&column| pair(column)).filter(|light| !light[0].is_nan());
+        Ok(Start {
+            x,
+            y,
+            heading_deg: Point::from(pair(HEADING_X)).degrees(),
+            light,
+            scene: Some(row[LAYOUT].to_bits() as usize),
+        })
+    }
+}
+
+impl Trials {
+    /// Trials that no training has seen.
+    pub fn fresh(seed: u64, starts: Starts) -> Self {
+        Self { seed: derive_seed(seed, TESTING), starts }
+    }
+}
+
+/// A point of the box, uniform over the places where a disc fits and starts are allowed.
+fn draw_free(
+    scene: &Scene,
+    [x0, y0, x1, y1]: [f64; 4],
+    radius: f64,
+    random: &mut Random,
+) -> Result<Point, Invalid> {
+    (0..MAX_DRAWS)
+        .map(|_| Point::new(random.between(x0, x1), random.between(y0, y1)))
+        .find(|&point| scene.solids.has_room(point, radius) && scene.no_start.has_room(point, 0.0))
+        .ok_or_else(|| Invalid::new(&scene.key, format_args!("found no place that is {radius} (the robot's radius and clearance) from every wall")))
+}
+
+fn place_light(
+    scene: &Scene,
+    light: &Light,
+    radius: f64,
+    random: &mut Random,
+) -> Result<Point, Invalid> {
+    if let Some(corners) = light.within {
+        return draw_free(scene, corners, radius, random);
+    }
+    let centre = Point::from(light.at.unwrap_or_default());
+    let Some([near, far]) = light.ring else { return Ok(centre) };
+    let (bearing, distance) = (direction(random.around_zero(180.0)), random.between(near, far));
+    let distance_y = if light.separate_radii { random.between(near, far) } else { distance };
+    Ok(centre + Point::new(bearing.x * distance, bearing.y * distance_y))
+}

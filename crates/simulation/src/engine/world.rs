@@ -1,0 +1,225 @@
+//! A task, checked and compiled. It never changes, and every thread shares it.
+
+use super::columns::{self, ColumnPlan};
+use super::drive::Wheels;
+use super::progress::Cells;
+use super::quantities;
+use super::sense::Senses;
+use super::trials::check_listed_starts;
+use crate::formula::{Formulas, Quantity};
+use crate::geometry::grid::{Grid, Item};
+use crate::geometry::nearby::{Points, WallGrid};
+use crate::geometry::{Point, Solids};
+use crate::invalid::{Invalid, require};
+use crate::lanes::*;
+use crate::task::{Area, Arena, Contact, SensorKind, Shape, Task};
+
+const MAX_ZONES: usize = 32;
+
+/// One arena with one of its layouts.
+#[derive(Debug)]
+pub struct Scene {
+    pub arena: Arena,
+    pub solids: Solids,
+    /// The key of the arena that it came from.
+    pub(crate) key: String,
+    pub(crate) no_start: Solids,
+    /// Each zone's bit in the columns of zones.
+    zone_bits: Vec<u32>,
+}
+
+impl Scene {
+    pub fn zone_count(&self) -> u32 {
+        self.zone_bits.iter().fold(0, |all, bit| all | bit).count_ones()
+    }
+}
+
+#[derive(Debug)]
+pub struct World {
+    pub task: Task,
+    pub scenes: Vec<Scene>,
+    pub quantities: Vec<Quantity>,
+    pub level: Level,
+    pub(crate) plan: ColumnPlan,
+    pub(crate) formulas: Formulas,
+    pub(crate) senses: Senses,
+    pub(crate) wheels: Wheels,
+    pub(crate) cells: Option<Cells>,
+    /// The walls that a robot could touch or sense, unless only the bounds matter.
+    pub(crate) walls: Option<WallGrid>,
+    /// The walls that could hide a light.
+    pub(crate) shadows: Option<WallGrid>,
+    pub(crate) zones: Grid<2>,
+    pub(crate) patches: Grid<2>,
+    /// The first of each light's two columns.
+    pub(crate) lights: Vec<usize>,
+}
+
+impl World {
+    pub fn new(task: Task) -> Result<Self, Invalid> {
+        task.check()?;
+        let (scenes, zone_names) = scenes_of(&task)?;
+        let robot = &task.robot;
+        scenes.iter().try_for_each(|scene| check_listed_starts(scene, robot.radius))?;
+
+        let mut plan = ColumnPlan::new();
+        let light_count = scenes.iter().map(|scene| scene.arena.lights.len()).max().unwrap_or(0);
+        let lights = (0..light_count).map(|_| plan.several_carried(2)).collect();
+        let senses = Senses::new(robot, &mut plan);
+        let wheels = Wheels::new(robot, &mut plan);
+        let quantities = quantities::list(&task, &senses, &zone_names, light_count > 0)?;
+        let formulas = Formulas::new(&task, &quantities, &mut plan)?;
+        let bounds = scenes
+            .iter()
+            .map(|scene| scene.arena.bounds)
+            .reduce(enclosing)
+            .expect("a task has an arena");
+        let counts_cells = [columns::NEW_CELL, columns::CELL, columns::CELL + 1]
+            .iter()
+            .any(|&column| formulas.reads(column));
+        let cells = task
+            .trial
+            .cell_size
+            .filter(|_| counts_cells)
+            .map(|size| Cells::new(size, bounds, &mut plan))
+            .transpose()?;
+
+        // How far from the robot's centre sensors of one kind can sense.
+        let reach_of = |kind: SensorKind| {
+            let of_kind = robot.sensors.iter().filter(|sensor| robot.model_of(sensor).kind == kind);
+            let range = |sensor| {
+                if matches!(kind, SensorKind::Distance | SensorKind::Light) {
+                    robot.model_of(sensor).range()
+                } else {
+                    0.0
+                }
+            };
+            of_kind
+                .map(|sensor| (Point::new(sensor.x, sensor.y).length() + range(sensor)) * 1.001)
+                .reduce(f64::max)
+        };
+        let solids: Vec<&Solids> = scenes.iter().map(|scene| &scene.solids).collect();
+        let has_walls = solids.iter().any(|solids| !solids.is_empty());
+        let wall_grid = |reach: f64| WallGrid::new(bounds, &solids, reach, robot.radius);
+        let sensed = reach_of(SensorKind::Distance).or(reach_of(SensorKind::Bumper));
+        let touched = (robot.radius + robot.longest_step()) * 1.01;
+        let needs_walls = has_walls || sensed.is_some() || task.trial.contact == Contact::Slide;
+        let walls = needs_walls.then(|| wall_grid(touched.max(sensed.unwrap_or(0.0))));
+        let shadows = reach_of(SensorKind::Light).filter(|_| has_walls).map(wall_grid);
+
+        let zones_of = |scene: &Scene| {
+            floor_items(&scene.arena.zones, |index| f32::from_bits(scene.zone_bits[index]))
+        };
+        let zones = Grid::new(bounds, &scenes.iter().map(zones_of).collect::<Vec<_>>());
+        let patches_of = |Scene { arena, .. }: &Scene| {
+            floor_items(&arena.patches, |index| arena.patches[index].shade as f32)
+        };
+        let patches = Grid::new(bounds, &scenes.iter().map(patches_of).collect::<Vec<_>>());
+
+        let level = InstructionSet::current().level;
+        Ok(Self {
+            task,
+            scenes,
+            quantities,
+            level,
+            plan,
+            formulas,
+            senses,
+            wheels,
+            cells,
+            walls,
+            shadows,
+            zones,
+            patches,
+            lights,
+        })
+    }
+
+    /// The columns that hold the controller's inputs, in order.
+    pub fn input_columns(&self) -> &[usize] {
+        &self.senses.input_columns
+    }
+
+    /// The names of the score's parts, in the order that outcomes give them.
+    pub fn part_names(&self) -> impl Iterator<Item = &str> {
+        self.formulas.parts.keys().map(String::as_str)
+    }
+
+    pub fn has_lights(&self) -> bool {
+        !self.lights.is_empty()
+    }
+
+    /// A controller's columns begin here.
+    pub fn width(&self) -> usize {
+        self.plan.initial.len()
+    }
+}
+
+/// Also names each zone bit. Zones with one name share a bit; unnamed ones go by position.
+fn scenes_of(task: &Task) -> Result<(Vec<Scene>, Vec<Option<String>>), Invalid> {
+    let mut identities: Vec<Result<String, usize>> = Vec::new();
+    let mut scenes = Vec::new();
+    for (index, whole) in task.arenas.iter().enumerate() {
+        let key = task.arena_key(index);
+        for arena in whole.with_each_layout() {
+            let mut zone_bits = Vec::new();
+            for (position, zone) in arena.zones.iter().enumerate() {
+                let identity = zone.name.clone().ok_or(position);
+                let bit = identities
+                    .iter()
+                    .position(|known| *known == identity)
+                    .unwrap_or(identities.len());
+                require(
+                    bit < MAX_ZONES,
+                    format_args!("{key}.zones"),
+                    format_args!("the limit is {MAX_ZONES} different zones"),
+                )?;
+                identities.extend((bit == identities.len()).then_some(identity));
+                zone_bits.push(1 << bit);
+            }
+            let (solids, no_start) = (
+                Solids::new(arena.bounds, &arena.walls),
+                Solids::new(arena.bounds, &arena.no_start),
+            );
+            scenes.push(Scene { arena, solids, key: key.clone(), no_start, zone_bits });
+        }
+    }
+    Ok((scenes, identities.into_iter().map(Result::ok).collect()))
+}
+
+fn enclosing(a: [f64; 4], b: [f64; 4]) -> [f64; 4] {
+    [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])]
+}
+
+/// Records for [`covers`], each with the value of its shape last.
+fn floor_items(shapes: &[Shape], value_of: impl Fn(usize) -> f32) -> Vec<Item<2>> {
+    let item = |Area { centre, axis, half_size, rounding }: Area, value: f32| {
+        let ([x, y], [axis_x, axis_y], [half_x, half_y]) =
+            (centre.to_f32(), axis.to_f32(), half_size.to_f32());
+        Item {
+            record: [[x, y, axis_x, axis_y], [half_x, half_y, (rounding * rounding) as f32, value]],
+            from: centre - axis * half_size.x,
+            to: centre + axis * half_size.x,
+            reach: half_size.y + rounding,
+            hidden_beyond: f64::INFINITY,
+        }
+    };
+    let mut items = Vec::new();
+    for (index, shape) in shapes.iter().enumerate() {
+        items.extend(shape.areas().into_iter().map(|area| item(area, value_of(index))));
+    }
+    items
+}
+
+/// Whether a zone or patch covers `point`, and the value that it carries.
+#[inline(always)]
+pub(crate) fn covers<S: Simd>(record: [[Real<S>; 4]; 2], point: Points<S>) -> (Mask<S>, Real<S>) {
+    let [[x, y, axis_x, axis_y], [half_x, half_y, rounding_squared, value]] = record;
+    let (offset, axis, zero) =
+        (point - Points::new(x, y), Points::new(axis_x, axis_y), x.constant(0.0));
+    let outside = Points::new(
+        (axis.dot(offset).abs() - half_x).greater(zero),
+        (axis.cross(offset).abs() - half_y).greater(zero),
+    );
+    (outside.square().simd_le(rounding_squared), value)
+}

@@ -1,0 +1,184 @@
+//! Finds what lies near each robot, at a cost that does not grow with the arena.
+//!
+//! Each cell lists the items that matter to a robot whose centre is in it. A lane reads its own
+//! cell's list, and lanes with shorter lists read NaN, which fails every comparison.
+
+use super::{Point, Vector, distance_to_segment};
+use crate::lanes::*;
+use std::collections::HashMap;
+
+/// Up to this many items are all tested by every lane, which is cheaper than looking them up.
+const FEW: usize = 5;
+/// Cells across an item's reach. More give shorter lists, and a larger grid.
+const CELLS_PER_REACH: f64 = 8.0;
+const MAX_CELLS: f64 = 2_000_000.0;
+/// Cells are made larger until filling the lists takes no more tests than this.
+const MAX_TESTS: f64 = 20_000_000.0;
+
+/// A record of `ROWS` rows of four numbers, which matters within `reach` of a segment.
+pub struct Item<const ROWS: usize> {
+    pub record: [[f32; 4]; ROWS],
+    pub from: Point,
+    pub to: Point,
+    pub reach: f64,
+    /// It does not matter from further than this to the left of the segment.
+    pub hidden_beyond: f64,
+}
+
+impl<const ROWS: usize> Item<ROWS> {
+    /// The box that holds every point within `margin` of the segment.
+    fn extent(&self, margin: f64) -> [f64; 4] {
+        let (from, to) = (self.from, self.to);
+        [
+            from.x.min(to.x) - margin,
+            from.y.min(to.y) - margin,
+            from.x.max(to.x) + margin,
+            from.y.max(to.y) + margin,
+        ]
+    }
+
+    /// Whether it matters to some point within `slack` of `point`.
+    fn matters_near(&self, point: Point, slack: f64) -> bool {
+        let along = self.to - self.from;
+        let hidden = along.cross(point - self.from) > (self.hidden_beyond + slack) * along.length();
+        !hidden && distance_to_segment(point, self.from, self.to) <= self.reach + slack
+    }
+}
+
+#[derive(Debug)]
+pub struct Grid<const ROWS: usize> {
+    /// All the lists, after one record of NaN.
+    rows: Vec<[f32; 4]>,
+    /// The first row and the length of each cell's list. Empty when all lanes share one list.
+    cells: Vec<[u32; 2]>,
+    origin: [f32; 2],
+    cells_per_length: f32,
+    size: [u32; 2],
+}
+
+impl<const ROWS: usize> Grid<ROWS> {
+    /// Robots' centres stay inside `bounds`. Each layout gets a plane of cells of its own.
+    pub fn new(bounds: [f64; 4], layouts: &[Vec<Item<ROWS>>]) -> Self {
+        let mut grid = Self {
+            rows: vec![[f32::NAN; 4]; ROWS],
+            cells: Vec::new(),
+            origin: [bounds[0] as f32, bounds[1] as f32],
+            cells_per_length: 0.0,
+            size: [1, 1],
+        };
+        if layouts.iter().all(Vec::is_empty) || matches!(layouts, [items] if items.len() <= FEW) {
+            grid.rows.extend(layouts.iter().flatten().flat_map(|item| item.record));
+            return grid;
+        }
+        let side = cell_side(bounds, layouts);
+        grid.cells_per_length = (1.0 / side) as f32;
+        grid.size =
+            [bounds[2] - bounds[0], bounds[3] - bounds[1]].map(|length| (length / side) as u32 + 1);
+        for items in layouts {
+            grid.add_plane(bounds, side, items);
+        }
+        grid
+    }
+
+    fn add_plane(&mut self, bounds: [f64; 4], side: f64, items: &[Item<ROWS>]) {
+        let [columns, rows] = self.size.map(|count| count as usize);
+        // Half a cell's diagonal, and room for single precision to pick the cell next door.
+        let slack =
+            side * 0.71 + 1e-6 * bounds.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
+        let cell_of = |value: f64, axis: usize| {
+            (((value - bounds[axis]) / side) as usize).min([columns, rows][axis] - 1)
+        };
+        let mut entries: Vec<(u32, u32)> = Vec::new();
+        for (index, item) in items.iter().enumerate() {
+            let [x0, y0, x1, y1] = item.extent(item.reach + slack);
+            for row in cell_of(y0, 1)..=cell_of(y1, 1) {
+                for column in cell_of(x0, 0)..=cell_of(x1, 0) {
+                    let centre = Point::new(bounds[0], bounds[1])
+                        + Point::new(column as f64 + 0.5, row as f64 + 0.5) * side;
+                    if item.matters_near(centre, slack) {
+                        entries.push(((row * columns + column) as u32, index as u32));
+                    }
+                }
+            }
+        }
+        entries.sort_unstable();
+
+        // Neighbouring cells mostly have equal lists, and share one copy.
+        let first_cell = self.cells.len();
+        self.cells.resize(first_cell + columns * rows, [0, 0]);
+        let mut stored: HashMap<Vec<u32>, u32> = HashMap::new();
+        for list in entries.chunk_by(|a, b| a.0 == b.0) {
+            let first_row =
+                *stored.entry(list.iter().map(|entry| entry.1).collect()).or_insert_with(|| {
+                    let first_row = self.rows.len() as u32;
+                    self.rows.extend(list.iter().flat_map(|entry| items[entry.1 as usize].record));
+                    first_row
+                });
+            self.cells[first_cell + list[0].0 as usize] = [first_row, list.len() as u32];
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.len() == ROWS
+    }
+
+    /// Calls `visit` with each record that matters to a robot at `centre`, in the items' order.
+    #[inline(always)]
+    pub fn for_each_near<S: Simd>(
+        &self,
+        simd: S,
+        layout: Bits<S>,
+        centre: Vector<Real<S>>,
+        mut visit: impl FnMut([[Real<S>; 4]; ROWS]),
+    ) {
+        let mut record = [[Real::splat(simd, 0.0); 4]; ROWS];
+        if self.cells.is_empty() {
+            for shared in &self.rows.as_chunks::<ROWS>().0[1..] {
+                for (field, &value) in
+                    record.as_flattened_mut().iter_mut().zip(shared.as_flattened())
+                {
+                    *field = Real::splat(simd, value);
+                }
+                visit(record);
+            }
+            return;
+        }
+        let [columns, rows] = self.size;
+        let column = to_whole(
+            ((centre.x - self.origin[0]) * self.cells_per_length).limit(0.0, (columns - 1) as f32),
+        );
+        let row = to_whole(
+            ((centre.y - self.origin[1]) * self.cells_per_length).limit(0.0, (rows - 1) as f32),
+        );
+        let cells = ((layout * rows + row) * columns + column).to_array();
+        let mut lists = [[0; 2]; LANES];
+        for (list, &cell) in lists.iter_mut().zip(std::hint::black_box(&cells)) {
+            *list = self.cells[cell as usize];
+        }
+        let (low, high) = lists.as_flattened().split_at(LANES);
+        let (first, length) =
+            Bits::from_slice(simd, low).deinterleave(Bits::from_slice(simd, high));
+        for slot in 0..length.reduce_max() {
+            let at = length.simd_gt(slot).select(first + slot * ROWS as u32, Bits::splat(simd, 0));
+            for (offset, fields) in record.iter_mut().enumerate() {
+                *fields = gather(simd, &self.rows, at + offset as u32);
+            }
+            visit(record);
+        }
+    }
+}
+
+fn cell_side<const ROWS: usize>(bounds: [f64; 4], layouts: &[Vec<Item<ROWS>>]) -> f64 {
+    let (width, height) = (bounds[2] - bounds[0], bounds[3] - bounds[1]);
+    let items = || layouts.iter().flatten();
+    let covered = |item: &Item<ROWS>| {
+        let [x0, y0, x1, y1] = item.extent(item.reach);
+        (x1 - x0).min(width) * (y1 - y0).min(height)
+    };
+    let reach = items().map(|item| item.reach).sum::<f64>() / items().count() as f64;
+    let planes = layouts.len() as f64;
+    (reach / CELLS_PER_REACH)
+        .max((width * height * planes / MAX_CELLS).sqrt())
+        .max(width.max(height) * planes / MAX_CELLS)
+        .max((items().map(covered).sum::<f64>() / MAX_TESTS).sqrt())
+}

@@ -1,0 +1,129 @@
+//! An arena's walls as edges and circles, and where there is room between them.
+
+use super::{Point, distance_to_segment};
+use crate::task::{Outline, Shape};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Edge {
+    pub from: Point,
+    pub to: Point,
+    /// Whether there is solid wall on its left. If not, it is a wall without thickness.
+    pub solid: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Circle {
+    pub centre: Point,
+    pub radius: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Solids {
+    pub bounds: [f64; 4],
+    /// The bounds are not among these.
+    pub edges: Vec<Edge>,
+    pub circles: Vec<Circle>,
+    /// What crosses each horizontal strip of the arena, so that a query reads few walls.
+    bands: Vec<Band>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Band {
+    edges: Vec<u32>,
+    circles: Vec<u32>,
+}
+
+impl Solids {
+    pub fn new(bounds: [f64; 4], shapes: &[Shape]) -> Self {
+        let (mut edges, mut circles) = (Vec::new(), Vec::new());
+        for outline in shapes.iter().flat_map(Shape::outlines) {
+            match outline {
+                Outline::Ring(points) => edges.extend(ring_edges(&points)),
+                Outline::Segment(from, to) => edges.push(Edge { from, to, solid: false }),
+                Outline::Circle(centre, radius) => circles.push(Circle { centre, radius }),
+            }
+        }
+        // As many bands as keeps their total size near the number of walls.
+        let count = (edges.len() + circles.len()) as f64;
+        let heights = edges
+            .iter()
+            .map(|edge| (edge.from.y - edge.to.y).abs())
+            .chain(circles.iter().map(|circle| 2.0 * circle.radius));
+        let crossings =
+            heights.map(|height| (height / (bounds[3] - bounds[1])).min(1.0)).sum::<f64>();
+        let band_count = count.sqrt().min(8.0 * count / crossings.max(1.0)) as usize + 1;
+        let mut solids = Self { bounds, edges, circles, bands: vec![Band::default(); band_count] };
+        for (index, Edge { from, to, .. }) in solids.edges.iter().enumerate() {
+            for band in solids.band_of(from.y.min(to.y))..=solids.band_of(from.y.max(to.y)) {
+                solids.bands[band].edges.push(index as u32);
+            }
+        }
+        for (index, Circle { centre, radius }) in solids.circles.iter().enumerate() {
+            for band in solids.band_of(centre.y - radius)..=solids.band_of(centre.y + radius) {
+                solids.bands[band].circles.push(index as u32);
+            }
+        }
+        solids
+    }
+
+    /// The four outer walls, clockwise, so that the outside is their solid side.
+    pub fn border(&self) -> Vec<Edge> {
+        let [x0, y0, x1, y1] = self.bounds;
+        ring_edges(&[[x0, y0], [x0, y1], [x1, y1], [x1, y0]].map(Point::from)).collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.edges.is_empty() && self.circles.is_empty()
+    }
+
+    fn band_of(&self, y: f64) -> usize {
+        let [_, y0, _, y1] = self.bounds;
+        (((y - y0) / (y1 - y0) * self.bands.len() as f64) as usize).min(self.bands.len() - 1)
+    }
+
+    /// Whether a point is inside a wall.
+    pub fn contains(&self, point: Point) -> bool {
+        let band = &self.bands[self.band_of(point.y)];
+        // Counts the turns that rings make around the point; a hole takes one away.
+        let mut winding = 0;
+        for edge in
+            band.edges.iter().map(|&index| &self.edges[index as usize]).filter(|edge| edge.solid)
+        {
+            let (from, to) = (edge.from - point, edge.to - point);
+            if (from.y > 0.0) != (to.y > 0.0) && (from.cross(to) > 0.0) == (to.y > 0.0) {
+                winding += if to.y > 0.0 { 1 } else { -1 };
+            }
+        }
+        let mut circles = band.circles.iter().map(|&index| &self.circles[index as usize]);
+        winding != 0 || circles.any(|circle| (circle.centre - point).length() < circle.radius)
+    }
+
+    /// Whether a disc fits here, inside the bounds and clear of every wall.
+    pub fn has_room(&self, centre: Point, radius: f64) -> bool {
+        let [x0, y0, x1, y1] = self.bounds;
+        let in_bounds = (x0 + radius..=x1 - radius).contains(&centre.x)
+            && (y0 + radius..=y1 - radius).contains(&centre.y);
+        let clear_of_edge = |&index: &u32| {
+            let Edge { from, to, .. } = self.edges[index as usize];
+            from.x.min(to.x) > centre.x + radius
+                || from.x.max(to.x) < centre.x - radius
+                || distance_to_segment(centre, from, to) >= radius
+        };
+        let clear_of_circle = |&index: &u32| {
+            let circle = self.circles[index as usize];
+            (circle.centre - centre).length() >= circle.radius + radius
+        };
+        in_bounds
+            && self.bands[self.band_of(centre.y - radius)..=self.band_of(centre.y + radius)]
+                .iter()
+                .all(|band| {
+                    band.edges.iter().all(clear_of_edge) && band.circles.iter().all(clear_of_circle)
+                })
+            && !self.contains(centre)
+    }
+}
+
+fn ring_edges(points: &[Point]) -> impl Iterator<Item = Edge> {
+    let pairs = points.iter().zip(points.iter().cycle().skip(1));
+    pairs.filter(|(from, to)| from != to).map(|(&from, &to)| Edge { from, to, solid: true })
+}

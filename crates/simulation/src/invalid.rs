@@ -1,0 +1,78 @@
+//! A value that cannot be used. It names its key, so that whoever read the file can find the line.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{key}: {message}")]
+pub struct Invalid {
+    /// A dotted path, with list positions as numbers: `arena.walls.2.box`.
+    pub key: String,
+    pub message: String,
+}
+
+impl Invalid {
+    pub fn new(key: impl Display, message: impl Display) -> Self {
+        Self { key: key.to_string(), message: message.to_string() }
+    }
+
+    /// The same fault, as seen from the table that holds `parent`.
+    pub fn under(self, parent: impl Display) -> Self {
+        let dot = if self.key.is_empty() { "" } else { "." };
+        Self { key: format!("{parent}{dot}{}", self.key), ..self }
+    }
+}
+
+pub fn require(holds: bool, key: impl Display, message: impl Display) -> Result<(), Invalid> {
+    if holds { Ok(()) } else { Err(Invalid::new(key, message)) }
+}
+
+/// Refuses a value outside `range`, and NaN.
+pub fn within<T: PartialOrd + Display>(
+    key: impl Display,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), Invalid> {
+    let (low, high) = (range.start(), range.end());
+    require(
+        range.contains(&value),
+        key,
+        format_args!("must be from {low} to {high}, but is {value}"),
+    )
+}
+
+/// Refuses a list that is longer than `limit`.
+pub fn at_most(key: impl Display, count: usize, limit: usize) -> Result<(), Invalid> {
+    require(count <= limit, key, format_args!("has {count} entries, and the limit is {limit}"))
+}
+
+/// Checks each item of the list at `key`.
+pub fn each<T>(
+    key: &str,
+    items: &[T],
+    mut check: impl FnMut(&T) -> Result<(), Invalid>,
+) -> Result<(), Invalid> {
+    items
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, item)| check(item).map_err(|fault| fault.under(index).under(key)))
+}
+
+/// "unknown sensor `pz0`; did you mean `ps0`?"
+pub fn unknown(what: &str, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let typed: String = name.to_lowercase().chars().take(100).collect();
+    let likeness = |candidate: &str| strsim::jaro_winkler(&typed, &candidate.to_lowercase());
+    match known.into_iter().max_by(|a, b| likeness(a.as_ref()).total_cmp(&likeness(b.as_ref()))) {
+        Some(nearest) => format!("unknown {what} `{name}`; did you mean `{}`?", nearest.as_ref()),
+        None => format!("unknown {what} `{name}`; there is none here"),
+    }
+}
+
+/// Names appear in formulas and rules, so they are single words.
+pub fn check_name(key: impl Display, name: &str) -> Result<(), Invalid> {
+    let is_word = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+        && name.len() <= 64;
+    let rule = "a name is up to 64 letters, digits and _, and does not begin with a digit";
+    require(is_word, key, format_args!("{name:?} is not a name: {rule}"))
+}

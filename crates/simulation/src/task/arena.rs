@@ -1,0 +1,159 @@
+//! The place that a robot drives in.
+
+use super::{LARGEST, Shape, finite, is_default};
+use crate::invalid::{Invalid, at_most, each, require, within};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Arena {
+    /// x0, y0, x1, y1. The arena is walled all round.
+    pub bounds: [f64; 4],
+    /// A trial ends after this many steps.
+    pub steps: u32,
+    /// x, y and heading in degrees. With none, trials start anywhere free.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub starts: Vec<[f64; 3]>,
+    /// Moves a listed start by up to this much along each axis.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub jitter: f64,
+    /// Turns a listed start by up to this many degrees either way.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub heading_jitter: f64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub walls: Vec<Shape>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub zones: Vec<Shape>,
+    /// Later patches paint over earlier ones.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub patches: Vec<Shape>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lights: Vec<Light>,
+    /// Floor that may be driven on, but where no start is drawn.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub no_start: Vec<Shape>,
+    /// Each trial adds one of these to the arena.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub layouts: Vec<Layout>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Layout {
+    #[serde(skip_serializing_if = "is_default")]
+    pub walls: Vec<Shape>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub zones: Vec<Shape>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub patches: Vec<Shape>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub lights: Vec<Light>,
+}
+
+/// A point of light: fixed `at` a place, on a `ring` about it, or drawn `within` a box.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Light {
+    #[serde(skip_serializing_if = "is_default")]
+    pub at: Option<[f64; 2]>,
+    /// The least and greatest distance from `at`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ring: Option<[f64; 2]>,
+    /// Draws the ring's distance once for x and again for y, as FREVO does.
+    #[serde(skip_serializing_if = "is_default")]
+    pub separate_radii: bool,
+    /// The light is drawn in this box, where the robot fits.
+    #[serde(skip_serializing_if = "is_default")]
+    pub within: Option<[f64; 4]>,
+}
+
+fn check_box(key: &str, corners @ [x0, y0, x1, y1]: [f64; 4]) -> Result<(), Invalid> {
+    finite(key, &corners)?;
+    require(x0 < x1 && y0 < y1, key, "must be [x0, y0, x1, y1], with x0 < x1 and y0 < y1")
+}
+
+impl Light {
+    pub fn is_fixed(&self) -> bool {
+        self.ring.is_none() && self.within.is_none()
+    }
+
+    fn check(&self) -> Result<(), Invalid> {
+        require(
+            self.at.is_some() != self.within.is_some(),
+            "",
+            "a light has either `at` or `within`",
+        )?;
+        self.at.iter().try_for_each(|at| finite("at", at))?;
+        self.within.into_iter().try_for_each(|corners| check_box("within", corners))?;
+        let Some([near, far]) = self.ring else {
+            return require(!self.separate_radii, "separate_radii", "only a `ring` has radii");
+        };
+        require(self.at.is_some(), "ring", "a ring needs its centre, `at`")?;
+        within("ring", near, 0.0..=LARGEST)?;
+        within("ring", far, near..=LARGEST)
+    }
+}
+
+impl Arena {
+    pub const MAX_STEPS: u32 = 10_000_000;
+    pub const MAX_POINTS: usize = 2_000_000;
+    pub const MAX_LIGHTS: usize = 16;
+
+    /// The arena with each of its layouts added, or just the arena if it has none.
+    pub fn with_each_layout(&self) -> Vec<Arena> {
+        let with = |layout: &Layout| Arena {
+            walls: [&self.walls[..], &layout.walls].concat(),
+            zones: [&self.zones[..], &layout.zones].concat(),
+            patches: [&self.patches[..], &layout.patches].concat(),
+            lights: [&self.lights[..], &layout.lights].concat(),
+            starts: self.starts.clone(),
+            no_start: self.no_start.clone(),
+            layouts: Vec::new(),
+            ..*self
+        };
+        if self.layouts.is_empty() {
+            vec![self.clone()]
+        } else {
+            self.layouts.iter().map(with).collect()
+        }
+    }
+
+    pub fn check(&self) -> Result<(), Invalid> {
+        check_box("bounds", self.bounds)?;
+        within("steps", self.steps, 1..=Self::MAX_STEPS)?;
+        each("starts", &self.starts, |start| finite("", start))?;
+        within("jitter", self.jitter, 0.0..=LARGEST)?;
+        within("heading_jitter", self.heading_jitter, 0.0..=180.0)?;
+        each("no_start", &self.no_start, Shape::check)?;
+        let check_contents =
+            |walls: &[Shape], zones: &[Shape], patches: &[Shape], lights: &[Light]| {
+                each("walls", walls, Shape::check)?;
+                each("zones", zones, Shape::check_area)?;
+                each("patches", patches, Shape::check_area)?;
+                each("lights", lights, Light::check)
+            };
+        check_contents(&self.walls, &self.zones, &self.patches, &self.lights)?;
+        each("layouts", &self.layouts, |it| {
+            check_contents(&it.walls, &it.zones, &it.patches, &it.lights)
+        })?;
+        let extra_lights = self.layouts.iter().map(|layout| layout.lights.len()).max().unwrap_or(0);
+        at_most("lights", self.lights.len() + extra_lights, Self::MAX_LIGHTS)?;
+
+        let points = |lists: &[&Vec<Shape>]| {
+            lists.iter().copied().flatten().map(Shape::point_count).sum::<usize>()
+        };
+        let total = points(&[&self.walls, &self.zones, &self.patches, &self.no_start])
+            * self.layouts.len().max(1)
+            + self
+                .layouts
+                .iter()
+                .map(|it| points(&[&it.walls, &it.zones, &it.patches]))
+                .sum::<usize>();
+        let limit = Self::MAX_POINTS;
+        require(
+            total <= limit,
+            "walls",
+            format_args!("the shapes have {total} corners, and the limit is {limit}"),
+        )
+    }
+}

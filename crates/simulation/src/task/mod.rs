@@ -1,0 +1,140 @@
+//! A task as plain data, just as a user writes it. docs/tasks.md describes every key.
+
+mod arena;
+mod robot;
+mod sensor;
+mod shape;
+
+pub use arena::{Arena, Layout, Light};
+pub use robot::{Combine, Input, Levels, Motion, Robot, Spread};
+pub use sensor::{Sensor, SensorKind, SensorModel};
+pub use shape::{Area, Outline, Shape};
+
+use crate::invalid::{Invalid, at_most, require, within};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+/// No length, coordinate, reading or speed may be larger, so that squares of them stay finite.
+pub const LARGEST: f64 = 1e6;
+pub const MAX_TRIALS: u64 = 1_000_000_000_000;
+
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+pub(crate) fn positive(key: &str, value: f64) -> Result<(), Invalid> {
+    within(key, value, 1.0 / LARGEST..=LARGEST)
+}
+
+pub(crate) fn finite(key: &str, values: &[f64]) -> Result<(), Invalid> {
+    values.iter().try_for_each(|&value| within(key, value, -LARGEST..=LARGEST))
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    /// Trials take turns through the arenas.
+    pub arenas: Vec<Arena>,
+    pub robot: Robot,
+    pub trial: TrialRules,
+    pub score: Score,
+    pub test: Test,
+}
+
+/// Where training trials start, when a trial ends, and whether it succeeded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct TrialRules {
+    pub starts: StartRule,
+    /// The gap between body and walls at a start that is drawn anywhere.
+    pub clearance: f64,
+    pub contact: Contact,
+    /// A formula: the trial ends after the step that makes it true.
+    pub stop: String,
+    /// A formula, read when the trial ends.
+    pub success: String,
+    /// The side of the cells behind `new_cell`, `cell_x` and `cell_y`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell_size: Option<f64>,
+}
+
+impl Default for TrialRules {
+    fn default() -> Self {
+        Self {
+            starts: StartRule::Arena,
+            clearance: 0.02,
+            contact: Contact::End,
+            stop: "false".into(),
+            success: "zones == zone_count and not crashed".into(),
+            cell_size: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum StartRule {
+    /// The arena's listed starts, or anywhere if it lists none.
+    Arena,
+    Anywhere,
+}
+
+/// What happens when a move would touch a wall.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Contact {
+    End,
+    Block,
+    Slide,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Score {
+    /// A trial's score, read when it ends.
+    pub total: String,
+    /// What one step pays a learner. Without it, the last step pays `total`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reward: Option<String>,
+    /// Named formulas about one step. Results report the mean of each over the steps.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub each_step: IndexMap<String, String>,
+    /// Named formulas about the whole trial. Results report each.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parts: IndexMap<String, String>,
+}
+
+/// The trials that a champion is judged on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Test {
+    pub trials: u64,
+    pub starts: StartRule,
+    pub clearance: f64,
+}
+
+impl Default for Test {
+    fn default() -> Self {
+        Self { trials: 10_000, starts: StartRule::Arena, clearance: 0.02 }
+    }
+}
+
+impl Task {
+    /// The key of an arena: `arena` if there is only one, else `arena.N`.
+    pub fn arena_key(&self, index: usize) -> String {
+        if self.arenas.len() == 1 { "arena".into() } else { format!("arena.{index}") }
+    }
+
+    /// Checks each value by itself. [`crate::World::new`] also checks how they fit together.
+    pub fn check(&self) -> Result<(), Invalid> {
+        require(!self.arenas.is_empty(), "arena", "a task needs an arena")?;
+        at_most("arena", self.arenas.iter().map(|arena| arena.layouts.len().max(1)).sum(), 1000)?;
+        for (index, arena) in self.arenas.iter().enumerate() {
+            arena.check().map_err(|fault| fault.under(self.arena_key(index)))?;
+        }
+        self.robot.check().map_err(|fault| fault.under("robot"))?;
+        within("trial.clearance", self.trial.clearance, 0.0..=LARGEST)?;
+        self.trial.cell_size.map_or(Ok(()), |size| positive("trial.cell_size", size))?;
+        within("test.clearance", self.test.clearance, 0.0..=LARGEST)?;
+        within("test.trials", self.test.trials, 1..=MAX_TRIALS)
+    }
+}

@@ -1,0 +1,229 @@
+//! A disc on two wheels, with sensors that are grouped into a controller's inputs.
+
+use super::{LARGEST, Sensor, SensorKind, SensorModel, finite, is_default, positive};
+use crate::invalid::{Invalid, at_most, check_name, each, require, unknown, within};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
+
+/// The name of each level, and the reading at which it begins, lowest first.
+pub type Levels = IndexMap<String, f64>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Robot {
+    pub radius: f64,
+    /// The distance between the wheels.
+    pub axle: f64,
+    pub wheel_radius: f64,
+    /// Radians a second that a wheel turns for a command of 1.
+    pub command_unit: f64,
+    /// Commands are clamped to this, in either direction.
+    pub max_command: f64,
+    /// The commands that trainers choose from. With none, any command will do.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub speeds: Vec<f64>,
+    /// Seconds a step.
+    pub time_step: f64,
+    #[serde(default)]
+    pub motion: Motion,
+    /// The standard deviation of each wheel's speed in each step, as a share of that speed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub wheel_noise: f64,
+    pub sensors: Vec<Sensor>,
+    /// With none, each sensor is an input.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub inputs: Vec<Input>,
+    /// For inputs that have none of their own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub levels: Levels,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub spread: Spread,
+    pub sensor_models: IndexMap<String, SensorModel>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Motion {
+    #[default]
+    TurnThenMove,
+    /// The step ends where the exact arc does. Contact is tested along the arc's chord.
+    Arc,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Input {
+    pub name: String,
+    pub sensors: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub combine: Combine,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub levels: Levels,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Combine {
+    #[default]
+    Max,
+    Min,
+    Mean,
+}
+
+/// How much one robot differs from the next. Each trial draws its robot uniformly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Spread {
+    /// Each sensor's readings are multiplied by up to 1 +- this.
+    pub sensor_gain: f64,
+    /// Each wheel's speed is multiplied by up to 1 +- this.
+    pub wheel_mismatch: f64,
+    /// Commands reach the wheels up to this many steps late.
+    pub delay: u32,
+}
+
+impl Robot {
+    pub const MAX_SENSORS: usize = 256;
+
+    pub fn model_of(&self, sensor: &Sensor) -> &SensorModel {
+        &self.sensor_models[&sensor.model]
+    }
+
+    /// What a controller sees, with the defaults filled in.
+    pub fn controller_inputs(&self) -> Vec<Input> {
+        let alone = |sensor: &Sensor| Input {
+            name: sensor.name.clone(),
+            sensors: vec![sensor.name.clone()],
+            combine: Combine::Max,
+            levels: Levels::new(),
+        };
+        let mut inputs = if self.inputs.is_empty() {
+            self.sensors.iter().map(alone).collect()
+        } else {
+            self.inputs.clone()
+        };
+        for input in inputs.iter_mut().filter(|input| input.levels.is_empty()) {
+            input.levels = self.levels.clone();
+        }
+        inputs
+    }
+
+    /// The positions in `sensors` of an input's sensors.
+    pub fn sensors_of(&self, input: &Input) -> Vec<usize> {
+        let position = |name: &String| self.sensors.iter().position(|sensor| &sensor.name == name);
+        input.sensors.iter().filter_map(position).collect()
+    }
+
+    /// The least and greatest value of an input, without noise.
+    pub fn span_of(&self, input: &Input) -> [f64; 2] {
+        let spans = self
+            .sensors_of(input)
+            .into_iter()
+            .map(|index| self.model_of(&self.sensors[index]).span());
+        spans.fold([LARGEST, -LARGEST], |all, span| [all[0].min(span[0]), all[1].max(span[1])])
+    }
+
+    /// How far a wheel rolls in one step for a command of 1.
+    pub fn travel_per_command(&self) -> f64 {
+        self.command_unit * self.wheel_radius * self.time_step
+    }
+
+    /// The furthest that a wheel, and so the robot, can go in one step.
+    pub fn longest_step(&self) -> f64 {
+        self.max_command * self.travel_per_command() * (1.0 + self.spread.wheel_mismatch)
+    }
+
+    /// Whether two trials from one start can differ.
+    pub fn is_random(&self) -> bool {
+        self.wheel_noise > 0.0
+            || self.spread != Spread::default()
+            || self.sensors.iter().any(|sensor| self.model_of(sensor).is_noisy())
+    }
+
+    pub fn check(&self) -> Result<(), Invalid> {
+        positive("radius", self.radius)?;
+        positive("axle", self.axle)?;
+        positive("wheel_radius", self.wheel_radius)?;
+        positive("command_unit", self.command_unit)?;
+        positive("max_command", self.max_command)?;
+        positive("time_step", self.time_step)?;
+        within("wheel_noise", self.wheel_noise, 0.0..=1.0)?;
+        within("spread.sensor_gain", self.spread.sensor_gain, 0.0..=0.9)?;
+        within("spread.wheel_mismatch", self.spread.wheel_mismatch, 0.0..=0.9)?;
+        within("spread.delay", self.spread.delay, 0..=16)?;
+        let message = "at top speed one step would be over 1000 times the robot's radius or axle";
+        require(self.longest_step() <= 1000.0 * self.radius.min(self.axle), "time_step", message)?;
+        at_most("speeds", self.speeds.len(), 64)?;
+        each("speeds", &self.speeds, |&speed| {
+            within("", speed, -self.max_command..=self.max_command)
+        })?;
+        require(
+            self.speeds.is_sorted_by(|a, b| a < b),
+            "speeds",
+            "must rise from each to the next",
+        )?;
+        self.check_sensors()?;
+        self.check_inputs()
+    }
+
+    fn check_sensors(&self) -> Result<(), Invalid> {
+        for (name, model) in &self.sensor_models {
+            model.check().map_err(|fault| fault.under(name).under("sensor_models"))?;
+        }
+        require(!self.sensors.is_empty(), "sensors", "a robot needs a sensor")?;
+        at_most("sensors", self.sensors.len(), Self::MAX_SENSORS)?;
+        let mut names = HashSet::new();
+        each("sensors", &self.sensors, |sensor| {
+            check_name("name", &sensor.name)?;
+            require(names.insert(sensor.name.clone()), "name", "another sensor has this name")?;
+            finite("", &[sensor.x, sensor.y, sensor.angle])?;
+            let Some(model) = self.sensor_models.get(&sensor.model) else {
+                return Err(Invalid::new(
+                    "model",
+                    unknown("sensor model", &sensor.model, self.sensor_models.keys()),
+                ));
+            };
+            let on_body = sensor.x * sensor.x + sensor.y * sensor.y
+                <= self.radius * self.radius * (1.0 + 1e-9);
+            let message =
+                "the sensor lies outside the robot's radius, where it could look through a wall";
+            require(on_body || model.kind == SensorKind::Floor, "x", message)
+        })
+    }
+
+    fn check_inputs(&self) -> Result<(), Invalid> {
+        check_levels(&self.levels)?;
+        at_most("inputs", self.inputs.len(), Self::MAX_SENSORS)?;
+        let sensor_names = || self.sensors.iter().map(|sensor| &sensor.name);
+        let mut names = HashSet::new();
+        each("inputs", &self.inputs, |input| {
+            check_name("name", &input.name)?;
+            require(names.insert(input.name.clone()), "name", "another input has this name")?;
+            let hides_sensor = sensor_names().any(|name| *name == input.name)
+                && input.sensors != [input.name.clone()];
+            require(!hides_sensor, "name", "a sensor has this name")?;
+            require(!input.sensors.is_empty(), "sensors", "an input needs a sensor")?;
+            at_most("sensors", input.sensors.len(), Self::MAX_SENSORS)?;
+            if let Some(missing) =
+                input.sensors.iter().find(|name| !sensor_names().any(|known| known == *name))
+            {
+                return Err(Invalid::new("sensors", unknown("sensor", missing, sensor_names())));
+            }
+            check_levels(&input.levels)
+        })
+    }
+}
+
+fn check_levels(levels: &Levels) -> Result<(), Invalid> {
+    at_most("levels", levels.len(), 256)?;
+    for (name, &from) in levels {
+        check_name("levels", name)?;
+        finite("levels", &[from])?;
+    }
+    require(
+        levels.values().is_sorted_by(|a, b| a < b),
+        "levels",
+        "each level must begin above the one before it",
+    )
+}

@@ -1,0 +1,153 @@
+//! Sensors. Each measures one quantity, which a response table turns into a reading.
+
+use super::{LARGEST, finite, is_default};
+use crate::invalid::{Invalid, each, require, within};
+use serde::{Deserialize, Serialize};
+
+/// One sensor, placed in the robot's frame: x forward, y left, `angle` in degrees anticlockwise.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sensor {
+    pub name: String,
+    /// A key of the robot's `sensor_models`.
+    pub model: String,
+    #[serde(default)]
+    pub x: f64,
+    #[serde(default)]
+    pub y: f64,
+    #[serde(default)]
+    pub angle: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SensorKind {
+    /// The distance from the sensor to the nearest wall that any of its rays hits.
+    Distance,
+    /// The distance to the nearest light that is inside the cone and not behind a wall.
+    Light,
+    /// The shade of the floor under the sensor, from 0 (black) to 1 (white).
+    Floor,
+    /// 1 if the last move met a wall that lies inside the cone, else 0.
+    Bumper,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SensorModel {
+    pub kind: SensorKind,
+    /// Rows of [measured, reading] or [measured, reading, relative noise], joined by straight
+    /// lines. The last row of a distance or light sensor is its range.
+    pub response: Vec<Vec<f64>>,
+    /// The reading when nothing is in range. The default is the last row's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nothing: Option<f64>,
+    /// The full angle of view, in degrees.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cone: f64,
+    /// How many rays a distance sensor spreads evenly over its cone.
+    #[serde(default = "one")]
+    pub rays: u32,
+    /// Multiplies the table's noise column; 0 turns it off.
+    #[serde(default = "one")]
+    pub noise_scale: f64,
+    /// A standard deviation that is the same for every reading, added to the table's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub noise: f64,
+    /// Readings are rounded down to whole numbers.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub whole: bool,
+}
+
+fn one<T: From<u8>>() -> T {
+    T::from(1)
+}
+
+impl SensorModel {
+    pub fn range(&self) -> f64 {
+        self.last_row()[0]
+    }
+
+    pub fn reading_of_nothing(&self) -> f64 {
+        self.nothing.unwrap_or(self.last_row()[1])
+    }
+
+    fn last_row(&self) -> &[f64] {
+        &self.response[self.response.len() - 1]
+    }
+
+    /// The relative standard deviation at a row of the table.
+    pub fn relative_noise(&self, row: usize) -> f64 {
+        self.response[row].get(2).map_or(0.0, |noise| noise * self.noise_scale)
+    }
+
+    pub fn is_noisy(&self) -> bool {
+        self.noise > 0.0 || (0..self.response.len()).any(|row| self.relative_noise(row) > 0.0)
+    }
+
+    /// Each ray's angle from the sensor's own direction, in degrees.
+    pub fn ray_angles(&self) -> Vec<f64> {
+        let gaps = f64::from(self.rays - 1);
+        (0..self.rays)
+            .map(|ray| self.cone * (f64::from(ray) - gaps / 2.0) / gaps.max(1.0))
+            .collect()
+    }
+
+    /// The least and greatest reading without noise.
+    pub fn span(&self) -> [f64; 2] {
+        let nothing = self.reading_of_nothing();
+        self.response
+            .iter()
+            .fold([nothing; 2], |[low, high], row| [low.min(row[1]), high.max(row[1])])
+    }
+
+    /// Noise and gain never take a reading outside these: the span, stretched to hold 0.
+    pub fn limits(&self) -> [f64; 2] {
+        let [low, high] = self.span();
+        [low.min(0.0), high.max(0.0)]
+    }
+
+    /// The least measured value that gives this reading without noise, if any does.
+    pub fn measured_for(&self, reading: f64) -> Option<f64> {
+        self.response.windows(2).find_map(|pair| {
+            let share = (reading - pair[0][1]) / (pair[1][1] - pair[0][1]);
+            (0.0..=1.0).contains(&share).then(|| pair[0][0] + share * (pair[1][0] - pair[0][0]))
+        })
+    }
+
+    pub(super) fn check(&self) -> Result<(), Invalid> {
+        require((2..=256).contains(&self.response.len()), "response", "needs from 2 to 256 rows")?;
+        let mut previous = f64::NEG_INFINITY;
+        each("response", &self.response, |row| {
+            require(
+                (2..=3).contains(&row.len()),
+                "",
+                "a row is [measured, reading] or [measured, reading, noise]",
+            )?;
+            finite("", row)?;
+            within("", row[0], 0.0..=LARGEST)?;
+            require(
+                row[0] - previous >= 1.0 / LARGEST,
+                "",
+                "the first column must rise from row to row",
+            )?;
+            previous = row[0];
+            within("", row.get(2).copied().unwrap_or(0.0), 0.0..=100.0)
+        })?;
+        finite("nothing", self.nothing.as_slice())?;
+        let [low, high] = self.span();
+        require(low < high, "response", "the reading never changes")?;
+        within("cone", self.cone, 0.0..=360.0)?;
+        within("rays", self.rays, 1..=64)?;
+        require(
+            self.rays == 1 || self.kind == SensorKind::Distance,
+            "rays",
+            "only a distance sensor has rays",
+        )?;
+        let needs_cone =
+            self.rays > 1 || matches!(self.kind, SensorKind::Light | SensorKind::Bumper);
+        require(self.cone > 0.0 || !needs_cone, "cone", "this sensor needs a `cone`, in degrees")?;
+        within("noise_scale", self.noise_scale, 0.0..=100.0)?;
+        within("noise", self.noise, 0.0..=LARGEST)
+    }
+}
