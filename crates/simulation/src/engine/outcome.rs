@@ -44,7 +44,7 @@ impl Outcomes {
         self.trials.iter().map(|outcome| u64::from(outcome.steps)).sum()
     }
 
-    pub(super) fn append(&mut self, mut more: Self) {
+    pub fn append(&mut self, mut more: Self) {
         self.trials.append(&mut more.trials);
         self.parts.append(&mut more.parts);
     }

@@ -53,6 +53,8 @@ pub struct Formulas {
     pub parts: IndexMap<String, usize>,
     /// Every column that `end` needs and does not compute.
     pub read_at_end: Vec<usize>,
+    /// The parts that are only reported: no other formula needs them.
+    pub unused: Vec<String>,
     read: Vec<usize>,
 }
 

@@ -1,6 +1,7 @@
 //! A disc on two wheels, with sensors that are grouped into a controller's inputs.
 
 use super::{LARGEST, Sensor, SensorKind, SensorModel, finite, is_default, positive};
+use crate::geometry::{Point, direction};
 use crate::invalid::{Invalid, at_most, check_name, each, require, unknown, within};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -122,6 +123,46 @@ impl Robot {
             .into_iter()
             .map(|index| self.model_of(&self.sensors[index]).span());
         spans.fold([LARGEST, -LARGEST], |all, span| [all[0].min(span[0]), all[1].max(span[1])])
+    }
+
+    /// The readings that a sensor can give without noise. No wall comes nearer than the body's edge.
+    fn possible_readings(&self, sensor: &Sensor) -> [f64; 2] {
+        let model = self.model_of(sensor);
+        if model.kind != SensorKind::Distance {
+            return model.span();
+        }
+        let place = Point::new(sensor.x, sensor.y);
+        let to_edge = |angle: f64| {
+            let ray = direction(sensor.angle + angle);
+            (self.radius * self.radius - ray.cross(place) * ray.cross(place)).max(0.0).sqrt()
+                - ray.dot(place)
+        };
+        let nearest = model.ray_angles().into_iter().map(to_edge).fold(model.range(), f64::min);
+        let further = model.response.iter().filter(|row| row[0] > nearest).map(|row| row[1]);
+        let nothing = model.reading_of_nothing();
+        further
+            .chain([model.reading_at(nearest)])
+            .fold([nothing; 2], |[low, high], value| [low.min(value), high.max(value)])
+    }
+
+    /// Each input's name with a level of it that can never occur, unless by noise.
+    pub fn impossible_levels(&self) -> Vec<(String, String)> {
+        let mut impossible = Vec::new();
+        for input in self.controller_inputs() {
+            let spans: Vec<[f64; 2]> = self
+                .sensors_of(&input)
+                .iter()
+                .map(|&index| self.possible_readings(&self.sensors[index]))
+                .collect();
+            for (index, (level, &from)) in input.levels.iter().enumerate() {
+                let until =
+                    input.levels.get_index(index + 1).map_or(f64::INFINITY, |(_, &next)| next);
+                if !spans.iter().any(|&[low, high]| low < until && (index == 0 || from <= high)) {
+                    impossible.push((input.name.clone(), level.clone()));
+                }
+            }
+        }
+        impossible
     }
 
     /// How far a wheel rolls in one step for a command of 1.

@@ -107,6 +107,16 @@ impl SensorModel {
         [low.min(0.0), high.max(0.0)]
     }
 
+    /// The reading without noise, for a measured value within the table.
+    pub fn reading_at(&self, measured: f64) -> f64 {
+        let row = self
+            .response
+            .partition_point(|row| row[0] <= measured)
+            .clamp(1, self.response.len() - 1);
+        let (from, to) = (&self.response[row - 1], &self.response[row]);
+        from[1] + (to[1] - from[1]) * ((measured - from[0]) / (to[0] - from[0])).clamp(0.0, 1.0)
+    }
+
     /// The least measured value that gives this reading without noise, if any does.
     pub fn measured_for(&self, reading: f64) -> Option<f64> {
         self.response.windows(2).find_map(|pair| {

@@ -1,0 +1,119 @@
+//! Runs controllers of any kind in a world. Each must fit the world's robot.
+
+use crate::Controller;
+use crate::machine::MachineCrew;
+use crate::net::NetCrew;
+use crate::q_table::QCrew;
+use glassbot_simulation::engine::columns::STEPS;
+use glassbot_simulation::{
+    self as simulation, Block, Crew, Invalid, Outcomes, Pairing, Summary, Trace, Trials, World,
+};
+use std::ops::Range;
+
+impl Controller {
+    /// This controller alone, ready for the step interface or a [`Pairing`].
+    pub fn crew(&self) -> Box<dyn Crew> {
+        crew(std::slice::from_ref(self))
+    }
+
+    fn can_share_block(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Machine(_), Self::Machine(_)) => true,
+            (Self::Net(a), Self::Net(b)) => a.design == b.design,
+            (Self::QTable(a), Self::QTable(b)) => a.inputs == b.inputs && a.speeds == b.speeds,
+            _ => false,
+        }
+    }
+}
+
+/// Lays out controllers that can all share a block.
+fn crew(members: &[Controller]) -> Box<dyn Crew> {
+    macro_rules! all {
+        ($kind:path) => {
+            members.iter().filter_map(|member| if let $kind(it) = member { Some(it) } else { None })
+        };
+    }
+    match &members[0] {
+        Controller::Machine(_) => Box::new(MachineCrew::new(all!(Controller::Machine))),
+        Controller::Net(first) => Box::new(NetCrew::new(
+            &first.design,
+            all!(Controller::Net).map(|net| &net.parameters[..]),
+        )),
+        Controller::QTable(_) => {
+            Box::new(QCrew::new(&all!(Controller::QTable).collect::<Vec<_>>()))
+        }
+    }
+}
+
+/// The outcomes of each controller in turn, on each trial of `range`.
+/// Neighbours of one shape share blocks, so it is fastest to keep them together.
+pub fn evaluate(
+    world: &World,
+    controllers: &[Controller],
+    trials: &Trials,
+    range: Range<u64>,
+) -> Result<Outcomes, Invalid> {
+    let mut outcomes = Outcomes::default();
+    for members in controllers.chunk_by(Controller::can_share_block) {
+        outcomes.append(simulation::run(
+            Pairing { world, crew: &*crew(members), trials },
+            range.clone(),
+        )?);
+    }
+    Ok(outcomes)
+}
+
+/// How one controller does on the first `count` trials.
+pub fn summarise(
+    world: &World,
+    controller: &Controller,
+    trials: &Trials,
+    count: u64,
+) -> Result<Summary, Invalid> {
+    simulation::summarise(Pairing { world, crew: &*controller.crew(), trials }, count, |_| Ok(()))
+}
+
+pub fn trace(
+    world: &World,
+    controller: &Controller,
+    trials: &Trials,
+    range: Range<u64>,
+) -> Result<Vec<Trace>, Invalid> {
+    simulation::trace(Pairing { world, crew: &*controller.crew(), trials }, range)
+}
+
+/// What a controller commands when it is fed inputs, with no robot moving.
+///
+/// `histories[h][step]` holds one step's inputs. Each history begins with a clear memory.
+pub fn respond(
+    world: &World,
+    controller: &Controller,
+    histories: &[Vec<Vec<f32>>],
+) -> Vec<Vec<[f32; 2]>> {
+    const LANES: usize = 64;
+    let crew = controller.crew();
+    let mut block = Block::new(world, LANES, crew.row(0).len());
+    let mut answers = vec![Vec::new(); histories.len()];
+    for (histories, answers) in histories.chunks(LANES).zip(answers.chunks_mut(LANES)) {
+        (0..LANES).for_each(|lane| block.seat(lane, &*crew, 0));
+        for step in 0..histories.iter().map(Vec::len).max().unwrap_or(0) {
+            let going_on = || {
+                histories
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(lane, history)| Some((lane, history.get(step)?)))
+            };
+            for (lane, inputs) in going_on() {
+                inputs
+                    .iter()
+                    .enumerate()
+                    .for_each(|(input, &value)| block.set_input(lane, input, value));
+                // A controller that samples draws its number from the step count.
+                block.columns.set(STEPS, lane, step as f32);
+            }
+            block.decide(&*crew);
+            going_on().for_each(|(lane, _)| answers[lane].push(block.commands(lane)));
+        }
+    }
+    answers
+}

@@ -1,0 +1,180 @@
+//! Controllers that are a list of real numbers: recurrent, layered and RBF nets.
+
+mod crew;
+
+pub use crew::NetCrew;
+
+use crate::levels::LevelledInput;
+use glassbot_simulation::invalid::{Invalid, at_most, check_name, each, require, within};
+use glassbot_simulation::task::Robot;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Net {
+    pub design: Arc<Design>,
+    /// Block after block; see [`Design::blocks`].
+    pub parameters: Vec<f32>,
+}
+
+/// Everything about a net that training leaves alone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Design {
+    pub inputs: Vec<NetInput>,
+    pub shape: Shape,
+    pub output: Output,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum NetInput {
+    /// `reading * gain + offset`
+    Linear { name: String, gain: f32, offset: f32 },
+    /// `level * (1 / top level)`, from 0 to 1
+    Levelled(LevelledInput),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Shape {
+    /// Nodes are the inputs, the hidden ones, then the left and right output. Each that is not an
+    /// input reads them all. They update together, `iterations` times a step, and start at 0.
+    Recurrent { hidden: usize, iterations: usize, activation: Activation },
+    /// Each layer reads the one before it. The last has the two outputs.
+    Layered { hidden: Vec<usize>, activation: Activation, output_activation: Activation },
+    /// Each output is the sum over units of `weight * exp(-(distance to centre / width)^2)`.
+    Rbf { units: usize },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Activation {
+    /// Linear from 0 to 1, and flat outside.
+    Clamp,
+    Sigmoid,
+    Relu,
+    Tanh,
+}
+
+/// A wheel's command is `output * gain + offset`, moved to the nearest of `speeds` if there are any.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Output {
+    pub gain: f32,
+    pub offset: f32,
+    /// Lowest first. Halfway between two, the higher wins.
+    #[serde(default)]
+    pub speeds: Vec<f32>,
+}
+
+impl NetInput {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Linear { name, .. } | Self::Levelled(LevelledInput { name, .. }) => name,
+        }
+    }
+}
+
+impl Shape {
+    /// An RBF unit is never narrower than this, whatever its width parameter says.
+    pub const NARROWEST: f32 = 1e-3;
+
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Recurrent { .. } => "recurrent",
+            Self::Layered { .. } => "layered",
+            Self::Rbf { .. } => "rbf",
+        }
+    }
+
+    /// What an RBF unit multiplies its squared distance by, before `exp`.
+    pub fn falloff(width: f32) -> f32 {
+        -1.0 / (width * width).max(Self::NARROWEST * Self::NARROWEST)
+    }
+}
+
+impl Design {
+    pub const MAX_PARAMETERS: usize = 100_000;
+
+    /// How many neurons each layer has, and how many values each of them reads.
+    pub fn layers(&self) -> Vec<(usize, usize)> {
+        let inputs = self.inputs.len();
+        match &self.shape {
+            Shape::Recurrent { hidden, .. } => vec![(hidden + 2, inputs + hidden + 2)],
+            Shape::Layered { hidden, .. } => hidden
+                .iter()
+                .copied()
+                .chain([2])
+                .zip([inputs].into_iter().chain(hidden.iter().copied()))
+                .collect(),
+            Shape::Rbf { units } => vec![(*units, inputs)],
+        }
+    }
+
+    /// The length of each block of parameters. A neuron's is its bias, then a weight for each value
+    /// that it reads. An RBF unit's is its centre, its width, and its left and right weights.
+    pub fn blocks(&self) -> Vec<usize> {
+        let extra = if matches!(self.shape, Shape::Rbf { .. }) { 3 } else { 1 };
+        self.layers()
+            .into_iter()
+            .flat_map(|(count, sources)| std::iter::repeat_n(sources + extra, count))
+            .collect()
+    }
+
+    pub fn parameter_count(&self) -> usize {
+        self.blocks().iter().sum()
+    }
+
+    pub fn check(&self) -> Result<(), Invalid> {
+        require(!self.inputs.is_empty(), "inputs", "a controller needs an input")?;
+        at_most("inputs", self.inputs.len(), Robot::MAX_SENSORS)?;
+        each("inputs", &self.inputs, |input| match input {
+            NetInput::Linear { name, gain, offset } => {
+                check_name("name", name).and(sane("gain", *gain)).and(sane("offset", *offset))
+            }
+            NetInput::Levelled(input) => {
+                input.check().and(require(input.levels.len() > 1, "levels", "needs two levels"))
+            }
+        })?;
+        match &self.shape {
+            Shape::Recurrent { hidden, iterations, .. } => within("hidden", *hidden, 0..=1000)
+                .and(within("iterations", *iterations, 1..=100))?,
+            Shape::Layered { hidden, .. } => {
+                at_most("hidden", hidden.len(), 16)
+                    .and(each("hidden", hidden, |&count| within("", count, 1..=1000)))?
+            }
+            Shape::Rbf { units } => within("units", *units, 1..=1000)?,
+        }
+        let (count, limit) = (self.parameter_count(), Self::MAX_PARAMETERS);
+        require(
+            count <= limit,
+            "hidden",
+            format_args!("the net would have {count} parameters, and the limit is {limit}"),
+        )?;
+        sane("output.gain", self.output.gain).and(sane("output.offset", self.output.offset))?;
+        crate::q_table::check_speeds("output.speeds", &self.output.speeds)
+    }
+}
+
+fn sane(key: &str, value: f32) -> Result<(), Invalid> {
+    within(key, value, -1e9..=1e9)
+}
+
+impl Net {
+    /// The parameters of each neuron or unit.
+    pub fn blocks(&self) -> Vec<&[f32]> {
+        let mut rest = &self.parameters[..];
+        self.design.blocks().into_iter().filter_map(|length| rest.split_off(..length)).collect()
+    }
+
+    pub fn check(&self) -> Result<(), Invalid> {
+        self.design.check()?;
+        let (given, wanted) = (self.parameters.len(), self.design.parameter_count());
+        require(
+            given == wanted,
+            "parameters",
+            format_args!("this net has {wanted} parameters, but {given} are given"),
+        )?;
+        each("parameters", &self.blocks(), |block| {
+            block.iter().try_for_each(|&value| sane("", value))
+        })
+    }
+}

@@ -1,0 +1,267 @@
+//! A table of action values. It drives by sampling: action a has a chance in proportion to k^Q(a).
+//!
+//! The chances are whole weights, 65535 for the best action, so they are the same everywhere.
+
+use crate::levels::{LevelledInput, check_inputs, combination, combination_count};
+use crate::machine::{Machine, Rule};
+use glassbot_simulation::engine::columns::{COMMANDS, Columns, noise};
+use glassbot_simulation::invalid::{Invalid, at_most, each, require, within};
+use glassbot_simulation::lanes::noise::source;
+use glassbot_simulation::lanes::*;
+use glassbot_simulation::{Crew, World, on_lanes};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QTable {
+    /// A state is a [`combination`] of their levels.
+    pub inputs: Vec<LevelledInput>,
+    /// An action is a pair of these; the left wheel's changes most slowly.
+    pub speeds: Vec<f32>,
+    pub ln_k: f32,
+    /// State by state, the value of each action.
+    pub values: Vec<f32>,
+    /// How often learning met each state.
+    pub visits: Vec<u64>,
+}
+
+pub(crate) fn check_speeds(key: &str, speeds: &[f32]) -> Result<(), Invalid> {
+    at_most(key, speeds.len(), 64)?;
+    each(key, speeds, |&speed| within("", speed, -1e9..=1e9))?;
+    require(speeds.is_sorted_by(|a, b| a < b), key, "must rise from each to the next")
+}
+
+impl QTable {
+    pub const MAX_VALUES: usize = 4_000_000;
+
+    /// A table of zeros.
+    pub fn new(inputs: Vec<LevelledInput>, speeds: Vec<f32>, ln_k: f32) -> Result<Self, Invalid> {
+        let mut table = Self { inputs, speeds, ln_k, values: Vec::new(), visits: Vec::new() };
+        table.check_size()?;
+        table.values = vec![0.0; table.state_count() * table.action_count()];
+        table.visits = vec![0; table.state_count()];
+        Ok(table)
+    }
+
+    pub fn state_count(&self) -> usize {
+        combination_count(&self.inputs)
+    }
+
+    pub fn action_count(&self) -> usize {
+        self.speeds.len() * self.speeds.len()
+    }
+
+    pub fn commands(&self, action: usize) -> [f32; 2] {
+        [self.speeds[action / self.speeds.len()], self.speeds[action % self.speeds.len()]]
+    }
+
+    pub fn values_of(&self, state: usize) -> &[f32] {
+        &self.values[state * self.action_count()..][..self.action_count()]
+    }
+
+    /// The first of the actions with the highest value.
+    pub fn best_action(&self, state: usize) -> usize {
+        let values = self.values_of(state);
+        (0..values.len())
+            .fold(0, |best, action| if values[action] > values[best] { action } else { best })
+    }
+
+    /// State by state, each action's weight. An action of weight 0 is never taken.
+    pub fn weights(&self) -> Vec<Vec<u16>> {
+        let sampler = QCrew::new(&[self]);
+        let of_state = |row: &[Pack]| {
+            let totals =
+                row.iter().flat_map(|pack| pack.0.map(f32::to_bits)).take(self.action_count());
+            totals
+                .scan(0, |before, total| Some((total - std::mem::replace(before, total)) as u16))
+                .collect()
+        };
+        sampler.totals.chunks(sampler.packs_per_state).map(of_state).collect()
+    }
+
+    /// The rule table that always takes the best action. It is a different controller, and often a worse one.
+    pub fn greedy(&self) -> Machine {
+        let unit = Machine::speed_unit_for(
+            self.speeds.iter().fold(1e-9, |most, &speed| f64::from(speed.abs()).max(most)),
+        );
+        let rule = |state: usize| {
+            let mut rule = Rule::otherwise(
+                &self.inputs,
+                self.commands(self.best_action(state))
+                    .map(|command| (command / unit).round() as i16),
+                None,
+            );
+            if state + 1 < self.state_count() {
+                rule.when =
+                    combination(&self.inputs, state).into_iter().map(|level| [level; 2]).collect();
+            }
+            rule
+        };
+        Machine::table(self.inputs.clone(), unit, (0..self.state_count()).map(rule).collect())
+    }
+
+    fn check_size(&self) -> Result<(), Invalid> {
+        check_inputs(&self.inputs)?;
+        check_speeds("speeds", &self.speeds)?;
+        require(
+            !self.speeds.is_empty(),
+            "speeds",
+            "a Q-table needs a list of speeds to choose from",
+        )?;
+        within("ln_k", self.ln_k, 1e-6..=1e6)?;
+        let (states, actions) = (self.state_count(), self.action_count());
+        let fits = states <= Machine::MAX_RULES && states * actions <= Self::MAX_VALUES;
+        require(
+            fits,
+            "inputs",
+            format_args!(
+                "a Q-table has at most {} states and {} values; use fewer inputs, levels or speeds",
+                Machine::MAX_RULES,
+                Self::MAX_VALUES
+            ),
+        )
+    }
+
+    pub fn check(&self) -> Result<(), Invalid> {
+        self.check_size()?;
+        let (states, actions) = (self.state_count(), self.action_count());
+        let is_full = self.values.len() == states * actions && self.visits.len() == states;
+        require(
+            is_full,
+            "states",
+            format_args!("the table needs {states} states with {actions} values each"),
+        )?;
+        each("states", &self.values.chunks(actions).collect::<Vec<_>>(), |row| {
+            row.iter().try_for_each(|&value| within("values", value, -1e30..=1e30))
+        })
+    }
+
+    /// The values with each state's row padded to whole packs, as [`best_value`] and [`running_totals`] take them.
+    pub fn packed_values(&self) -> Vec<Pack> {
+        let pack = |values: &[f32]| {
+            Pack(std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(f32::NEG_INFINITY)))
+        };
+        self.values
+            .chunks(self.action_count())
+            .flat_map(|row| row.chunks(LANES).map(pack))
+            .collect()
+    }
+}
+
+/// Each lane's state, and the 24 random bits that will choose its action.
+#[inline(always)]
+pub fn states_and_draws<S: Simd>(
+    simd: S,
+    world: &World,
+    inputs: &[LevelledInput],
+    pack: &[Pack],
+) -> [[u32; LANES]; 2] {
+    let mut state = Real::splat(simd, 0.0);
+    for (input, &column) in inputs.iter().zip(world.input_columns()) {
+        state = state * input.levels.len() as f32 + input.levels_of(pack[column].get(simd));
+    }
+    [
+        to_whole(state).to_array(),
+        to_whole(noise(simd, pack).unit(source::CONTROLLER) * 16_777_216.0).to_array(),
+    ]
+}
+
+/// The highest of one state's values. From here on the lanes are actions, not robots.
+#[inline(always)]
+pub fn best_value<S: Simd>(simd: S, values: &[Pack]) -> f32 {
+    let mut best = values[0].get(simd);
+    for pack in &values[1..] {
+        best = best.greater(pack.get(simd));
+    }
+    // Adding 0 gives -0 and 0 the same bits, whichever the instruction set chose.
+    best.reduce_max() + 0.0
+}
+
+/// For each action, the sum of the weights up to and including its own.
+#[inline(always)]
+pub fn running_totals<S: Simd>(
+    simd: S,
+    values: &[Pack],
+    best: f32,
+    ln_k: f32,
+    totals: &mut [Pack],
+) {
+    let mut before = 0;
+    for (values, totals) in values.iter().zip(totals) {
+        // Less the best value, so that no power overflows.
+        let mut sums = to_whole(math::exp((values.get(simd) - best) * ln_k) * 65_535.0);
+        sums += sums.shift_elements_right::<1>(0);
+        sums += sums.shift_elements_right::<2>(0);
+        sums += sums.shift_elements_right::<4>(0);
+        sums += sums.shift_elements_right::<8>(0);
+        totals.set_bits(sums + before);
+        before = totals.0[LANES - 1].to_bits();
+    }
+}
+
+#[inline(always)]
+pub fn pick_action<S: Simd>(simd: S, totals: &[Pack], draw: u32) -> usize {
+    let total = totals[totals.len() - 1].0[LANES - 1].to_bits();
+    let point = ((u64::from(draw) * u64::from(total)) >> 24) as u32;
+    let mut action = 0;
+    for pack in totals {
+        action += pack.get_bits(simd).simd_le(point).to_bitmask().count_ones() as usize;
+    }
+    action
+}
+
+/// Tables with equal inputs and speeds. A member's row is just the place of its first state.
+pub(crate) struct QCrew {
+    inputs: Vec<LevelledInput>,
+    commands: Vec<[f32; 2]>,
+    packs_per_state: usize,
+    totals: Vec<Pack>,
+    rows: Vec<f32>,
+}
+
+impl QCrew {
+    pub fn new(members: &[&QTable]) -> Self {
+        let (first, mut totals, mut rows) = (members[0], Vec::new(), Vec::new());
+        let packs_per_state = first.action_count().div_ceil(LANES);
+        for table in members {
+            let (values, start) = (table.packed_values(), totals.len());
+            rows.push(f32::from_bits(start as u32));
+            totals.resize(start + values.len(), Pack::default());
+            on_lanes!(InstructionSet::current().level, simd => {
+                for (values, totals) in values.chunks(packs_per_state).zip(totals[start..].chunks_mut(packs_per_state)) {
+                    running_totals(simd, values, best_value(simd, values), table.ln_k, totals);
+                }
+            });
+        }
+        let commands = (0..first.action_count()).map(|action| first.commands(action)).collect();
+        Self { inputs: first.inputs.clone(), commands, packs_per_state, totals, rows }
+    }
+}
+
+impl Crew for QCrew {
+    fn size(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn row(&self, member: usize) -> &[f32] {
+        &self.rows[member..=member]
+    }
+
+    fn memory(&self) -> usize {
+        0
+    }
+
+    fn is_random(&self) -> bool {
+        true
+    }
+
+    fn decide(&self, world: &World, columns: &mut Columns) {
+        on_lanes!(world.level, simd => for pack in columns.packs() {
+            let [states, draws] = states_and_draws(simd, world, &self.inputs, pack);
+            for lane in 0..LANES {
+                let first = pack[world.width()].0[lane].to_bits() as usize + states[lane] as usize * self.packs_per_state;
+                let action = pick_action(simd, &self.totals[first..][..self.packs_per_state], draws[lane]);
+                [pack[COMMANDS].0[lane], pack[COMMANDS + 1].0[lane]] = self.commands[action];
+            }
+        });
+    }
+}
