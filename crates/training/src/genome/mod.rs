@@ -1,0 +1,215 @@
+//! What evolution varies, and how: making, mutating, crossing and comparing each kind of genome.
+
+pub mod machine;
+mod mealy;
+mod reals;
+
+pub use machine::MachineSpecies;
+pub use mealy::MealySpecies;
+pub use reals::NetSpecies;
+
+use crate::plan::ControllerPlan;
+use glassbot_controllers::{Controller, LevelledInput, Machine, Mealy, QTable};
+use glassbot_simulation::invalid::{Invalid, require, within};
+use glassbot_simulation::{Random, task::Robot};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Genome {
+    Reals(Vec<f32>),
+    Mealy(Mealy),
+    Machine(Machine),
+}
+
+/// A controller plan, fitted to a robot.
+#[derive(Debug)]
+pub struct Species {
+    pub kind: Kind,
+    /// The saved controller that the experiment begins from. A Q-table's is in `kind`.
+    pub ancestor: Option<Genome>,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    Net(NetSpecies),
+    Mealy(MealySpecies),
+    Machine(MachineSpecies),
+    /// The table that learning begins with. Tables are learnt, and have no genome.
+    QTable(QTable),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Mutation {
+    /// For each weight of a net, or each part of a Mealy machine.
+    pub chance: f64,
+    /// A mutated weight moves uniformly by up to this.
+    #[serde(default = "default_size")]
+    pub size: f64,
+}
+
+fn default_size() -> f64 {
+    0.6
+}
+
+impl Mutation {
+    pub fn check(&self) -> Result<(), Invalid> {
+        within("mutation.chance", self.chance, 0.0..=1.0).and(within(
+            "mutation.size",
+            self.size,
+            0.0..=1000.0,
+        ))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Crossover {
+    /// A coin for each number.
+    Uniform,
+    /// The father's up to a point between neurons, units or transitions, and the mother's after it.
+    OnePoint,
+    /// A coin for each neuron, unit or transition.
+    PerNeuron,
+}
+
+impl Crossover {
+    /// For each of `count` parts, whether it comes from the father.
+    fn inheritance(self, count: usize, random: &mut Random) -> Vec<bool> {
+        let point = 1 + random.below(count - 1);
+        (0..count)
+            .map(|part| if self == Self::OnePoint { part < point } else { random.chance(0.5) })
+            .collect()
+    }
+}
+
+const OWN_GENOME: &str = "a species is only given genomes that it made";
+
+impl Species {
+    pub fn new(
+        plan: &ControllerPlan,
+        robot: &Robot,
+        start_from: Option<&Controller>,
+    ) -> Result<Self, Invalid> {
+        let mut kind = match (plan, plan.design(robot)?) {
+            (_, Some(design)) => Kind::Net(NetSpecies::new(design, plan)?),
+            (ControllerPlan::Mealy(plan), _) => Kind::Mealy(MealySpecies::new(plan, robot)?),
+            (ControllerPlan::Machine(plan), _) => Kind::Machine(MachineSpecies::new(plan, robot)?),
+            _ => Kind::QTable(blank_table(robot)?),
+        };
+        let Some(controller) = start_from else { return Ok(Self { kind, ancestor: None }) };
+        controller.check_fits(robot).map_err(|fault| Invalid::new("start_from", fault.message))?;
+        let ancestor = match (&mut kind, controller) {
+            (Kind::Net(species), Controller::Net(net)) if net.design == species.design => {
+                Some(Genome::Reals(net.parameters.clone()))
+            }
+            (Kind::Mealy(species), Controller::Machine(machine)) => {
+                species.adopt(machine).map(Genome::Mealy)
+            }
+            (Kind::Machine(species), Controller::Machine(machine)) => {
+                species.adopt(machine).map(Genome::Machine)
+            }
+            (Kind::QTable(blank), Controller::QTable(table))
+                if (&blank.inputs, &blank.speeds) == (&table.inputs, &table.speeds) =>
+            {
+                return Ok(Self { kind: Kind::QTable(table.clone()), ancestor: None });
+            }
+            _ => None,
+        };
+        require(
+            ancestor.is_some(),
+            "start_from",
+            format_args!(
+                "this {} is not of the kind and size that [controller] describes",
+                controller.kind()
+            ),
+        )?;
+        Ok(Self { kind, ancestor })
+    }
+
+    pub fn random(&self, random: &mut Random) -> Genome {
+        match &self.kind {
+            Kind::Net(species) => Genome::Reals(species.random(random)),
+            Kind::Mealy(species) => Genome::Mealy(species.random(random)),
+            Kind::Machine(species) => Genome::Machine(species.random(random)),
+            Kind::QTable(_) => unreachable!("only Q-learning accepts a Q-table"),
+        }
+    }
+
+    /// A first population: the ancestor if there is one, and new genomes.
+    pub fn founders(&self, count: usize, random: &mut Random) -> Vec<Genome> {
+        self.ancestor
+            .iter()
+            .cloned()
+            .chain(std::iter::repeat_with(|| self.random(random)))
+            .take(count)
+            .collect()
+    }
+
+    pub fn express(&self, genome: &Genome) -> Controller {
+        match (&self.kind, genome) {
+            (Kind::Net(species), Genome::Reals(parameters)) => species.express(parameters),
+            (Kind::Mealy(species), Genome::Mealy(mealy)) => species.express(mealy),
+            (Kind::Machine(_), Genome::Machine(machine)) => Controller::Machine(machine.clone()),
+            _ => unreachable!("{OWN_GENOME}"),
+        }
+    }
+
+    pub fn mutate(&self, genome: &mut Genome, mutation: Mutation, random: &mut Random) {
+        match (&self.kind, genome) {
+            (Kind::Net(_), Genome::Reals(parameters)) => {
+                reals::mutate(parameters, mutation, random)
+            }
+            (Kind::Mealy(species), Genome::Mealy(mealy)) => {
+                species.mutate(mealy, mutation.chance, random)
+            }
+            (Kind::Machine(species), Genome::Machine(machine)) => species.mutate(machine, random),
+            _ => unreachable!("{OWN_GENOME}"),
+        }
+    }
+
+    pub fn cross(
+        &self,
+        mother: &Genome,
+        father: &Genome,
+        crossover: Crossover,
+        random: &mut Random,
+    ) -> Genome {
+        match (&self.kind, mother, father) {
+            (Kind::Net(species), Genome::Reals(mother), Genome::Reals(father)) => {
+                Genome::Reals(species.cross(mother, father, crossover, random))
+            }
+            (Kind::Mealy(_), Genome::Mealy(mother), Genome::Mealy(father)) => {
+                Genome::Mealy(mealy::cross(mother, father, crossover, random))
+            }
+            (Kind::Machine(species), Genome::Machine(mother), Genome::Machine(father)) => {
+                Genome::Machine(species.cross(mother, father, random))
+            }
+            _ => unreachable!("{OWN_GENOME}"),
+        }
+    }
+
+    /// The numbers by which [`Self::distance`] compares a genome with others.
+    pub fn spelling(&self, genome: &Genome) -> Vec<f32> {
+        match genome {
+            Genome::Reals(parameters) => parameters.clone(),
+            Genome::Mealy(mealy) => mealy::digits(mealy),
+            Genome::Machine(machine) => {
+                machine.rules().flat_map(|(_, rule)| rule.speeds.map(f32::from)).collect()
+            }
+        }
+    }
+
+    pub fn distance(&self, a: &[f32], b: &[f32]) -> f64 {
+        match &self.kind {
+            Kind::Mealy(species) => species.distance(a, b) as f64,
+            _ => a.iter().zip(b).map(|(a, b)| f64::from((a - b).abs())).sum(),
+        }
+    }
+}
+
+/// A Q-table of zeros over the robot's levels and speeds.
+pub fn blank_table(robot: &Robot) -> Result<QTable, Invalid> {
+    let speeds = robot.speeds.iter().map(|&speed| speed as f32).collect();
+    QTable::new(LevelledInput::all_of(robot)?, speeds, 1.0).map_err(|fault| fault.under("robot"))
+}

@@ -1,0 +1,73 @@
+//! Nets, as lists of real numbers in blocks: one for each neuron or RBF unit.
+
+use super::{Crossover, Mutation};
+use crate::plan::ControllerPlan;
+use glassbot_controllers::net::{Design, Shape};
+use glassbot_controllers::{Controller, Net};
+use glassbot_simulation::Random;
+use glassbot_simulation::invalid::{Invalid, within};
+use std::sync::Arc;
+
+#[derive(Debug)]
+pub struct NetSpecies {
+    pub design: Arc<Design>,
+    /// For each parameter, the range that a new value is drawn from.
+    pub ranges: Vec<[f64; 2]>,
+    blocks: Vec<usize>,
+}
+
+impl NetSpecies {
+    pub fn new(design: Design, plan: &ControllerPlan) -> Result<Self, Invalid> {
+        let size = match plan {
+            ControllerPlan::Recurrent(plan) => plan.weight_range,
+            ControllerPlan::Layered(plan) => plan.weight_range,
+            _ => 1.0,
+        };
+        within("controller.weight_range", size, 1e-6..=1000.0)?;
+        let (blocks, inputs) = (design.blocks(), design.inputs.len());
+        // An RBF unit's centre and width begin within the inputs' own range.
+        let range = |place: usize| {
+            if matches!(design.shape, Shape::Rbf { .. }) && place <= inputs {
+                [0.0, 1.0]
+            } else {
+                [-size, size]
+            }
+        };
+        let ranges = blocks.iter().flat_map(|&length| (0..length).map(range)).collect();
+        Ok(Self { design: Arc::new(design), ranges, blocks })
+    }
+
+    pub fn random(&self, random: &mut Random) -> Vec<f32> {
+        self.ranges.iter().map(|&[low, high]| random.between(low, high) as f32).collect()
+    }
+
+    pub fn express(&self, parameters: &[f32]) -> Controller {
+        Controller::Net(Net { design: self.design.clone(), parameters: parameters.to_vec() })
+    }
+
+    pub fn cross(
+        &self,
+        mother: &[f32],
+        father: &[f32],
+        crossover: Crossover,
+        random: &mut Random,
+    ) -> Vec<f32> {
+        let single = vec![1; if crossover == Crossover::Uniform { mother.len() } else { 0 }];
+        let parts = if single.is_empty() { &self.blocks } else { &single };
+        let mut child = Vec::with_capacity(mother.len());
+        for (length, from_father) in parts.iter().zip(crossover.inheritance(parts.len(), random)) {
+            child.extend_from_slice(
+                &if from_father { father } else { mother }[child.len()..][..*length],
+            );
+        }
+        child
+    }
+}
+
+pub fn mutate(parameters: &mut [f32], Mutation { chance, size }: Mutation, random: &mut Random) {
+    for parameter in parameters {
+        if random.chance(chance) {
+            *parameter += random.around_zero(size) as f32;
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! The `[controller]` table of an experiment: which kind of controller to train, and how large.
+
+use glassbot_controllers::LevelledInput;
+use glassbot_controllers::net::{Activation, Design, NetInput, Output, Shape};
+use glassbot_simulation::invalid::{Invalid, require};
+use glassbot_simulation::task::Robot;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum ControllerPlan {
+    Machine(MachinePlan),
+    Mealy(MealyPlan),
+    Recurrent(RecurrentPlan),
+    Layered(LayeredPlan),
+    Rbf(RbfPlan),
+    QTable {},
+}
+
+impl Default for ControllerPlan {
+    fn default() -> Self {
+        Self::Machine(MachinePlan::default())
+    }
+}
+
+/// A machine whose states, rules, thresholds and timers all evolve, up to these limits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct MachinePlan {
+    pub max_states: usize,
+    pub max_rules: usize,
+    /// For each input.
+    pub max_thresholds: usize,
+    /// If false, the machine keeps the robot's own levels.
+    pub evolve_thresholds: bool,
+    pub timers: bool,
+}
+
+impl Default for MachinePlan {
+    fn default() -> Self {
+        Self {
+            max_states: 6,
+            max_rules: 16,
+            max_thresholds: 3,
+            evolve_thresholds: true,
+            timers: true,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct MealyPlan {
+    pub states: usize,
+    /// Outputs are whole numbers from 0 (full reverse) to this (full speed ahead).
+    pub output_units: u16,
+    pub generation: MealyGeneration,
+    pub distance: MealyDistance,
+}
+
+impl Default for MealyPlan {
+    fn default() -> Self {
+        Self {
+            states: 6,
+            output_units: 100,
+            generation: MealyGeneration::Simao,
+            distance: MealyDistance::Hamming,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum MealyGeneration {
+    Random,
+    /// First connects every state to the start, then fills in the rest.
+    Simao,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum MealyDistance {
+    /// The digits in which two string forms differ.
+    Hamming,
+    /// The digits from the first difference on.
+    Prefix,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct RecurrentPlan {
+    pub hidden: usize,
+    pub iterations: usize,
+    pub activation: Activation,
+    /// New weights and biases are uniform up to this size.
+    pub weight_range: f64,
+    pub inputs: Encoding,
+}
+
+impl Default for RecurrentPlan {
+    fn default() -> Self {
+        Self {
+            hidden: 2,
+            iterations: 2,
+            activation: Activation::Clamp,
+            weight_range: 2.0,
+            inputs: Encoding::Scaled,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct LayeredPlan {
+    pub hidden: Vec<usize>,
+    pub activation: Activation,
+    pub output_activation: Activation,
+    pub weight_range: f64,
+    pub inputs: Encoding,
+}
+
+impl Default for LayeredPlan {
+    fn default() -> Self {
+        Self {
+            hidden: vec![8],
+            activation: Activation::Tanh,
+            output_activation: Activation::Tanh,
+            weight_range: 1.0,
+            inputs: Encoding::Scaled,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct RbfPlan {
+    pub units: usize,
+    pub inputs: Encoding,
+    /// Moves each command to the nearest of the robot's `speeds`.
+    pub round: bool,
+}
+
+impl Default for RbfPlan {
+    fn default() -> Self {
+        Self { units: 5, inputs: Encoding::Levels, round: true }
+    }
+}
+
+/// How an input reaches a net.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Encoding {
+    /// From 0 at its least reading to 1 at its greatest.
+    Scaled,
+    /// From 1 at its least reading to 0 at its greatest.
+    Inverted,
+    Raw,
+    /// From 0 at its first level to 1 at its last.
+    Levels,
+}
+
+/// The fastest command that a trainer gives: the top of the robot's `speeds`, or else its limit.
+pub fn top_speed(robot: &Robot) -> f64 {
+    robot.speeds.iter().map(|speed| speed.abs()).reduce(f64::max).unwrap_or(robot.max_command)
+}
+
+impl ControllerPlan {
+    /// The net that this plan describes for a robot, unless it describes another kind.
+    pub fn design(&self, robot: &Robot) -> Result<Option<Design>, Invalid> {
+        let (shape, encoding, last, round) = match self.clone() {
+            Self::Recurrent(RecurrentPlan { hidden, iterations, activation, inputs, .. }) => (
+                Shape::Recurrent { hidden, iterations, activation },
+                inputs,
+                Some(activation),
+                false,
+            ),
+            Self::Layered(LayeredPlan {
+                hidden, activation, output_activation, inputs, ..
+            }) => (
+                Shape::Layered { hidden, activation, output_activation },
+                inputs,
+                Some(output_activation),
+                false,
+            ),
+            Self::Rbf(RbfPlan { units, inputs, round }) => {
+                (Shape::Rbf { units }, inputs, None, round)
+            }
+            _ => return Ok(None),
+        };
+        require(
+            !round || !robot.speeds.is_empty(),
+            "controller.round",
+            "the robot has no list of `speeds` to round to",
+        )?;
+        let speeds = if round {
+            robot.speeds.iter().map(|&speed| speed as f32).collect()
+        } else {
+            Vec::new()
+        };
+        // Full reverse to full speed is -1 to 1 for a signed output, and 0 to 1 for the others.
+        let top = top_speed(robot) as f32;
+        let (gain, offset) = if matches!(last, None | Some(Activation::Tanh)) {
+            (top, 0.0)
+        } else {
+            (2.0 * top, -top)
+        };
+        let design = Design {
+            inputs: encoding.inputs(robot)?,
+            shape,
+            output: Output { gain, offset, speeds },
+        };
+        design.check().map_err(|fault| fault.under("controller"))?;
+        Ok(Some(design))
+    }
+}
+
+impl Encoding {
+    fn inputs(self, robot: &Robot) -> Result<Vec<NetInput>, Invalid> {
+        if self == Self::Levels {
+            return Ok(LevelledInput::all_of(robot)?.into_iter().map(NetInput::Levelled).collect());
+        }
+        let linear = |input| {
+            let [low, high] = robot.span_of(&input);
+            let (gain, offset) = match self {
+                Self::Scaled => (1.0 / (high - low), (0.0 - low) / (high - low)),
+                Self::Inverted => (-1.0 / (high - low), high / (high - low)),
+                _ => (1.0, 0.0),
+            };
+            NetInput::Linear { name: input.name, gain: gain as f32, offset: offset as f32 }
+        };
+        Ok(robot.controller_inputs().into_iter().map(linear).collect())
+    }
+}

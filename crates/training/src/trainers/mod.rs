@@ -1,0 +1,114 @@
+//! The trainers. Each is plain state with its settings inside, and takes one generation at a time.
+
+mod population;
+pub mod q_learning;
+pub mod random_search;
+pub mod ranking_ga;
+pub mod tournament_ga;
+
+use crate::genome::{Kind, Species};
+use crate::judge::{Judge, Record};
+use glassbot_controllers::Controller;
+use glassbot_simulation::Random;
+use glassbot_simulation::invalid::{Invalid, require};
+use serde::{Deserialize, Serialize};
+
+/// The `[trainer]` table of an experiment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TrainerPlan {
+    RankingGa(ranking_ga::Settings),
+    TournamentGa(tournament_ga::Settings),
+    QLearning(q_learning::Settings),
+    RandomSearch(random_search::Settings),
+}
+
+impl Default for TrainerPlan {
+    fn default() -> Self {
+        Self::RankingGa(Default::default())
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Trainer {
+    RankingGa(ranking_ga::RankingGa),
+    TournamentGa(tournament_ga::TournamentGa),
+    QLearning(q_learning::Learner),
+    RandomSearch(random_search::RandomSearch),
+}
+
+/// How a generation did.
+pub(crate) struct Standing {
+    pub leader: Record,
+    pub mean: f64,
+}
+
+impl TrainerPlan {
+    pub(crate) fn check(&self, species: &Species) -> Result<(), Invalid> {
+        let go_together =
+            matches!(self, Self::QLearning(_)) == matches!(species.kind, Kind::QTable(_));
+        require(
+            go_together,
+            "kind",
+            "a controller of kind \"q-table\" and the trainer \"q-learning\" go only with each other",
+        )?;
+        match self {
+            Self::RankingGa(settings) => settings.check(),
+            Self::TournamentGa(settings) => settings.check(),
+            Self::QLearning(settings) => settings.check(),
+            Self::RandomSearch(settings) => settings.check(),
+        }
+    }
+
+    pub(crate) fn start(&self, species: &Species) -> Trainer {
+        match (self.clone(), &species.kind) {
+            (Self::RankingGa(settings), _) => {
+                Trainer::RankingGa(ranking_ga::RankingGa::new(settings))
+            }
+            (Self::TournamentGa(settings), _) => {
+                Trainer::TournamentGa(tournament_ga::TournamentGa::new(settings))
+            }
+            (Self::RandomSearch(settings), _) => {
+                Trainer::RandomSearch(random_search::RandomSearch::new(settings))
+            }
+            (Self::QLearning(settings), Kind::QTable(table)) => {
+                Trainer::QLearning(q_learning::Learner::new(settings, table.clone()))
+            }
+            (Self::QLearning(_), _) => {
+                unreachable!("`check` has matched the trainer with its controller")
+            }
+        }
+    }
+}
+
+impl Trainer {
+    pub fn generation(
+        &mut self,
+        species: &Species,
+        random: &mut Random,
+        judge: &mut Judge,
+    ) -> Result<Standing, Invalid> {
+        match self {
+            Self::RankingGa(trainer) => trainer.generation(species, random, judge),
+            Self::TournamentGa(trainer) => trainer.generation(species, random, judge),
+            Self::RandomSearch(trainer) => trainer.generation(species, random, judge),
+            Self::QLearning(_) => unreachable!("the driver steps learners side by side"),
+        }
+    }
+
+    /// The controller to keep, and its score in training.
+    pub fn champion(
+        &self,
+        species: &Species,
+        _judge: &mut Judge,
+    ) -> Result<(Controller, f64), Invalid> {
+        Ok(match self {
+            Self::RankingGa(trainer) => trainer.population.champion(species),
+            Self::TournamentGa(trainer) => trainer.population.champion(species),
+            Self::RandomSearch(trainer) => trainer.population.champion(species),
+            Self::QLearning(learner) => {
+                (Controller::QTable(learner.table.clone()), learner.recent.mean())
+            }
+        })
+    }
+}

@@ -1,0 +1,60 @@
+//! A ranked population, which the genetic algorithms share.
+
+use super::Standing;
+use crate::genome::{Genome, Species};
+use crate::judge::{Judge, Record};
+use glassbot_controllers::Controller;
+use glassbot_simulation::invalid::{Invalid, require, within};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Member {
+    pub genome: Genome,
+    pub record: Record,
+}
+
+/// Best first. It is empty before the first generation.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Population(pub Vec<Member>);
+
+pub fn check_sizes(population: usize, trials: u64) -> Result<(), Invalid> {
+    within("population", population, 2..=100_000)?;
+    within("trials", trials, 1..=1_000_000)?;
+    require(
+        population as u64 * trials <= 20_000_000,
+        "trials",
+        "population times trials is above the limit of 20 million",
+    )
+}
+
+impl Population {
+    /// Adds newcomers to the survivors, and ranks them all on the same trials.
+    ///
+    /// On fresh trials the survivors are scored again, or a lucky score would last for ever.
+    pub fn admit(
+        &mut self,
+        newcomers: Vec<Genome>,
+        trials: u64,
+        species: &Species,
+        judge: &mut Judge,
+    ) -> Result<Standing, Invalid> {
+        let settled = if judge.every_trial(trials).is_some() { self.0.len() } else { 0 };
+        self.0.extend(
+            newcomers.into_iter().map(|genome| Member { genome, record: Record::default() }),
+        );
+        let candidates: Vec<Controller> =
+            self.0[settled..].iter().map(|member| species.express(&member.genome)).collect();
+        let range = judge.next_trials(trials);
+        for (member, record) in self.0[settled..].iter_mut().zip(judge.ask(&candidates, range)?) {
+            member.record = record;
+        }
+        self.0.sort_by(|a, b| b.record.total.total_cmp(&a.record.total));
+        let mean =
+            self.0.iter().map(|member| member.record.mean()).sum::<f64>() / self.0.len() as f64;
+        Ok(Standing { leader: self.0[0].record, mean })
+    }
+
+    pub fn champion(&self, species: &Species) -> (Controller, f64) {
+        (species.express(&self.0[0].genome), self.0[0].record.mean())
+    }
+}

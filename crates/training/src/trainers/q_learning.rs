@@ -1,0 +1,205 @@
+//! Tabular Q-learning (the maze paper's section 2), through the step interface.
+//!
+//! One run is sequential, so it fills one lane. Several runs share a block, and do not affect each other.
+
+use super::Standing;
+use crate::budget::{Budget, Cost};
+use crate::judge::{Judge, Record};
+use glassbot_controllers::QTable;
+use glassbot_controllers::q_table::{best_value, pick_action, running_totals, states_and_draws};
+use glassbot_simulation::engine::columns::COMMANDS;
+use glassbot_simulation::invalid::{Invalid, within};
+use glassbot_simulation::lanes::*;
+use glassbot_simulation::random::derive_seed;
+use glassbot_simulation::{Block, World, on_lanes};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Settings {
+    /// At 1, the paper's rule, a new estimate replaces the old one.
+    pub learning_rate: f64,
+    pub discount: f64,
+    /// The first and last ln k. It rises in a straight line between them.
+    pub ln_k: [f64; 2],
+    /// The episodes that the rise takes. By default it takes the budget's evaluations or steps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rise_episodes: Option<u64>,
+    /// Episodes in a generation, which is one row of the history.
+    pub episodes: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            learning_rate: 1.0,
+            discount: 0.3,
+            ln_k: [0.4, 10.0],
+            rise_episodes: None,
+            episodes: 100,
+        }
+    }
+}
+
+impl Settings {
+    const DEFAULT_RISE: u64 = 10_000;
+
+    pub(super) fn check(&self) -> Result<(), Invalid> {
+        within("learning_rate", self.learning_rate, 1e-6..=1.0)?;
+        within("discount", self.discount, 0.0..=0.9999)?;
+        self.ln_k.iter().try_for_each(|&ln_k| within("ln_k", ln_k, 1e-5..=1e5))?;
+        within("rise_episodes", self.rise_episodes.unwrap_or(1), 1..=u64::MAX)?;
+        within("episodes", self.episodes, 1..=100_000)
+    }
+
+    fn ln_k_after(&self, spent: Cost, budget: &Budget) -> f32 {
+        let of_episodes = |rise: u64| spent.evaluations as f64 / rise as f64;
+        let share = self
+            .rise_episodes
+            .map(of_episodes)
+            .or(budget.share_of_work(spent))
+            .unwrap_or(of_episodes(Self::DEFAULT_RISE));
+        (self.ln_k[0] + (self.ln_k[1] - self.ln_k[0]) * share.min(1.0)) as f32
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Learner {
+    settings: Settings,
+    pub table: QTable,
+    /// The last generation's episodes.
+    pub recent: Record,
+    /// What this table has cost, which sets its k and draws its starts.
+    spent: Cost,
+}
+
+impl Learner {
+    pub fn new(settings: Settings, table: QTable) -> Self {
+        Self { settings, table, recent: Record::default(), spent: Cost::default() }
+    }
+}
+
+/// A learner while it has a lane.
+struct Seat<'a, 'j> {
+    learner: &'a mut Learner,
+    judge: Judge<'j>,
+    place: usize,
+    values: Vec<Pack>,
+    /// The last step's action, as an index into `values` counted in lanes, and what it paid.
+    last: Option<(usize, f32)>,
+}
+
+impl Seat<'_, '_> {
+    fn begin_episode(
+        &mut self,
+        block: &mut Block,
+        lane: usize,
+        budget: &Budget,
+    ) -> Result<(), Invalid> {
+        let Learner { settings, table, spent, .. } = &mut *self.learner;
+        table.ln_k = settings.ln_k_after(*spent, budget);
+        self.last = None;
+        // A scrambled trial number takes the listed starts in random order.
+        block.reset(
+            lane,
+            &self.judge.trials,
+            derive_seed(self.judge.trials.seed, spent.evaluations),
+        )
+    }
+
+    /// Q(s, a) moves toward r + discount * (the value of the state that it led to).
+    #[inline(always)]
+    fn update(&mut self, next_value: f32) {
+        let Some((index, reward)) = self.last else { return };
+        let (rate, discount) =
+            (self.learner.settings.learning_rate as f32, self.learner.settings.discount as f32);
+        let value = &mut self.values[index / LANES].0[index % LANES];
+        *value = (1.0 - rate) * *value + rate * (reward + discount * next_value);
+    }
+}
+
+/// One generation of episodes for each learner. Their tables all have the same inputs and speeds.
+pub(crate) fn learn_side_by_side(
+    world: &World,
+    budget: &Budget,
+    learners: Vec<(&mut Learner, Judge)>,
+) -> Result<Vec<Standing>, Invalid> {
+    let Some((first, _)) = learners.first() else { return Ok(Vec::new()) };
+    let (inputs, action_count) = (first.table.inputs.clone(), first.table.action_count());
+    let commands: Vec<[f32; 2]> =
+        (0..action_count).map(|action| first.table.commands(action)).collect();
+    let row_length = action_count.div_ceil(LANES);
+
+    let mut block = Block::new(world, learners.len(), 0);
+    let mut seats = Vec::new();
+    for (place, (learner, judge)) in learners.into_iter().enumerate() {
+        learner.recent = Record::default();
+        seats.push(Seat {
+            values: learner.table.packed_values(),
+            learner,
+            judge,
+            place,
+            last: None,
+        });
+        seats[place].begin_episode(&mut block, place, budget)?;
+    }
+    let mut records = vec![Record::default(); seats.len()];
+    let (mut totals, mut rewards) = (vec![Pack::default(); row_length], vec![0.0; seats.len()]);
+    while !seats.is_empty() {
+        block.sense();
+        on_lanes!(world.level, simd => for (pack, seats) in block.columns.packs().zip(seats.chunks_mut(LANES)) {
+            let [states, draws] = states_and_draws(simd, world, &inputs, pack);
+            for (lane, seat) in seats.iter_mut().enumerate() {
+                let row = states[lane] as usize * row_length..(states[lane] as usize + 1) * row_length;
+                let mut best = best_value(simd, &seat.values[row.clone()]);
+                seat.update(best);
+                if seat.last.is_some_and(|(index, _)| row.contains(&(index / LANES))) {
+                    best = best_value(simd, &seat.values[row.clone()]);
+                }
+                running_totals(simd, &seat.values[row.clone()], best, seat.learner.table.ln_k, &mut totals);
+                let action = pick_action(simd, &totals, draws[lane]);
+                seat.last = Some((row.start * LANES + action, 0.0));
+                seat.learner.table.visits[states[lane] as usize] += 1;
+                [pack[COMMANDS].0[lane], pack[COMMANDS + 1].0[lane]] = commands[action];
+            }
+        });
+        block.act();
+        block.rewards(&mut rewards[..seats.len()])?;
+        for (seat, &reward) in seats.iter_mut().zip(&rewards) {
+            seat.last = seat.last.map(|(index, _)| (index, reward));
+        }
+        if block.ended().is_empty() {
+            continue;
+        }
+
+        let ended = block.ended().to_vec();
+        for (&lane, outcome) in ended.iter().zip(block.outcomes(&ended)?.trials).rev() {
+            let seat = &mut seats[lane];
+            // A cut-off says nothing about the value of what came next, unless it is all that pays.
+            if !block.timed_out(lane) || world.task.score.reward.is_none() {
+                seat.update(0.0);
+            }
+            let (learner, steps) = (&mut *seat.learner, u64::from(outcome.steps));
+            learner.recent.add(Record::of(&[outcome]));
+            learner.spent = Cost {
+                evaluations: learner.spent.evaluations + 1,
+                steps: learner.spent.steps + steps,
+            };
+            seat.judge.tally.count(steps, outcome.success);
+            if learner.recent.trials < learner.settings.episodes
+                && budget.share_of_work(seat.judge.tally.spent).is_none_or(|share| share < 1.0)
+            {
+                seat.begin_episode(&mut block, lane, budget)?;
+                continue;
+            }
+            let Seat { learner, values, place, .. } = seats.swap_remove(lane);
+            block.close_lane(lane, 0);
+            learner.table.values = values
+                .chunks(row_length)
+                .flat_map(|row| row.iter().flat_map(|pack| pack.0).take(action_count))
+                .collect();
+            records[place] = learner.recent;
+        }
+    }
+    Ok(records.into_iter().map(|leader| Standing { leader, mean: leader.mean() }).collect())
+}

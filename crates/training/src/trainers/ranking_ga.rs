@@ -1,0 +1,169 @@
+//! The light paper's genetic algorithm (its section 3). Five shares make up each generation.
+
+use super::Standing;
+use super::population::{Population, check_sizes};
+use crate::genome::{Crossover, Genome, Mutation, Species};
+use crate::judge::Judge;
+use glassbot_simulation::Random;
+use glassbot_simulation::invalid::{Invalid, require, within};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Settings {
+    pub population: usize,
+    /// For each candidate in each generation.
+    pub trials: u64,
+    pub shares: Shares,
+    /// A random survivor is the most unusual of this many neighbours in rank; 1 ignores diversity.
+    pub diversity_window: usize,
+    pub crossover: Crossover,
+    pub mutation: Mutation,
+}
+
+/// They add up to 1. Each count is rounded down, and the elite takes what is left.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Shares {
+    pub elite: f64,
+    pub random: f64,
+    pub children: f64,
+    pub mutants: f64,
+    pub new: f64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            population: 50,
+            trials: 20,
+            shares: Shares { elite: 0.15, random: 0.10, children: 0.40, mutants: 0.30, new: 0.05 },
+            diversity_window: 5,
+            crossover: Crossover::PerNeuron,
+            mutation: Mutation { chance: 0.1, size: 0.6 },
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn check(&self) -> Result<(), Invalid> {
+        check_sizes(self.population, self.trials)?;
+        within("diversity_window", self.diversity_window, 1..=100)?;
+        let Shares { elite, random, children, mutants, new } = self.shares;
+        let shares = [
+            ("elite", elite),
+            ("random", random),
+            ("children", children),
+            ("mutants", mutants),
+            ("new", new),
+        ];
+        shares.iter().try_for_each(|&(name, share)| {
+            within(format_args!("shares.{name}"), share, 0.0..=1.0)
+        })?;
+        let sum = elite + random + children + mutants + new;
+        require(
+            (sum - 1.0).abs() < 1e-6,
+            "shares",
+            format_args!("must add up to 1, but add up to {sum}"),
+        )?;
+        require(self.counts()[0] > 0, "shares.elite", "must keep at least one member")?;
+        self.mutation.check()
+    }
+
+    /// The elite, random survivors, children, mutants and new members of a generation.
+    pub fn counts(&self) -> [usize; 5] {
+        let Shares { random, children, mutants, new, .. } = self.shares;
+        let [random, children, mutants, new] = [random, children, mutants, new]
+            .map(|share| (share * self.population as f64 + 1e-9) as usize);
+        [
+            self.population.saturating_sub(random + children + mutants + new),
+            random,
+            children,
+            mutants,
+            new,
+        ]
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct RankingGa {
+    settings: Settings,
+    pub population: Population,
+}
+
+impl RankingGa {
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, population: Population::default() }
+    }
+
+    pub fn generation(
+        &mut self,
+        species: &Species,
+        random: &mut Random,
+        judge: &mut Judge,
+    ) -> Result<Standing, Invalid> {
+        let newcomers = if self.population.0.is_empty() {
+            species.founders(self.settings.population, random)
+        } else {
+            self.keep_survivors(species, random);
+            self.offspring(species, random)
+        };
+        self.population.admit(newcomers, self.settings.trials, species, judge)
+    }
+
+    /// The elite, then random survivors that lean toward good ranks and away from those already kept.
+    fn keep_survivors(&mut self, species: &Species, random: &mut Random) {
+        // Comparing with more survivors than this changes little, and would cost population squared.
+        const COMPARED: usize = 64;
+        let ([elite, lucky, ..], members) = (self.settings.counts(), &mut self.population.0);
+        let mut kept: Vec<Vec<f32>> =
+            members[..elite].iter().map(|member| species.spelling(&member.genome)).collect();
+        for slot in elite..elite + lucky {
+            let window = self.settings.diversity_window.min(members.len() - slot);
+            let places = members.len() - slot - window + 1;
+            // The gap between two uniform draws is triangular, so better ranks are likelier.
+            let first = slot + random.below(places).abs_diff(random.below(places));
+            let rate = |index: usize| {
+                let spelling = species.spelling(&members[index].genome);
+                let product: f64 = kept
+                    .iter()
+                    .rev()
+                    .take(COMPARED)
+                    .map(|other| species.distance(&spelling, other))
+                    .product();
+                (index, product, spelling)
+            };
+            let most_unusual = (first..first + window)
+                .map(rate)
+                .reduce(|best, next| if next.1 > best.1 { next } else { best });
+            let (index, _, spelling) = most_unusual.expect("the window is not empty");
+            members.swap(slot, index);
+            kept.push(spelling);
+        }
+        members.truncate(elite + lucky);
+    }
+
+    fn offspring(&self, species: &Species, random: &mut Random) -> Vec<Genome> {
+        let (Settings { crossover, mutation, .. }, survivors) =
+            (self.settings.clone(), &self.population.0);
+        let [_, _, children, mutants, new] = self.settings.counts();
+        let mut offspring = Vec::new();
+        for _ in 0..children {
+            let mother = random.below(survivors.len());
+            let father = (mother + 1 + random.below(survivors.len() - 1)) % survivors.len();
+            offspring.push(species.cross(
+                &survivors[mother].genome,
+                &survivors[father].genome,
+                crossover,
+                random,
+            ));
+        }
+        for _ in 0..mutants {
+            let mut mutant = random.pick(survivors).genome.clone();
+            species.mutate(&mut mutant, mutation, random);
+            offspring.push(mutant);
+        }
+        offspring.extend((0..new).map(|_| species.random(random)));
+        offspring
+    }
+}

@@ -1,0 +1,102 @@
+//! The maze paper's genetic algorithm (its section 3): tournaments, crossover, additive mutation.
+
+use super::Standing;
+use super::population::{Population, check_sizes};
+use crate::genome::{Crossover, Genome, Mutation, Species};
+use crate::judge::Judge;
+use glassbot_simulation::Random;
+use glassbot_simulation::invalid::{Invalid, within};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Settings {
+    pub population: usize,
+    pub trials: u64,
+    /// How many of the best go on unchanged.
+    pub elite: usize,
+    /// A parent is the best of this many, drawn at random.
+    pub tournament: usize,
+    pub crossover: Crossover,
+    pub crossover_chance: f64,
+    pub mutation: Mutation,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let mutation = Mutation { chance: 0.3, size: 0.5 };
+        Self {
+            population: 50,
+            trials: 20,
+            elite: 6,
+            tournament: 2,
+            crossover: Crossover::OnePoint,
+            crossover_chance: 0.7,
+            mutation,
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn check(&self) -> Result<(), Invalid> {
+        check_sizes(self.population, self.trials)?;
+        within("elite", self.elite, 0..=self.population - 1)?;
+        within("tournament", self.tournament, 1..=self.population)?;
+        within("crossover_chance", self.crossover_chance, 0.0..=1.0)?;
+        self.mutation.check()
+    }
+
+    /// The rank of a tournament's winner among `count` ranked members.
+    pub(super) fn winner(&self, count: usize, random: &mut Random) -> usize {
+        (0..self.tournament).map(|_| random.below(count)).min().unwrap_or(0)
+    }
+
+    pub(super) fn child(
+        &self,
+        mother: &Genome,
+        father: &Genome,
+        species: &Species,
+        random: &mut Random,
+    ) -> Genome {
+        let mut child = if random.chance(self.crossover_chance) {
+            species.cross(mother, father, self.crossover, random)
+        } else {
+            mother.clone()
+        };
+        species.mutate(&mut child, self.mutation, random);
+        child
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct TournamentGa {
+    settings: Settings,
+    pub population: Population,
+}
+
+impl TournamentGa {
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, population: Population::default() }
+    }
+
+    pub fn generation(
+        &mut self,
+        species: &Species,
+        random: &mut Random,
+        judge: &mut Judge,
+    ) -> Result<Standing, Invalid> {
+        let (settings, members) = (&self.settings, &mut self.population.0);
+        let newcomers = if members.is_empty() {
+            species.founders(settings.population, random)
+        } else {
+            let child = |_| {
+                let [mother, father] =
+                    [(); 2].map(|()| &members[settings.winner(members.len(), random)].genome);
+                settings.child(mother, father, species, random)
+            };
+            (settings.elite..settings.population).map(child).collect()
+        };
+        members.truncate(settings.elite);
+        self.population.admit(newcomers, settings.trials, species, judge)
+    }
+}
