@@ -5,9 +5,7 @@ use crate::machine::MachineCrew;
 use crate::net::NetCrew;
 use crate::q_table::QCrew;
 use glassbot_simulation::engine::columns::STEPS;
-use glassbot_simulation::{
-    self as simulation, Block, Crew, Invalid, Outcomes, Pairing, Summary, Trace, Trials, World,
-};
+use glassbot_simulation::{self as simulation, Block, Crew, Invalid, Outcomes, Pairing, Summary, Trace, Trials, World};
 use std::ops::Range;
 
 impl Controller {
@@ -35,13 +33,10 @@ fn crew(members: &[Controller]) -> Box<dyn Crew> {
     }
     match &members[0] {
         Controller::Machine(_) => Box::new(MachineCrew::new(all!(Controller::Machine))),
-        Controller::Net(first) => Box::new(NetCrew::new(
-            &first.design,
-            all!(Controller::Net).map(|net| &net.parameters[..]),
-        )),
-        Controller::QTable(_) => {
-            Box::new(QCrew::new(&all!(Controller::QTable).collect::<Vec<_>>()))
+        Controller::Net(first) => {
+            Box::new(NetCrew::new(&first.design, all!(Controller::Net).map(|net| &net.parameters[..])))
         }
+        Controller::QTable(_) => Box::new(QCrew::new(&all!(Controller::QTable).collect::<Vec<_>>())),
     }
 }
 
@@ -55,21 +50,13 @@ pub fn evaluate(
 ) -> Result<Outcomes, Invalid> {
     let mut outcomes = Outcomes::default();
     for members in controllers.chunk_by(Controller::can_share_block) {
-        outcomes.append(simulation::run(
-            Pairing { world, crew: &*crew(members), trials },
-            range.clone(),
-        )?);
+        outcomes.append(simulation::run(Pairing { world, crew: &*crew(members), trials }, range.clone())?);
     }
     Ok(outcomes)
 }
 
 /// How one controller does on the first `count` trials.
-pub fn summarise(
-    world: &World,
-    controller: &Controller,
-    trials: &Trials,
-    count: u64,
-) -> Result<Summary, Invalid> {
+pub fn summarise(world: &World, controller: &Controller, trials: &Trials, count: u64) -> Result<Summary, Invalid> {
     simulation::summarise(Pairing { world, crew: &*controller.crew(), trials }, count, |_| Ok(()))
 }
 
@@ -85,11 +72,7 @@ pub fn trace(
 /// What a controller commands when it is fed inputs, with no robot moving.
 ///
 /// `histories[h][step]` holds one step's inputs. Each history begins with a clear memory.
-pub fn respond(
-    world: &World,
-    controller: &Controller,
-    histories: &[Vec<Vec<f32>>],
-) -> Vec<Vec<[f32; 2]>> {
+pub fn respond(world: &World, controller: &Controller, histories: &[Vec<Vec<f32>>]) -> Vec<Vec<[f32; 2]>> {
     const LANES: usize = 64;
     let crew = controller.crew();
     let mut block = Block::new(world, LANES, crew.row(0).len());
@@ -97,17 +80,10 @@ pub fn respond(
     for (histories, answers) in histories.chunks(LANES).zip(answers.chunks_mut(LANES)) {
         (0..LANES).for_each(|lane| block.seat(lane, &*crew, 0));
         for step in 0..histories.iter().map(Vec::len).max().unwrap_or(0) {
-            let going_on = || {
-                histories
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(lane, history)| Some((lane, history.get(step)?)))
-            };
+            let going_on =
+                || histories.iter().enumerate().filter_map(|(lane, history)| Some((lane, history.get(step)?)));
             for (lane, inputs) in going_on() {
-                inputs
-                    .iter()
-                    .enumerate()
-                    .for_each(|(input, &value)| block.set_input(lane, input, value));
+                inputs.iter().enumerate().for_each(|(input, &value)| block.set_input(lane, input, value));
                 // A controller that samples draws its number from the step count.
                 block.columns.set(STEPS, lane, step as f32);
             }

@@ -23,10 +23,7 @@ impl LevelledInput {
     /// The scale for one of a robot's inputs: 1 for whole readings, else the finest power of ten that fits.
     pub fn scale_for(robot: &Robot, input: &Input) -> f32 {
         let [low, high] = robot.span_of(input);
-        let is_whole = robot
-            .sensors_of(input)
-            .iter()
-            .all(|&sensor| robot.model_of(&robot.sensors[sensor]).whole);
+        let is_whole = robot.sensors_of(input).iter().all(|&sensor| robot.model_of(&robot.sensors[sensor]).whole);
         let mut scale = if is_whole { 1.0 } else { 1e9 };
         while low.abs().max(high.abs()) * scale > f64::from(i16::MAX) {
             scale /= 10.0;
@@ -40,25 +37,14 @@ impl LevelledInput {
             require(
                 input.levels.len() > 1,
                 "robot.levels",
-                format_args!(
-                    "this controller reads levels, and the robot names none for `{}`",
-                    input.name
-                ),
+                format_args!("this controller reads levels, and the robot names none for `{}`", input.name),
             )?;
             let scale = Self::scale_for(robot, input);
             // The margin keeps 0.07 * 10000 from rounding up to 701.
-            let thresholds = input
-                .levels
-                .values()
-                .skip(1)
-                .map(|from| (from * f64::from(scale) - 1e-3).ceil() as i16)
-                .collect();
-            let converted = Self {
-                name: input.name.clone(),
-                scale,
-                levels: input.levels.keys().cloned().collect(),
-                thresholds,
-            };
+            let thresholds =
+                input.levels.values().skip(1).map(|from| (from * f64::from(scale) - 1e-3).ceil() as i16).collect();
+            let converted =
+                Self { name: input.name.clone(), scale, levels: input.levels.keys().cloned().collect(), thresholds };
             converted.check().map_err(|fault| fault.under("robot")).map(|()| converted)
         };
         robot.controller_inputs().iter().map(convert).collect()
@@ -80,8 +66,7 @@ impl LevelledInput {
     }
 
     pub fn level_of(&self, reading: f32) -> u8 {
-        self.thresholds.partition_point(|&threshold| reading * self.scale >= f32::from(threshold))
-            as u8
+        self.thresholds.partition_point(|&threshold| reading * self.scale >= f32::from(threshold)) as u8
     }
 
     #[inline(always)]
@@ -122,17 +107,12 @@ impl LevelledInput {
             "needs at least one level, and a threshold for each but the first",
         )?;
         check_names("levels", self.levels.iter())?;
-        let rises = self.thresholds.first() != Some(&i16::MIN)
-            && self.thresholds.is_sorted_by(|a, b| a < b);
-        require(
-            rises,
-            "levels",
-            "each level must begin above the one before it, in 16-bit steps of 1 / scale",
-        )
+        let rises = self.thresholds.first() != Some(&i16::MIN) && self.thresholds.is_sorted_by(|a, b| a < b);
+        require(rises, "levels", "each level must begin above the one before it, in 16-bit steps of 1 / scale")
     }
 }
 
-pub(crate) fn check_inputs(inputs: &[LevelledInput]) -> Result<(), Invalid> {
+pub fn check_inputs(inputs: &[LevelledInput]) -> Result<(), Invalid> {
     require(!inputs.is_empty(), "inputs", "a controller needs an input")?;
     at_most("inputs", inputs.len(), Robot::MAX_SENSORS)?;
     each("inputs", inputs, LevelledInput::check)?;
@@ -140,25 +120,15 @@ pub(crate) fn check_inputs(inputs: &[LevelledInput]) -> Result<(), Invalid> {
 }
 
 /// Rules may write a name in any letter case, so no two may differ by case alone.
-pub(crate) fn check_names<'a>(
-    key: &str,
-    mut names: impl Iterator<Item = &'a String>,
-) -> Result<(), Invalid> {
+pub(crate) fn check_names<'a>(key: &str, mut names: impl Iterator<Item = &'a String>) -> Result<(), Invalid> {
     let mut seen = HashSet::new();
     names.try_for_each(|name| {
         check_name(key, name)?;
-        require(
-            seen.insert(name.to_lowercase()),
-            key,
-            format_args!("the name `{name}` is used twice"),
-        )
+        require(seen.insert(name.to_lowercase()), key, format_args!("the name `{name}` is used twice"))
     })
 }
 
-pub fn position_of_name<'a>(
-    mut names: impl Iterator<Item = &'a String>,
-    wanted: &str,
-) -> Option<usize> {
+pub fn position_of_name<'a>(mut names: impl Iterator<Item = &'a String>, wanted: &str) -> Option<usize> {
     let lower = |name: &str| name.to_lowercase();
     names.position(|name| name == wanted || lower(name) == lower(wanted))
 }

@@ -53,20 +53,15 @@ impl Controller {
 
     /// Refuses a controller that was made for other inputs, or for faster wheels.
     pub fn check_fits(&self, robot: &Robot) -> Result<(), Invalid> {
-        let offered: Vec<String> =
-            robot.controller_inputs().into_iter().map(|input| input.name).collect();
+        let offered: Vec<String> = robot.controller_inputs().into_iter().map(|input| input.name).collect();
         let (wanted, given) = (self.input_names().join(", "), offered.join(", "));
         require(
             wanted == given,
             "inputs",
-            format_args!(
-                "the controller does not fit the robot: it reads {wanted}, and the robot gives {given}"
-            ),
+            format_args!("the controller does not fit the robot: it reads {wanted}, and the robot gives {given}"),
         )?;
         let limit = robot.max_command;
-        let check_speed = |key: &dyn Fn() -> String, speed: f32| match f64::from(speed.abs())
-            <= limit * 1.000_001
-        {
+        let check_speed = |key: &dyn Fn() -> String, speed: f32| match f64::from(speed.abs()) <= limit * 1.000_001 {
             true => Ok(()),
             false => Err(Invalid::new(
                 key(),
@@ -76,23 +71,16 @@ impl Controller {
             )),
         };
         match self {
-            Self::Machine(machine) => {
-                machine.rules().enumerate().try_for_each(|(number, (_, rule))| {
-                    machine
-                        .commands(rule)
-                        .into_iter()
-                        .try_for_each(|speed| check_speed(&|| machine.key_of_rule(number), speed))
-                })
+            Self::Machine(machine) => machine.rules().enumerate().try_for_each(|(number, (_, rule))| {
+                machine
+                    .commands(rule)
+                    .into_iter()
+                    .try_for_each(|speed| check_speed(&|| machine.key_of_rule(number), speed))
+            }),
+            Self::Net(net) => {
+                net.design.output.speeds.iter().try_for_each(|&speed| check_speed(&|| "output.speeds".into(), speed))
             }
-            Self::Net(net) => net
-                .design
-                .output
-                .speeds
-                .iter()
-                .try_for_each(|&speed| check_speed(&|| "output.speeds".into(), speed)),
-            Self::QTable(table) => {
-                table.speeds.iter().try_for_each(|&speed| check_speed(&|| "speeds".into(), speed))
-            }
+            Self::QTable(table) => table.speeds.iter().try_for_each(|&speed| check_speed(&|| "speeds".into(), speed)),
         }
     }
 }

@@ -61,38 +61,31 @@ impl QTable {
     /// The first of the actions with the highest value.
     pub fn best_action(&self, state: usize) -> usize {
         let values = self.values_of(state);
-        (0..values.len())
-            .fold(0, |best, action| if values[action] > values[best] { action } else { best })
+        (0..values.len()).fold(0, |best, action| if values[action] > values[best] { action } else { best })
     }
 
     /// State by state, each action's weight. An action of weight 0 is never taken.
     pub fn weights(&self) -> Vec<Vec<u16>> {
         let sampler = QCrew::new(&[self]);
         let of_state = |row: &[Pack]| {
-            let totals =
-                row.iter().flat_map(|pack| pack.0.map(f32::to_bits)).take(self.action_count());
-            totals
-                .scan(0, |before, total| Some((total - std::mem::replace(before, total)) as u16))
-                .collect()
+            let totals = row.iter().flat_map(|pack| pack.0.map(f32::to_bits)).take(self.action_count());
+            totals.scan(0, |before, total| Some((total - std::mem::replace(before, total)) as u16)).collect()
         };
         sampler.totals.chunks(sampler.packs_per_state).map(of_state).collect()
     }
 
     /// The rule table that always takes the best action. It is a different controller, and often a worse one.
     pub fn greedy(&self) -> Machine {
-        let unit = Machine::speed_unit_for(
-            self.speeds.iter().fold(1e-9, |most, &speed| f64::from(speed.abs()).max(most)),
-        );
+        let unit =
+            Machine::speed_unit_for(self.speeds.iter().fold(1e-9, |most, &speed| f64::from(speed.abs()).max(most)));
         let rule = |state: usize| {
             let mut rule = Rule::otherwise(
                 &self.inputs,
-                self.commands(self.best_action(state))
-                    .map(|command| (command / unit).round() as i16),
+                self.commands(self.best_action(state)).map(|command| (command / unit).round() as i16),
                 None,
             );
             if state + 1 < self.state_count() {
-                rule.when =
-                    combination(&self.inputs, state).into_iter().map(|level| [level; 2]).collect();
+                rule.when = combination(&self.inputs, state).into_iter().map(|level| [level; 2]).collect();
             }
             rule
         };
@@ -102,11 +95,7 @@ impl QTable {
     fn check_size(&self) -> Result<(), Invalid> {
         check_inputs(&self.inputs)?;
         check_speeds("speeds", &self.speeds)?;
-        require(
-            !self.speeds.is_empty(),
-            "speeds",
-            "a Q-table needs a list of speeds to choose from",
-        )?;
+        require(!self.speeds.is_empty(), "speeds", "a Q-table needs a list of speeds to choose from")?;
         within("ln_k", self.ln_k, 1e-6..=1e6)?;
         let (states, actions) = (self.state_count(), self.action_count());
         let fits = states <= Machine::MAX_RULES && states * actions <= Self::MAX_VALUES;
@@ -125,11 +114,7 @@ impl QTable {
         self.check_size()?;
         let (states, actions) = (self.state_count(), self.action_count());
         let is_full = self.values.len() == states * actions && self.visits.len() == states;
-        require(
-            is_full,
-            "states",
-            format_args!("the table needs {states} states with {actions} values each"),
-        )?;
+        require(is_full, "states", format_args!("the table needs {states} states with {actions} values each"))?;
         each("states", &self.values.chunks(actions).collect::<Vec<_>>(), |row| {
             row.iter().try_for_each(|&value| within("values", value, -1e30..=1e30))
         })
@@ -137,32 +122,20 @@ impl QTable {
 
     /// The values with each state's row padded to whole packs, as [`best_value`] and [`running_totals`] take them.
     pub fn packed_values(&self) -> Vec<Pack> {
-        let pack = |values: &[f32]| {
-            Pack(std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(f32::NEG_INFINITY)))
-        };
-        self.values
-            .chunks(self.action_count())
-            .flat_map(|row| row.chunks(LANES).map(pack))
-            .collect()
+        let pack =
+            |values: &[f32]| Pack(std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(f32::NEG_INFINITY)));
+        self.values.chunks(self.action_count()).flat_map(|row| row.chunks(LANES).map(pack)).collect()
     }
 }
 
 /// Each lane's state, and the 24 random bits that will choose its action.
 #[inline(always)]
-pub fn states_and_draws<S: Simd>(
-    simd: S,
-    world: &World,
-    inputs: &[LevelledInput],
-    pack: &[Pack],
-) -> [[u32; LANES]; 2] {
+pub fn states_and_draws<S: Simd>(simd: S, world: &World, inputs: &[LevelledInput], pack: &[Pack]) -> [[u32; LANES]; 2] {
     let mut state = Real::splat(simd, 0.0);
     for (input, &column) in inputs.iter().zip(world.input_columns()) {
         state = state * input.levels.len() as f32 + input.levels_of(pack[column].get(simd));
     }
-    [
-        to_whole(state).to_array(),
-        to_whole(noise(simd, pack).unit(source::CONTROLLER) * 16_777_216.0).to_array(),
-    ]
+    [to_whole(state).to_array(), to_whole(noise(simd, pack).unit(source::CONTROLLER) * 16_777_216.0).to_array()]
 }
 
 /// The highest of one state's values. From here on the lanes are actions, not robots.
@@ -178,13 +151,7 @@ pub fn best_value<S: Simd>(simd: S, values: &[Pack]) -> f32 {
 
 /// For each action, the sum of the weights up to and including its own.
 #[inline(always)]
-pub fn running_totals<S: Simd>(
-    simd: S,
-    values: &[Pack],
-    best: f32,
-    ln_k: f32,
-    totals: &mut [Pack],
-) {
+pub fn running_totals<S: Simd>(simd: S, values: &[Pack], best: f32, ln_k: f32, totals: &mut [Pack]) {
     let mut before = 0;
     for (values, totals) in values.iter().zip(totals) {
         // Less the best value, so that no power overflows.

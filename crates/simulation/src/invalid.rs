@@ -28,17 +28,9 @@ pub fn require(holds: bool, key: impl Display, message: impl Display) -> Result<
 }
 
 /// Refuses a value outside `range`, and NaN.
-pub fn within<T: PartialOrd + Display>(
-    key: impl Display,
-    value: T,
-    range: RangeInclusive<T>,
-) -> Result<(), Invalid> {
+pub fn within<T: PartialOrd + Display>(key: impl Display, value: T, range: RangeInclusive<T>) -> Result<(), Invalid> {
     let (low, high) = (range.start(), range.end());
-    require(
-        range.contains(&value),
-        key,
-        format_args!("must be from {low} to {high}, but is {value}"),
-    )
+    require(range.contains(&value), key, format_args!("must be from {low} to {high}, but is {value}"))
 }
 
 /// Refuses a list that is longer than `limit`.
@@ -47,15 +39,8 @@ pub fn at_most(key: impl Display, count: usize, limit: usize) -> Result<(), Inva
 }
 
 /// Checks each item of the list at `key`.
-pub fn each<T>(
-    key: &str,
-    items: &[T],
-    mut check: impl FnMut(&T) -> Result<(), Invalid>,
-) -> Result<(), Invalid> {
-    items
-        .iter()
-        .enumerate()
-        .try_for_each(|(index, item)| check(item).map_err(|fault| fault.under(index).under(key)))
+pub fn each<T>(key: &str, items: &[T], mut check: impl FnMut(&T) -> Result<(), Invalid>) -> Result<(), Invalid> {
+    items.iter().enumerate().try_for_each(|(index, item)| check(item).map_err(|fault| fault.under(index).under(key)))
 }
 
 /// "unknown sensor `pz0`; did you mean `ps0`?"

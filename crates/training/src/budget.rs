@@ -55,10 +55,7 @@ impl Budget {
     /// The share of evaluations or steps used. Unlike seconds, these can steer a trainer without changing its bits.
     pub fn share_of_work(&self, spent: Cost) -> Option<f64> {
         let limits = [(spent.evaluations, self.evaluations), (spent.steps, self.steps)];
-        limits
-            .into_iter()
-            .filter_map(|(used, limit)| Some(used as f64 / limit? as f64))
-            .reduce(f64::max)
+        limits.into_iter().filter_map(|(used, limit)| Some(used as f64 / limit? as f64)).reduce(f64::max)
     }
 
     pub fn check(&self) -> Result<(), Invalid> {
@@ -67,9 +64,7 @@ impl Budget {
             ("budget.evaluations", self.evaluations),
             ("budget.steps", self.steps),
         ];
-        counts.iter().try_for_each(|&(key, limit)| {
-            within(key, limit.unwrap_or(1), 1..=1_000_000_000_000_000)
-        })?;
+        counts.iter().try_for_each(|&(key, limit)| within(key, limit.unwrap_or(1), 1..=1_000_000_000_000_000))?;
         within("budget.seconds", self.seconds.unwrap_or(1.0), 0.001..=1e8)?;
         let has_limit = self.seconds.is_some() || counts.iter().any(|(_, limit)| limit.is_some());
         require(has_limit, "budget", "needs `generations`, `evaluations`, `steps` or `seconds`")

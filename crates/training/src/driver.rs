@@ -33,6 +33,8 @@ pub struct Training {
     pub experiment: Experiment,
     pub world: World,
     pub species: Species,
+    /// Training needs only the total, so it runs here if the task also reports other things.
+    lean_world: Option<World>,
 }
 
 /// One seed's training so far. It is plain state: saved and read back, it goes on with the same bits.
@@ -71,14 +73,10 @@ pub struct Trained {
 impl Training {
     pub fn new(experiment: Experiment) -> Result<Self, Invalid> {
         let world = World::new(experiment.task.clone())?;
-        let species = Species::new(
-            &experiment.controller,
-            &world.task.robot,
-            experiment.start_from.as_ref(),
-        )?;
+        let species = Species::new(&experiment.controller, &world.task.robot, experiment.start_from.as_ref())?;
         experiment.trainer.check(&species).map_err(|fault| fault.under("trainer"))?;
         experiment.budget.check()?;
-        Ok(Self { experiment, world, species })
+        Ok(Self { lean_world: world.without_unused_parts(), experiment, world, species })
     }
 
     pub fn start(&self, seed: u64) -> Run {
@@ -104,12 +102,11 @@ impl Training {
 
     /// One more generation of each run that is not done. A run ends the same alone or in company.
     pub fn advance(&self, runs: &mut [Run]) -> Result<(), Invalid> {
-        let (world, budget) = (&self.world, &self.experiment.budget);
+        let (world, budget) = (self.lean_world.as_ref().unwrap_or(&self.world), &self.experiment.budget);
         let mut learners = Vec::new();
         let (mut standings, mut learning) = (Vec::new(), Vec::new());
         for (index, run) in runs.iter_mut().enumerate().filter(|(_, run)| !self.is_done(run)) {
-            let mut judge =
-                Judge { world, trials: world.training_trials(run.seed), tally: &mut run.tally };
+            let mut judge = Judge { world, trials: world.training_trials(run.seed), tally: &mut run.tally };
             match &mut run.trainer {
                 Trainer::QLearning(learner) => {
                     learners.push((learner, judge));
@@ -127,12 +124,7 @@ impl Training {
         }
         let began = Instant::now();
         let learnt = q_learning::learn_side_by_side(world, budget, learners)?;
-        standings.extend(
-            learning
-                .into_iter()
-                .zip(learnt)
-                .map(|(index, standing)| (index, standing, began.elapsed())),
-        );
+        standings.extend(learning.into_iter().zip(learnt).map(|(index, standing)| (index, standing, began.elapsed())));
         for (index, standing, time) in standings {
             runs[index].tally.seconds += time.as_secs_f64();
             self.record(&mut runs[index], standing);
@@ -165,8 +157,7 @@ impl Training {
         let (world, mut tally) = (&self.world, run.tally.clone());
         let mut judge = Judge { world, trials: world.training_trials(run.seed), tally: &mut tally };
         let (controller, fitness) = run.trainer.champion(&self.species, &mut judge)?;
-        let test =
-            summarise(world, &controller, &world.test_trials(run.seed), world.task.test.trials)?;
+        let test = summarise(world, &controller, &world.test_trials(run.seed), world.task.test.trials)?;
         Ok(Trained { controller, fitness, test, tally, history: run.history.clone() })
     }
 

@@ -47,10 +47,7 @@ impl Judge<'_> {
     /// All the trials that there are, if nothing is random and they are no more than `count`.
     /// A score on them is exact, so it need never be measured again.
     pub fn every_trial(&self, count: u64) -> Option<Range<u64>> {
-        self.world
-            .distinct_trials(&self.trials)
-            .filter(|&distinct| distinct <= count)
-            .map(|distinct| 0..distinct)
+        self.world.distinct_trials(&self.trials).filter(|&distinct| distinct <= count).map(|distinct| 0..distinct)
     }
 
     /// Trials that no candidate has had yet.
@@ -65,11 +62,7 @@ impl Judge<'_> {
     }
 
     /// Runs every candidate on the same trials.
-    pub fn ask(
-        &mut self,
-        candidates: &[Controller],
-        trials: Range<u64>,
-    ) -> Result<Vec<Record>, Invalid> {
+    pub fn ask(&mut self, candidates: &[Controller], trials: Range<u64>) -> Result<Vec<Record>, Invalid> {
         let outcomes = evaluate(self.world, candidates, &self.trials, trials.clone())?;
         let of_candidates = outcomes.trials.chunks((trials.end - trials.start) as usize);
         let tell = |outcomes: &[glassbot_simulation::Outcome]| {
@@ -87,8 +80,7 @@ impl Judge<'_> {
 impl Tally {
     /// Counts one evaluation.
     pub(crate) fn count(&mut self, steps: u64, succeeded: bool) {
-        self.spent =
-            Cost { evaluations: self.spent.evaluations + 1, steps: self.spent.steps + steps };
+        self.spent = Cost { evaluations: self.spent.evaluations + 1, steps: self.spent.steps + steps };
         self.first_success = self.first_success.or(succeeded.then_some(self.spent));
     }
 }

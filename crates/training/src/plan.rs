@@ -38,13 +38,7 @@ pub struct MachinePlan {
 
 impl Default for MachinePlan {
     fn default() -> Self {
-        Self {
-            max_states: 6,
-            max_rules: 16,
-            max_thresholds: 3,
-            evolve_thresholds: true,
-            timers: true,
-        }
+        Self { max_states: 6, max_rules: 16, max_thresholds: 3, evolve_thresholds: true, timers: true }
     }
 }
 
@@ -60,12 +54,7 @@ pub struct MealyPlan {
 
 impl Default for MealyPlan {
     fn default() -> Self {
-        Self {
-            states: 6,
-            output_units: 100,
-            generation: MealyGeneration::Simao,
-            distance: MealyDistance::Hamming,
-        }
+        Self { states: 6, output_units: 100, generation: MealyGeneration::Simao, distance: MealyDistance::Hamming }
     }
 }
 
@@ -99,13 +88,7 @@ pub struct RecurrentPlan {
 
 impl Default for RecurrentPlan {
     fn default() -> Self {
-        Self {
-            hidden: 2,
-            iterations: 2,
-            activation: Activation::Clamp,
-            weight_range: 2.0,
-            inputs: Encoding::Scaled,
-        }
+        Self { hidden: 2, iterations: 2, activation: Activation::Clamp, weight_range: 2.0, inputs: Encoding::Scaled }
     }
 }
 
@@ -168,23 +151,13 @@ impl ControllerPlan {
     /// The net that this plan describes for a robot, unless it describes another kind.
     pub fn design(&self, robot: &Robot) -> Result<Option<Design>, Invalid> {
         let (shape, encoding, last, round) = match self.clone() {
-            Self::Recurrent(RecurrentPlan { hidden, iterations, activation, inputs, .. }) => (
-                Shape::Recurrent { hidden, iterations, activation },
-                inputs,
-                Some(activation),
-                false,
-            ),
-            Self::Layered(LayeredPlan {
-                hidden, activation, output_activation, inputs, ..
-            }) => (
-                Shape::Layered { hidden, activation, output_activation },
-                inputs,
-                Some(output_activation),
-                false,
-            ),
-            Self::Rbf(RbfPlan { units, inputs, round }) => {
-                (Shape::Rbf { units }, inputs, None, round)
+            Self::Recurrent(RecurrentPlan { hidden, iterations, activation, inputs, .. }) => {
+                (Shape::Recurrent { hidden, iterations, activation }, inputs, Some(activation), false)
             }
+            Self::Layered(LayeredPlan { hidden, activation, output_activation, inputs, .. }) => {
+                (Shape::Layered { hidden, activation, output_activation }, inputs, Some(output_activation), false)
+            }
+            Self::Rbf(RbfPlan { units, inputs, round }) => (Shape::Rbf { units }, inputs, None, round),
             _ => return Ok(None),
         };
         require(
@@ -192,23 +165,11 @@ impl ControllerPlan {
             "controller.round",
             "the robot has no list of `speeds` to round to",
         )?;
-        let speeds = if round {
-            robot.speeds.iter().map(|&speed| speed as f32).collect()
-        } else {
-            Vec::new()
-        };
+        let speeds = if round { robot.speeds.iter().map(|&speed| speed as f32).collect() } else { Vec::new() };
         // Full reverse to full speed is -1 to 1 for a signed output, and 0 to 1 for the others.
         let top = top_speed(robot) as f32;
-        let (gain, offset) = if matches!(last, None | Some(Activation::Tanh)) {
-            (top, 0.0)
-        } else {
-            (2.0 * top, -top)
-        };
-        let design = Design {
-            inputs: encoding.inputs(robot)?,
-            shape,
-            output: Output { gain, offset, speeds },
-        };
+        let (gain, offset) = if matches!(last, None | Some(Activation::Tanh)) { (top, 0.0) } else { (2.0 * top, -top) };
+        let design = Design { inputs: encoding.inputs(robot)?, shape, output: Output { gain, offset, speeds } };
         design.check().map_err(|fault| fault.under("controller"))?;
         Ok(Some(design))
     }

@@ -58,9 +58,7 @@ fn axes_of(machine: &Machine, word_count: usize) -> Vec<Axis> {
     for (number, (state, rule)) in machine.rules().enumerate() {
         let (axes, bit) = (&mut axes[number / WORD * (inputs + 2)..], 1 << (number % WORD));
         for ((axis, input), &[low, high]) in axes.iter_mut().zip(&machine.inputs).zip(&rule.when) {
-            let threshold = |index: u8| {
-                input.thresholds.get(usize::from(index)).map(|&threshold| f32::from(threshold))
-            };
+            let threshold = |index: u8| input.thresholds.get(usize::from(index)).map(|&threshold| f32::from(threshold));
             axis.add(bit, low.checked_sub(1).and_then(threshold), threshold(high));
         }
         let is_last = |state: &u8| usize::from(*state) + 1 == machine.states.len();
@@ -78,21 +76,13 @@ impl MachineCrew {
     pub fn new<'a>(members: impl Iterator<Item = &'a Machine>) -> Self {
         let members: Vec<&Machine> = members.collect();
         let input_count = members[0].inputs.len();
-        let word_count =
-            members.iter().map(|machine| machine.rule_count().div_ceil(WORD)).max().unwrap_or(0);
-        let axes: Vec<Vec<Axis>> =
-            members.iter().map(|machine| axes_of(machine, word_count)).collect();
+        let word_count = members.iter().map(|machine| machine.rule_count().div_ceil(WORD)).max().unwrap_or(0);
+        let axes: Vec<Vec<Axis>> = members.iter().map(|machine| axes_of(machine, word_count)).collect();
         let cut_axes = |word: usize| {
             let most_cuts = |axis: usize| {
-                axes.iter()
-                    .map(|of_member| of_member[word * (input_count + 2) + axis].cuts.len())
-                    .max()
-                    .unwrap_or(0)
+                axes.iter().map(|of_member| of_member[word * (input_count + 2) + axis].cuts.len()).max().unwrap_or(0)
             };
-            (0..input_count + 2)
-                .map(|axis| (axis, most_cuts(axis)))
-                .filter(|&(_, cuts)| cuts > 0)
-                .collect()
+            (0..input_count + 2).map(|axis| (axis, most_cuts(axis))).filter(|&(_, cuts)| cuts > 0).collect()
         };
         let words: Vec<Vec<(usize, usize)>> = (0..word_count).map(cut_axes).collect();
 
@@ -113,12 +103,7 @@ impl MachineCrew {
                         machine.inputs.get(index).map_or(1.0, |input| input.scale),
                         f32::from_bits(axis.below),
                     ]);
-                    let padded = axis
-                        .cuts
-                        .iter()
-                        .copied()
-                        .chain(std::iter::repeat((0.0, 0)))
-                        .take(cut_count);
+                    let padded = axis.cuts.iter().copied().chain(std::iter::repeat((0.0, 0))).take(cut_count);
                     padded.for_each(|(at, flipped)| rows.extend([at, f32::from_bits(flipped)]));
                 }
             }
@@ -136,20 +121,12 @@ impl MachineCrew {
             let mut holding = rest[0].get_bits(simd);
             rest = &rest[1..];
             for &(axis, cut_count) in cut_axes {
-                let column = world
-                    .input_columns()
-                    .get(axis)
-                    .copied()
-                    .unwrap_or(own + STATE + axis - self.input_count);
+                let column = world.input_columns().get(axis).copied().unwrap_or(own + STATE + axis - self.input_count);
                 let (pairs, later) = rest.split_at(2 + 2 * cut_count);
-                let ([scale, below], cuts) =
-                    pairs.as_chunks().0.split_first().expect("an axis has its first pair");
-                let (value, mut on_axis) =
-                    (pack[column].get(simd) * scale.get(simd), below.get_bits(simd));
+                let ([scale, below], cuts) = pairs.as_chunks().0.split_first().expect("an axis has its first pair");
+                let (value, mut on_axis) = (pack[column].get(simd) * scale.get(simd), below.get_bits(simd));
                 for [at, flipped] in cuts {
-                    on_axis = value
-                        .simd_ge(at.get(simd))
-                        .select(on_axis ^ flipped.get_bits(simd), on_axis);
+                    on_axis = value.simd_ge(at.get(simd)).select(on_axis ^ flipped.get_bits(simd), on_axis);
                 }
                 holding &= on_axis;
                 rest = later;

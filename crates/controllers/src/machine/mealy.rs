@@ -67,21 +67,15 @@ impl Mealy {
                 "the controller does not fit the robot: it reads {wanted} inputs, and the robot gives {given}"
             ),
         )?;
-        let scales: Vec<(String, f32)> = inputs
-            .iter()
-            .map(|input| (input.name.clone(), LevelledInput::scale_for(robot, input)))
-            .collect();
+        let scales: Vec<(String, f32)> =
+            inputs.iter().map(|input| (input.name.clone(), LevelledInput::scale_for(robot, input))).collect();
         Ok(self.to_machine_with(&scales, robot.max_command))
     }
 
     /// As [`Self::to_machine`], given each input's name and scale.
     pub fn to_machine_with(&self, scales: &[(String, f32)], max_command: f64) -> Machine {
         let input = |((name, scale), &threshold): (&(String, f32), &u16)| {
-            LevelledInput::with_thresholds(
-                name,
-                *scale,
-                vec![(f32::from(threshold) * scale).ceil() as i16],
-            )
+            LevelledInput::with_thresholds(name, *scale, vec![(f32::from(threshold) * scale).ceil() as i16])
         };
         let inputs: Vec<LevelledInput> = scales.iter().zip(&self.thresholds).map(input).collect();
         let rule = |state: usize, row: usize| {
@@ -91,24 +85,14 @@ impl Mealy {
                 if row + 1 == self.rows() { [0, 1] } else { [(row >> bit & 1) as u8; 2] }
             };
             let speeds = outputs.map(|output| 2 * output as i16 - self.units as i16);
-            Rule {
-                when: (0..inputs.len()).rev().map(range).collect(),
-                after: 0,
-                speeds,
-                go_to: Some(next),
-            }
+            Rule { when: (0..inputs.len()).rev().map(range).collect(), after: 0, speeds, go_to: Some(next) }
         };
         let state = |state: usize| State {
             name: format!("s{state}"),
             rules: (0..self.rows()).map(|row| rule(state, row)).collect(),
         };
         let states = (0..self.states).map(state).collect();
-        Machine {
-            inputs,
-            speed_unit: (max_command / f64::from(self.units)) as f32,
-            always: Vec::new(),
-            states,
-        }
+        Machine { inputs, speed_unit: (max_command / f64::from(self.units)) as f32, always: Vec::new(), states }
     }
 
     /// The machine as a Mealy machine, if it is one: one whole threshold per input, and no timers.
@@ -118,23 +102,18 @@ impl Mealy {
                 .then_some(value.round() as i64)
                 .and_then(|value| u16::try_from(value).ok())
         };
-        let threshold = |input: &LevelledInput| {
-            (input.thresholds.len() == 1).then(|| whole(input.begins_at(1)))?
-        };
+        let threshold = |input: &LevelledInput| (input.thresholds.len() == 1).then(|| whole(input.begins_at(1)))?;
         let thresholds: Vec<u16> = machine.inputs.iter().map(threshold).collect::<Option<_>>()?;
-        let units = whole(max_command / f64::from(machine.speed_unit))
-            .filter(|units| (1..=Self::MAX_UNITS).contains(units))?;
+        let units =
+            whole(max_command / f64::from(machine.speed_unit)).filter(|units| (1..=Self::MAX_UNITS).contains(units))?;
         if thresholds.len() > Self::MAX_INPUTS || machine.rules().any(|(_, rule)| rule.after > 0) {
             return None;
         }
         let states = machine.states.len();
         let transition = |entry: usize| {
             let state = (entry % states) as u8;
-            let rule = machine
-                .fire(state, 0, &crate::levels::combination(&machine.inputs, entry / states))
-                .1;
-            let [left, right] =
-                rule.speeds.map(|speed| whole((f64::from(speed) + f64::from(units)) / 2.0));
+            let rule = machine.fire(state, 0, &crate::levels::combination(&machine.inputs, entry / states)).1;
+            let [left, right] = rule.speeds.map(|speed| whole((f64::from(speed) + f64::from(units)) / 2.0));
             Some(Transition { next: rule.next(state, 0).0, outputs: [left?, right?] })
         };
         let table = (0..states << thresholds.len()).map(transition).collect::<Option<_>>()?;
@@ -147,10 +126,7 @@ impl Mealy {
     pub fn parse(text: &str) -> Result<Self, (usize, String)> {
         let mark = |mark: char| delimited(multispace0::<_, ContextError>, mark, multispace0);
         let number = || delimited(multispace0, digit1.parse_to::<u16>(), multispace0);
-        let threshold = terminated(
-            alt((delimited(mark('['), number(), mark(']')), number())),
-            (not('('), mark(',')),
-        );
+        let threshold = terminated(alt((delimited(mark('['), number(), mark(']')), number())), (not('('), mark(',')));
         let output = || delimited(multispace0, digit1.parse_to::<u16>().with_taken(), multispace0);
         let entry = (number(), mark('('), output(), mark(','), output(), mark(')'))
             .map(|(next, _, left, _, right, _)| (next, [left, right]));
@@ -162,35 +138,17 @@ impl Mealy {
             terminated(separated(1.., row, mark('-')), opt(mark(','))),
         )
             .parse(text)
-            .map_err(|error| {
-                (
-                    error.offset(),
-                    "expected the form `000,06,28,1(072,020),4(053,066)-...`".to_string(),
-                )
-            })?;
+            .map_err(|error| (error.offset(), "expected the form `000,06,28,1(072,020),4(053,066)-...`".to_string()))?;
 
         let (states, inputs) = (rows[0].len(), thresholds.len());
-        let digits = rows
-            .iter()
-            .flatten()
-            .flat_map(|entry| entry.1)
-            .map(|output| output.1.len())
-            .max()
-            .unwrap_or(0);
+        let digits = rows.iter().flatten().flat_map(|entry| entry.1).map(|output| output.1.len()).max().unwrap_or(0);
         let units = 10u16.pow(digits.clamp(3, 5) as u32 - 1);
         let fault = if inputs > Self::MAX_INPUTS || states > Machine::MAX_STATES {
             format!("the limits are {} inputs and {} states", Self::MAX_INPUTS, Machine::MAX_STATES)
         } else if rows.len() != 1 << inputs || rows.iter().any(|row| row.len() != states) {
-            format!(
-                "{inputs} thresholds need {} rows joined by `-`, each with an entry for every state",
-                1 << inputs
-            )
-        } else if let Some(state) = rows
-            .iter()
-            .flatten()
-            .map(|entry| entry.0)
-            .chain([start])
-            .find(|&state| usize::from(state) >= states)
+            format!("{inputs} thresholds need {} rows joined by `-`, each with an entry for every state", 1 << inputs)
+        } else if let Some(state) =
+            rows.iter().flatten().map(|entry| entry.0).chain([start]).find(|&state| usize::from(state) >= states)
         {
             format!("there is no state {state}: the states are 0 to {}", states - 1)
         } else if let Some((output, _)) =
@@ -201,10 +159,7 @@ impl Mealy {
             let table = rows
                 .iter()
                 .flatten()
-                .map(|&(next, outputs)| Transition {
-                    next: next as u8,
-                    outputs: outputs.map(|output| output.0),
-                })
+                .map(|&(next, outputs)| Transition { next: next as u8, outputs: outputs.map(|output| output.0) })
                 .collect();
             let mut mealy = Self { thresholds, states, units, table };
             mealy.rename_to_start(start as u8);
@@ -219,11 +174,9 @@ impl fmt::Display for Mealy {
         let width = self.units.ilog10() as usize + 1;
         write!(out, "000")?;
         self.thresholds.iter().try_for_each(|threshold| write!(out, ",{threshold:02}"))?;
-        self.table.iter().enumerate().try_for_each(
-            |(entry, Transition { next, outputs: [left, right] })| {
-                let joint = if entry > 0 && entry % self.states == 0 { '-' } else { ',' };
-                write!(out, "{joint}{next}({left:0width$},{right:0width$})")
-            },
-        )
+        self.table.iter().enumerate().try_for_each(|(entry, Transition { next, outputs: [left, right] })| {
+            let joint = if entry > 0 && entry % self.states == 0 { '-' } else { ',' };
+            write!(out, "{joint}{next}({left:0width$},{right:0width$})")
+        })
     }
 }

@@ -44,26 +44,15 @@ pub struct Rule {
 impl Rule {
     /// A rule that always holds.
     pub fn otherwise(inputs: &[LevelledInput], speeds: [i16; 2], go_to: Option<u8>) -> Self {
-        Self {
-            when: inputs.iter().map(|input| [0, input.top_level()]).collect(),
-            after: 0,
-            speeds,
-            go_to,
-        }
+        Self { when: inputs.iter().map(|input| [0, input.top_level()]).collect(), after: 0, speeds, go_to }
     }
 
     pub fn always_holds(&self, inputs: &[LevelledInput]) -> bool {
-        self.after == 0
-            && self.when.iter().zip(inputs).all(|(&range, input)| range == [0, input.top_level()])
+        self.after == 0 && self.when.iter().zip(inputs).all(|(&range, input)| range == [0, input.top_level()])
     }
 
     pub fn holds(&self, levels: &[u8], timer: u16) -> bool {
-        timer >= self.after
-            && self
-                .when
-                .iter()
-                .zip(levels)
-                .all(|([low, high], level)| (low..=high).contains(&level))
+        timer >= self.after && self.when.iter().zip(levels).all(|([low, high], level)| (low..=high).contains(&level))
     }
 
     /// The state and timer after this rule has fired.
@@ -78,12 +67,7 @@ impl Machine {
 
     /// A rule table: a machine with one state.
     pub fn table(inputs: Vec<LevelledInput>, speed_unit: f32, rules: Vec<Rule>) -> Self {
-        Self {
-            inputs,
-            speed_unit,
-            always: Vec::new(),
-            states: vec![State { name: "drive".into(), rules }],
-        }
+        Self { inputs, speed_unit, always: Vec::new(), states: vec![State { name: "drive".into(), rules }] }
     }
 
     /// The speed unit for wheels whose commands go up to `max_command`: a power of ten, and 1 if that serves.
@@ -118,8 +102,7 @@ impl Machine {
 
     /// The rule that fires, and its number. This is the definition that the lanes are tested against.
     pub fn fire(&self, state: u8, timer: u16, levels: &[u8]) -> (usize, &Rule) {
-        let earlier: usize =
-            self.states[..usize::from(state)].iter().map(|state| state.rules.len()).sum();
+        let earlier: usize = self.states[..usize::from(state)].iter().map(|state| state.rules.len()).sum();
         let own = (self.always.len() + earlier..).zip(&self.states[usize::from(state)].rules);
         self.always
             .iter()
@@ -149,8 +132,7 @@ impl Machine {
         check_names("states", self.states.iter().map(|state| &state.name))?;
         at_most("states", self.rule_count(), Self::MAX_RULES)?;
         for (index, state) in self.states.iter().enumerate() {
-            let is_complete =
-                state.rules.last().is_some_and(|rule| rule.always_holds(&self.inputs));
+            let is_complete = state.rules.last().is_some_and(|rule| rule.always_holds(&self.inputs));
             require(
                 is_complete,
                 format_args!("states.{index}.rules"),

@@ -16,20 +16,15 @@ use winnow::token::{any, one_of, take_while};
 impl Machine {
     pub fn rule_text(&self, rule: &Rule) -> String {
         let [left, right] = rule.speeds;
-        let go_to = rule.go_to.map_or(String::new(), |target| {
-            format!(", go to {}", self.states[usize::from(target)].name)
-        });
+        let go_to =
+            rule.go_to.map_or(String::new(), |target| format!(", go to {}", self.states[usize::from(target)].name));
         format!("{}: drive {left}, {right}{go_to}", self.condition_text(rule))
     }
 
     /// "if front is NEAR", or "otherwise".
     pub fn condition_text(&self, rule: &Rule) -> String {
-        let mut tests: Vec<String> = self
-            .inputs
-            .iter()
-            .zip(&rule.when)
-            .filter_map(|(input, &range)| range_text(input, range))
-            .collect();
+        let mut tests: Vec<String> =
+            self.inputs.iter().zip(&rule.when).filter_map(|(input, &range)| range_text(input, range)).collect();
         match rule.after {
             0 => {}
             1 => tests.push("after 1 step".into()),
@@ -49,12 +44,8 @@ impl Machine {
         }
         if words.skip("go") {
             words.expect("to")?;
-            let (name, names) =
-                (words.next("a state")?, || self.states.iter().map(|state| &state.name));
-            rule.go_to = Some(
-                position_of_name(names(), name).ok_or_else(|| unknown("state", name, names()))?
-                    as u8,
-            );
+            let (name, names) = (words.next("a state")?, || self.states.iter().map(|state| &state.name));
+            rule.go_to = Some(position_of_name(names(), name).ok_or_else(|| unknown("state", name, names()))? as u8);
         }
         words.finish().map(|()| rule)
     }
@@ -73,20 +64,15 @@ impl Machine {
         }
         words.skip("if");
         loop {
-            let (name, names) = (words.next("an input, `after` or `otherwise`")?, || {
-                self.inputs.iter().map(|input| &input.name)
-            });
+            let (name, names) =
+                (words.next("an input, `after` or `otherwise`")?, || self.inputs.iter().map(|input| &input.name));
             if name.eq_ignore_ascii_case("after")
-                && words
-                    .rest
-                    .last()
-                    .is_some_and(|word| word.starts_with(|c: char| c.is_ascii_digit()))
+                && words.rest.last().is_some_and(|word| word.starts_with(|c: char| c.is_ascii_digit()))
             {
                 rule.after = rule.after.max(words.number("a number of steps up to 65535")?);
                 let _ = words.skip("steps") || words.skip("step");
             } else {
-                let index = position_of_name(names(), name)
-                    .ok_or_else(|| unknown("input", name, names()))?;
+                let index = position_of_name(names(), name).ok_or_else(|| unknown("input", name, names()))?;
                 let ([low, high], [least, most]) =
                     (read_range(&self.inputs[index], words)?, rule.when[index].map(i32::from));
                 if low.max(least) > high.min(most) {
@@ -140,11 +126,8 @@ struct Words<'a> {
 impl<'a> Words<'a> {
     fn new(mut text: &'a str) -> Self {
         let gap = take_while(0.., |c: char| c.is_whitespace() || c == ',');
-        let word = (
-            opt(one_of(['-', '+'])),
-            take_while(1.., |c: char| c.is_alphanumeric() || c == '_' || c == '.'),
-        )
-            .take();
+        let word =
+            (opt(one_of(['-', '+'])), take_while(1.., |c: char| c.is_alphanumeric() || c == '_' || c == '.')).take();
         let words: Result<Vec<&str>, EmptyError> =
             repeat(0.., preceded(gap, alt((word, "<=", ">=", any.take())))).parse_next(&mut text);
         Self { rest: words.unwrap_or_default().into_iter().rev().collect() }
@@ -173,8 +156,6 @@ impl<'a> Words<'a> {
     }
 
     fn finish(&mut self) -> Result<(), String> {
-        self.rest.pop().map_or(Ok(()), |extra| {
-            Err(format!("expected the end of the rule, but found `{extra}`"))
-        })
+        self.rest.pop().map_or(Ok(()), |extra| Err(format!("expected the end of the rule, but found `{extra}`")))
     }
 }

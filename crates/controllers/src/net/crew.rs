@@ -33,22 +33,22 @@ impl NetCrew {
             rows.resize(rows.len() + 2 * buffer, 0.0);
             if let Shape::Rbf { .. } = design.shape {
                 for unit in parameters.chunks(inputs + 3) {
-                    rows.extend(unit.iter().enumerate().map(|(place, &value)| {
-                        if place == inputs { Shape::falloff(value) } else { value }
-                    }));
+                    rows.extend(
+                        unit.iter().enumerate().map(
+                            |(place, &value)| {
+                                if place == inputs { Shape::falloff(value) } else { value }
+                            },
+                        ),
+                    );
                 }
                 continue;
             }
             // For each group of neurons: their weights from each source, then their biases.
             for &(neurons, sources) in &layers {
-                let layer = parameters
-                    .split_off(..neurons * (sources + 1))
-                    .expect("a net has all its parameters");
+                let layer = parameters.split_off(..neurons * (sources + 1)).expect("a net has all its parameters");
                 for group in layer.chunks(GROUP * (sources + 1)) {
                     for place in (1..=sources).chain([0]) {
-                        rows.extend((0..GROUP).map(|neuron| {
-                            group.get(neuron * (sources + 1) + place).unwrap_or(&0.0)
-                        }));
+                        rows.extend((0..GROUP).map(|neuron| group.get(neuron * (sources + 1) + place).unwrap_or(&0.0)));
                     }
                 }
             }
@@ -66,16 +66,12 @@ impl NetCrew {
         net: impl Fn(&mut [Pack], &mut [Pack], &[Pack]) -> [Real<S>; 2],
     ) {
         let (own, output) = (world.width(), &self.design.output);
-        for (place, (input, &column)) in
-            self.design.inputs.iter().zip(world.input_columns()).enumerate()
-        {
+        for (place, (input, &column)) in self.design.inputs.iter().zip(world.input_columns()).enumerate() {
             for pack in columns.packs() {
                 let reading = pack[column].get(simd);
                 pack[own + place].set(match input {
                     NetInput::Linear { gain, offset, .. } => reading * *gain + *offset,
-                    NetInput::Levelled(input) => {
-                        input.levels_of(reading) * (1.0 / f32::from(input.top_level()))
-                    }
+                    NetInput::Levelled(input) => input.levels_of(reading) * (1.0 / f32::from(input.top_level())),
                 });
             }
         }
@@ -90,9 +86,7 @@ impl NetCrew {
                     |&lowest| exact.constant(lowest),
                 );
                 for pair in output.speeds.windows(2) {
-                    command = exact
-                        .simd_ge((pair[0] + pair[1]) * 0.5)
-                        .select(exact.constant(pair[1]), command);
+                    command = exact.simd_ge((pair[0] + pair[1]) * 0.5).select(exact.constant(pair[1]), command);
                 }
                 pack[COMMANDS + wheel].set(command);
             }
@@ -148,9 +142,7 @@ fn layer<'p, S: Simd>(
 #[inline(always)]
 fn radial_basis<S: Simd>(simd: S, inputs: &[Pack], mut parameters: &[Pack]) -> [Real<S>; 2] {
     let mut outputs = [Real::splat(simd, 0.0); 2];
-    while let Some((centre, [falloff, left, right, rest @ ..])) =
-        parameters.split_at_checked(inputs.len())
-    {
+    while let Some((centre, [falloff, left, right, rest @ ..])) = parameters.split_at_checked(inputs.len()) {
         let mut square = Real::splat(simd, 0.0);
         for (input, centre) in inputs.iter().zip(centre) {
             let offset = input.get(simd) - centre.get(simd);

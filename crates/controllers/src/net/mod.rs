@@ -99,12 +99,9 @@ impl Design {
         let inputs = self.inputs.len();
         match &self.shape {
             Shape::Recurrent { hidden, .. } => vec![(hidden + 2, inputs + hidden + 2)],
-            Shape::Layered { hidden, .. } => hidden
-                .iter()
-                .copied()
-                .chain([2])
-                .zip([inputs].into_iter().chain(hidden.iter().copied()))
-                .collect(),
+            Shape::Layered { hidden, .. } => {
+                hidden.iter().copied().chain([2]).zip([inputs].into_iter().chain(hidden.iter().copied())).collect()
+            }
             Shape::Rbf { units } => vec![(*units, inputs)],
         }
     }
@@ -113,10 +110,7 @@ impl Design {
     /// that it reads. An RBF unit's is its centre, its width, and its left and right weights.
     pub fn blocks(&self) -> Vec<usize> {
         let extra = if matches!(self.shape, Shape::Rbf { .. }) { 3 } else { 1 };
-        self.layers()
-            .into_iter()
-            .flat_map(|(count, sources)| std::iter::repeat_n(sources + extra, count))
-            .collect()
+        self.layers().into_iter().flat_map(|(count, sources)| std::iter::repeat_n(sources + extra, count)).collect()
     }
 
     pub fn parameter_count(&self) -> usize {
@@ -135,11 +129,11 @@ impl Design {
             }
         })?;
         match &self.shape {
-            Shape::Recurrent { hidden, iterations, .. } => within("hidden", *hidden, 0..=1000)
-                .and(within("iterations", *iterations, 1..=100))?,
+            Shape::Recurrent { hidden, iterations, .. } => {
+                within("hidden", *hidden, 0..=1000).and(within("iterations", *iterations, 1..=100))?
+            }
             Shape::Layered { hidden, .. } => {
-                at_most("hidden", hidden.len(), 16)
-                    .and(each("hidden", hidden, |&count| within("", count, 1..=1000)))?
+                at_most("hidden", hidden.len(), 16).and(each("hidden", hidden, |&count| within("", count, 1..=1000)))?
             }
             Shape::Rbf { units } => within("units", *units, 1..=1000)?,
         }
@@ -173,8 +167,6 @@ impl Net {
             "parameters",
             format_args!("this net has {wanted} parameters, but {given} are given"),
         )?;
-        each("parameters", &self.blocks(), |block| {
-            block.iter().try_for_each(|&value| sane("", value))
-        })
+        each("parameters", &self.blocks(), |block| block.iter().try_for_each(|&value| sane("", value)))
     }
 }

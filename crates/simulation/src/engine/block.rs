@@ -30,12 +30,7 @@ pub trait Crew: Sync {
     }
 
     /// For a trace: the state that a lane was in and the rule that fired, if there are such.
-    fn state_and_rule(
-        &self,
-        _world: &World,
-        _columns: &Columns,
-        _lane: usize,
-    ) -> Option<(u32, u32)> {
+    fn state_and_rule(&self, _world: &World, _columns: &Columns, _lane: usize) -> Option<(u32, u32)> {
         None
     }
 }
@@ -64,8 +59,7 @@ pub struct Block<'w> {
 impl<'w> Block<'w> {
     /// `crew_width` is the length of the crew's rows, or 0 if the caller gives the commands.
     pub fn new(world: &'w World, lanes: usize, crew_width: usize) -> Self {
-        let initial =
-            world.plan.initial.iter().copied().chain(std::iter::repeat_n(0.0, crew_width));
+        let initial = world.plan.initial.iter().copied().chain(std::iter::repeat_n(0.0, crew_width));
         let reads = |column| world.formulas.reads(column);
         let lists = vec![Nearby::default(); lanes.div_ceil(LANES)];
         Self {
@@ -98,14 +92,8 @@ impl<'w> Block<'w> {
     /// Puts a crew member in a lane, with its memory cleared.
     pub fn seat(&mut self, lane: usize, crew: &dyn Crew, member: usize) {
         let row = crew.row(member);
-        let changed = if self.members[lane].replace(member) == Some(member) {
-            &row[..crew.memory()]
-        } else {
-            row
-        };
-        for (column, &value) in
-            self.columns.pack_of(lane)[self.world.width()..].iter_mut().zip(changed)
-        {
+        let changed = if self.members[lane].replace(member) == Some(member) { &row[..crew.memory()] } else { row };
+        for (column, &value) in self.columns.pack_of(lane)[self.world.width()..].iter_mut().zip(changed) {
             column.0[lane % LANES] = value;
         }
     }
@@ -149,15 +137,14 @@ impl<'w> Block<'w> {
 
     /// Whether a trial that is over was cut off by the step limit, and not ended by the task.
     pub fn timed_out(&self, lane: usize) -> bool {
-        let crash_ended = self.world.task.trial.contact == crate::task::Contact::End
-            && self.columns.get(TOUCHING, lane) > 0.0;
+        let crash_ended =
+            self.world.task.trial.contact == crate::task::Contact::End && self.columns.get(TOUCHING, lane) > 0.0;
         !crash_ended && self.columns.get(self.world.formulas.stop, lane) == 0.0
     }
 
     /// x, y and heading in degrees.
     pub fn pose(&self, lane: usize) -> [f64; 3] {
-        let [x, y, cos, sin] =
-            [X, Y, HEADING_X, HEADING_Y].map(|column| f64::from(self.columns.get(column, lane)));
+        let [x, y, cos, sin] = [X, Y, HEADING_X, HEADING_Y].map(|column| f64::from(self.columns.get(column, lane)));
         [x, y, Point::new(cos, sin).degrees()]
     }
 
@@ -167,10 +154,7 @@ impl<'w> Block<'w> {
             rewards.fill(0.0);
             if !self.ended.is_empty() {
                 let outcomes = self.outcomes(&self.ended)?;
-                self.ended
-                    .iter()
-                    .zip(&outcomes.trials)
-                    .for_each(|(&lane, outcome)| rewards[lane] = outcome.score);
+                self.ended.iter().zip(&outcomes.trials).for_each(|(&lane, outcome)| rewards[lane] = outcome.score);
             }
             return Ok(());
         };
@@ -187,10 +171,7 @@ impl<'w> Block<'w> {
     /// How the trials in these lanes have gone.
     pub fn outcomes(&self, lanes: &[usize]) -> Result<Outcomes, Invalid> {
         let mut finished = Finished::new(self.world, lanes.len());
-        lanes
-            .iter()
-            .enumerate()
-            .try_for_each(|(place, &lane)| finished.add(&self.columns, lane, place))?;
+        lanes.iter().enumerate().try_for_each(|(place, &lane)| finished.add(&self.columns, lane, place))?;
         finished.into_outcomes()
     }
 

@@ -138,8 +138,5 @@ pub(crate) fn set_point<S: Simd>(pack: &mut [Pack], column: usize, point: Points
 /// This step's noise.
 #[inline(always)]
 pub fn noise<S: Simd>(simd: S, pack: &[Pack]) -> Noise<S> {
-    Noise::new(
-        [pack[KEY].get_bits(simd), pack[KEY + 1].get_bits(simd)],
-        to_whole(pack[STEPS].get(simd)),
-    )
+    Noise::new([pack[KEY].get_bits(simd), pack[KEY + 1].get_bits(simd)], to_whole(pack[STEPS].get(simd)))
 }

@@ -62,9 +62,7 @@ impl Wheels {
     /// A command that is not a number stops its wheel.
     #[inline(always)]
     fn clamp<S: Simd>(&self, command: Real<S>) -> Real<S> {
-        command
-            .is_nan()
-            .select(command.constant(0.0), command.limit(-self.max_command, self.max_command))
+        command.is_nan().select(command.constant(0.0), command.limit(-self.max_command, self.max_command))
     }
 
     /// What the left and right wheel really do, in units of commands.
@@ -107,8 +105,7 @@ impl Wheels {
         }
         let course = get_point(simd, pack, HEADING_X).turned(rotation);
         let length = (left + right) * self.advance;
-        let (heading, length) =
-            if self.is_arc { (course.turned(rotation), length * sinc) } else { (course, length) };
+        let (heading, length) = if self.is_arc { (course.turned(rotation), length * sinc) } else { (course, length) };
         // One Newton step toward unit length keeps rounding from building up.
         set_point(pack, HEADING_X, heading * (heading.square() * -0.5 + 1.5));
         (course, length)
@@ -124,14 +121,9 @@ impl Wheels {
                 simd,
                 #[inline(always)]
                 |toward, distance| {
-                    let gap =
-                        (distance - self.body * (1.0 + SLIDE_GAP)).greater(Real::splat(simd, 0.0));
+                    let gap = (distance - self.body * (1.0 + SLIDE_GAP)).greater(Real::splat(simd, 0.0));
                     let excess = step.dot(toward) - gap;
-                    step = select(
-                        excess.simd_gt(0.0) & distance.simd_lt(reach),
-                        step - toward * excess,
-                        step,
-                    );
+                    step = select(excess.simd_gt(0.0) & distance.simd_lt(reach), step - toward * excess, step);
                 },
             );
         }
@@ -140,25 +132,11 @@ impl Wheels {
 }
 
 #[inline(always)]
-fn meets_wall<S: Simd>(
-    simd: S,
-    world: &World,
-    pack: &[Pack],
-    nearby: &Nearby,
-    step: Points<S>,
-) -> Mask<S> {
-    let (to, low, high) = (
-        get_point(simd, pack, X) + step,
-        get_point(simd, pack, ROOM),
-        get_point(simd, pack, ROOM + 2),
-    );
-    let leaves =
-        to.x.simd_lt(low.x) | to.y.simd_lt(low.y) | to.x.simd_gt(high.x) | to.y.simd_gt(high.y);
-    if world.walls.is_some() {
-        leaves | nearby.blocks(simd, step, world.wheels.body)
-    } else {
-        leaves
-    }
+fn meets_wall<S: Simd>(simd: S, world: &World, pack: &[Pack], nearby: &Nearby, step: Points<S>) -> Mask<S> {
+    let (to, low, high) =
+        (get_point(simd, pack, X) + step, get_point(simd, pack, ROOM), get_point(simd, pack, ROOM + 2));
+    let leaves = to.x.simd_lt(low.x) | to.y.simd_lt(low.y) | to.x.simd_gt(high.x) | to.y.simd_gt(high.y);
+    if world.walls.is_some() { leaves | nearby.blocks(simd, step, world.wheels.body) } else { leaves }
 }
 
 impl Block<'_> {

@@ -78,29 +78,17 @@ impl Summary {
             self.score += f64::from(outcome.score);
             self.successes += u64::from(outcome.success);
             self.crashes += u64::from(outcome.crashed);
-            self.mean_steps +=
-                f64::from(if outcome.success { outcome.steps } else { outcome.max_steps });
+            self.mean_steps += f64::from(if outcome.success { outcome.steps } else { outcome.max_steps });
             self.mean_zones += f64::from(outcome.zones);
-            self.parts
-                .values_mut()
-                .zip(outcomes.parts_of(trial))
-                .for_each(|(total, &part)| *total += f64::from(part));
+            self.parts.values_mut().zip(outcomes.parts_of(trial)).for_each(|(total, &part)| *total += f64::from(part));
         }
     }
 
     pub(super) fn into_means(mut self) -> Self {
         (self.success_rate, self.crash_rate) = (self.successes as f64, self.crashes as f64);
-        let totals = [
-            &mut self.score,
-            &mut self.success_rate,
-            &mut self.crash_rate,
-            &mut self.mean_steps,
-            &mut self.mean_zones,
-        ];
-        totals
-            .into_iter()
-            .chain(self.parts.values_mut())
-            .for_each(|total| *total /= self.trials as f64);
+        let totals =
+            [&mut self.score, &mut self.success_rate, &mut self.crash_rate, &mut self.mean_steps, &mut self.mean_zones];
+        totals.into_iter().chain(self.parts.values_mut()).for_each(|total| *total /= self.trials as f64);
         self
     }
 }
@@ -170,9 +158,7 @@ impl<'w> Finished<'w> {
                     return Err(not_finite(&format!("score.{table}.{name}"), *part));
                 }
             }
-            for (key, column) in
-                [("trial.success", formulas.success), ("score.total", formulas.total)]
-            {
+            for (key, column) in [("trial.success", formulas.success), ("score.total", formulas.total)] {
                 if !value(column).is_finite() {
                     return Err(not_finite(key, value(column)));
                 }

@@ -22,11 +22,7 @@ pub struct Cells {
 }
 
 impl Cells {
-    pub fn new(
-        size: f64,
-        [x0, y0, x1, y1]: [f64; 4],
-        plan: &mut ColumnPlan,
-    ) -> Result<Self, Invalid> {
+    pub fn new(size: f64, [x0, y0, x1, y1]: [f64; 4], plan: &mut ColumnPlan) -> Result<Self, Invalid> {
         let counts = [x1 - x0, y1 - y0].map(|length| (length / size).floor() + 2.0);
         let total = counts[0] * counts[1];
         require(
@@ -37,23 +33,15 @@ impl Cells {
         let column = plan.several_carried(1 + (total as usize).div_ceil(32));
         // The start's own cell is not new.
         plan.initial[column + 1] = f32::from_bits(1);
-        Ok(Self {
-            per_length: (1.0 / size) as f32,
-            counts: counts.map(|count| count as f32),
-            column,
-        })
+        Ok(Self { per_length: (1.0 / size) as f32, counts: counts.map(|count| count as f32), column })
     }
 
     #[inline(always)]
     fn enter<S: Simd>(&self, simd: S, pack: &mut [Pack]) {
         let offset = get_point(simd, pack, X) - get_point(simd, pack, START);
-        let (x, y) = (
-            (offset.x * self.per_length + 0.5).floor(),
-            (offset.y * self.per_length + 0.5).floor(),
-        );
+        let (x, y) = ((offset.x * self.per_length + 0.5).floor(), (offset.y * self.per_length + 0.5).floor());
         let [columns, rows] = self.counts;
-        let index =
-            y.simd_lt(0.0).select(y + rows, y) * columns + x.simd_lt(0.0).select(x + columns, x);
+        let index = y.simd_lt(0.0).select(y + rows, y) * columns + x.simd_lt(0.0).select(x + columns, x);
         let index = index.limit(0.0, columns * rows - 1.0);
         let changed = !index.simd_eq(pack[self.column].get(simd));
         pack[self.column].set(index);
@@ -94,8 +82,7 @@ fn visit_zones<S: Simd>(simd: S, world: &World, pack: &mut [Pack]) {
 fn light_distance<S: Simd>(simd: S, world: &World, pack: &[Pack]) -> Real<S> {
     let mut nearest = Real::splat(simd, f32::INFINITY);
     for &light in &world.lights {
-        nearest =
-            (get_point(simd, pack, light) - get_point(simd, pack, X)).square().lesser(nearest);
+        nearest = (get_point(simd, pack, light) - get_point(simd, pack, X)).square().lesser(nearest);
     }
     nearest.sqrt()
 }

@@ -13,8 +13,7 @@ pub fn list(
     has_lights: bool,
 ) -> Result<Vec<Quantity>, Invalid> {
     let robot = &task.robot;
-    let has_rays =
-        robot.sensors.iter().any(|sensor| robot.model_of(sensor).kind == SensorKind::Distance);
+    let has_rays = robot.sensors.iter().any(|sensor| robot.model_of(sensor).kind == SensorKind::Distance);
     let has_cells = task.trial.cell_size.is_some();
     let fixed = [
         (true, "x", X, "where the robot is, after the step"),
@@ -33,36 +32,19 @@ pub fn list(
         (true, "zones", ZONES, "zones that the robot's centre has been in"),
         (true, "zone_count", ZONE_COUNT, "zones in the arena"),
         (true, "random", RANDOM, "a new number from 0 to 1 in each step"),
-        (
-            has_lights,
-            "light_distance",
-            LIGHT_DISTANCE,
-            "from the robot's centre to the nearest light",
-        ),
-        (
-            has_rays,
-            "proximity",
-            PROXIMITY,
-            "the highest distance-sensor reading, as a share of its full scale",
-        ),
+        (has_lights, "light_distance", LIGHT_DISTANCE, "from the robot's centre to the nearest light"),
+        (has_rays, "proximity", PROXIMITY, "the highest distance-sensor reading, as a share of its full scale"),
         (has_cells, "new_cell", NEW_CELL, "1 if this step entered a cell for the first time"),
         (has_cells, "cell_x", CELL, "the robot's cell, counted from the start's"),
         (has_cells, "cell_y", CELL + 1, "the robot's cell, counted from the start's"),
     ];
-    let quantity = |name: &str, column, bit, meaning: String| Quantity {
-        name: name.into(),
-        meaning,
-        column,
-        bit,
-    };
+    let quantity = |name: &str, column, bit, meaning: String| Quantity { name: name.into(), meaning, column, bit };
     let mut quantities: Vec<Quantity> = fixed
         .iter()
         .filter(|row| row.0)
         .map(|&(_, name, column, meaning)| quantity(name, column, None, meaning.into()))
         .collect();
-    for (name, bit) in
-        zone_names.iter().zip(0..).filter_map(|(name, bit)| Some((name.as_ref()?, bit)))
-    {
+    for (name, bit) in zone_names.iter().zip(0..).filter_map(|(name, bit)| Some((name.as_ref()?, bit))) {
         quantities.push(quantity(
             &format!("in_{name}"),
             INSIDE,
@@ -84,8 +66,7 @@ pub fn list(
             key,
             format_args!("`{name}` already means something in formulas"),
         )?;
-        quantities
-            .extend(same_name.is_none().then(|| quantity(name, column, None, meaning.into())));
+        quantities.extend(same_name.is_none().then(|| quantity(name, column, None, meaning.into())));
         Ok::<(), Invalid>(())
     };
     for (index, input) in robot.inputs.iter().enumerate() {

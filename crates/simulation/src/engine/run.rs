@@ -32,9 +32,7 @@ pub fn run(pairing: Pairing, range: Range<u64>) -> Result<Outcomes, Invalid> {
     if shares <= 1 {
         return pairing.run_share(&range, 0..jobs, |_, _| ());
     }
-    let share = |index: usize| {
-        pairing.run_share(&range, jobs * index / shares..jobs * (index + 1) / shares, |_, _| ())
-    };
+    let share = |index: usize| pairing.run_share(&range, jobs * index / shares..jobs * (index + 1) / shares, |_, _| ());
     let results: Vec<Result<Outcomes, Invalid>> = (0..shares).into_par_iter().map(share).collect();
     let mut outcomes = Outcomes::default();
     results.into_iter().try_for_each(|share| share.map(|share| outcomes.append(share)))?;
@@ -54,10 +52,8 @@ pub fn summarise<E: From<Invalid>>(
     let parts = pairing.world.part_names().map(|name| (name.to_string(), 0.0)).collect();
     let mut summary = Summary { is_sample: distinct.is_none(), parts, ..Summary::default() };
     while summary.trials < count {
-        let outcomes = run(
-            pairing,
-            summary.trials..count.min(summary.trials + ROUND * rayon::current_num_threads() as u64),
-        )?;
+        let outcomes =
+            run(pairing, summary.trials..count.min(summary.trials + ROUND * rayon::current_num_threads() as u64))?;
         summary.add(&outcomes);
         each(&outcomes)?;
     }
@@ -81,8 +77,7 @@ impl Pairing<'_> {
         if jobs.is_empty() {
             return Ok(Outcomes::default());
         }
-        let (trial_count, width, crew_width) =
-            ((range.end - range.start) as usize, world.width(), crew.row(0).len());
+        let (trial_count, width, crew_width) = ((range.end - range.start) as usize, world.width(), crew.row(0).len());
 
         // Members share trials, so each trial's beginning is drawn once. Job `j` has row `j % rows`.
         let row_count = trial_count.min(jobs.len());
@@ -91,12 +86,7 @@ impl Pairing<'_> {
             world.begin(trials, range.start + (job % trial_count) as u64, row)?;
         }
         let start = |block: &mut Block, lane: usize, job: usize| {
-            start_lane(
-                world,
-                &mut block.columns,
-                lane,
-                &rows[(job - jobs.start) % row_count * width..][..width],
-            );
+            start_lane(world, &mut block.columns, lane, &rows[(job - jobs.start) % row_count * width..][..width]);
             block.seat(lane, crew, job / trial_count);
         };
 

@@ -64,11 +64,7 @@ impl Senses {
             probes.push(Probe {
                 kind: model.kind,
                 offset: Point::new(sensor.x, sensor.y).to_f32(),
-                rays: model
-                    .ray_angles()
-                    .iter()
-                    .map(|angle| direction(sensor.angle + angle).to_f32())
-                    .collect(),
+                rays: model.ray_angles().iter().map(|angle| direction(sensor.angle + angle).to_f32()).collect(),
                 cos_half_cone: direction(model.cone / 2.0).x as f32,
                 response: Response::new(model),
                 column: plan.scratch(0.0),
@@ -77,15 +73,10 @@ impl Senses {
         }
         let (mut groups, mut input_columns) = (Vec::new(), Vec::new());
         for input in robot.controller_inputs() {
-            let sensors: Vec<usize> =
-                robot.sensors_of(&input).iter().map(|&index| probes[index].column).collect();
+            let sensors: Vec<usize> = robot.sensors_of(&input).iter().map(|&index| probes[index].column).collect();
             let column = if let [only] = sensors[..] { only } else { plan.scratch(0.0) };
             input_columns.push(column);
-            groups.extend((sensors.len() > 1).then_some(Group {
-                combine: input.combine,
-                sensors,
-                column,
-            }));
+            groups.extend((sensors.len() > 1).then_some(Group { combine: input.combine, sensors, column }));
         }
         Self { probes, groups, input_columns }
     }
@@ -120,8 +111,7 @@ impl Response {
             }
         };
         let last = rows.len() - 1;
-        let mut pieces: Vec<Piece> =
-            (rows[0][0] > 0.0).then(|| flat(0.0, rows[0][1], 0)).into_iter().collect();
+        let mut pieces: Vec<Piece> = (rows[0][0] > 0.0).then(|| flat(0.0, rows[0][1], 0)).into_iter().collect();
         pieces.extend((0..last).map(stretch));
         pieces.push(flat(model.range(), model.reading_of_nothing(), last));
         Self {
@@ -135,19 +125,10 @@ impl Response {
     }
 
     #[inline(always)]
-    fn interpolate<S: Simd>(
-        &self,
-        simd: S,
-        measured: Real<S>,
-        line_of: impl Fn(&Piece) -> [f32; 2],
-    ) -> Real<S> {
+    fn interpolate<S: Simd>(&self, simd: S, measured: Real<S>, line_of: impl Fn(&Piece) -> [f32; 2]) -> Real<S> {
         let mut line = splat(simd, line_of(&self.pieces[0]));
         for piece in &self.pieces[1..] {
-            line = crate::geometry::nearby::select(
-                measured.simd_ge(piece.from),
-                splat(simd, line_of(piece)),
-                line,
-            );
+            line = crate::geometry::nearby::select(measured.simd_ge(piece.from), splat(simd, line_of(piece)), line);
         }
         line.x + line.y * measured
     }
@@ -157,8 +138,7 @@ impl Block<'_> {
     /// Reads every sensor, and leaves the controller's inputs in their columns.
     pub fn sense(&mut self) {
         let (world, level) = (self.world, self.world.level);
-        for (grid, lists) in [(&world.walls, &mut self.walls), (&world.shadows, &mut self.shadows)]
-        {
+        for (grid, lists) in [(&world.walls, &mut self.walls), (&world.shadows, &mut self.shadows)] {
             let Some(grid) = grid else { continue };
             on_lanes!(level, simd => for (pack, nearby) in self.columns.packs().zip(lists) {
                 grid.find(simd, pack[LAYOUT].get_bits(simd), get_point(simd, pack, X), nearby);
@@ -228,25 +208,16 @@ impl Probe {
     }
 
     #[inline(always)]
-    fn light_distance<S: Simd>(
-        &self,
-        simd: S,
-        world: &World,
-        pack: &[Pack],
-        shadows: &Nearby,
-    ) -> Real<S> {
+    fn light_distance<S: Simd>(&self, simd: S, world: &World, pack: &[Pack], shadows: &Nearby) -> Real<S> {
         let (heading, origin) = self.place(simd, pack);
-        let (position, axis) =
-            (get_point(simd, pack, X) + origin, splat(simd, self.rays[0]).turned(heading));
+        let (position, axis) = (get_point(simd, pack, X) + origin, splat(simd, self.rays[0]).turned(heading));
         let mut nearest = Real::splat(simd, self.response.range);
         for &light in &world.lights {
             let offset = get_point(simd, pack, light) - position;
             let distance = offset.square().sqrt();
             let mut is_seen = axis.dot(offset).simd_ge(distance * self.cos_half_cone);
             if world.shadows.is_some() {
-                is_seen &= shadows
-                    .cast(simd, origin, offset * distance.recip(), distance)
-                    .simd_ge(distance);
+                is_seen &= shadows.cast(simd, origin, offset * distance.recip(), distance).simd_ge(distance);
             }
             nearest = is_seen.select(distance.lesser(nearest), nearest);
         }
@@ -282,8 +253,7 @@ impl Probe {
                 simd,
                 #[inline(always)]
                 |toward, distance| {
-                    is_pressed |=
-                        distance.simd_le(reach) & axis.dot(toward).simd_ge(self.cos_half_cone);
+                    is_pressed |= distance.simd_le(reach) & axis.dot(toward).simd_ge(self.cos_half_cone);
                 },
             );
         }

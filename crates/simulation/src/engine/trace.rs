@@ -47,9 +47,7 @@ pub fn trace(pairing: Pairing, range: Range<u64>) -> Result<Vec<Trace>, Invalid>
             }
             trace.steps.push(TraceStep {
                 pose: block.pose(lane),
-                readings: (0..world.task.robot.sensors.len())
-                    .map(|sensor| block.reading(lane, sensor))
-                    .collect(),
+                readings: (0..world.task.robot.sensors.len()).map(|sensor| block.reading(lane, sensor)).collect(),
                 inputs: world.input_columns().iter().map(|&column| value(column)).collect(),
                 commands: block.commands(lane),
                 state_and_rule: crew.state_and_rule(world, &block.columns, lane),

@@ -57,34 +57,25 @@ fn check_room(scene: &Scene, at: Point, radius: f64) -> Result<(), Invalid> {
     require(
         scene.solids.has_room(at, radius),
         "",
-        format_args!(
-            "a robot of radius {radius} that starts at ({x}, {y}) is inside a wall or outside the arena"
-        ),
+        format_args!("a robot of radius {radius} that starts at ({x}, {y}) is inside a wall or outside the arena"),
     )
 }
 
 impl World {
     /// What trainers see. No seed's training trials are among any seed's other trials.
     pub fn training_trials(&self, seed: u64) -> Trials {
-        let starts =
-            Starts::Rule { rule: self.task.trial.starts, clearance: self.task.trial.clearance };
+        let starts = Starts::Rule { rule: self.task.trial.starts, clearance: self.task.trial.clearance };
         Trials { seed: derive_seed(seed, TRAINING), starts }
     }
 
     /// The task's test.
     pub fn test_trials(&self, seed: u64) -> Trials {
-        Trials::fresh(
-            seed,
-            Starts::Rule { rule: self.task.test.starts, clearance: self.task.test.clearance },
-        )
+        Trials::fresh(seed, Starts::Rule { rule: self.task.test.starts, clearance: self.task.test.clearance })
     }
 
     /// The arena's listed starts if it has any, and else the test's.
     pub fn arena_trials(&self, seed: u64) -> Trials {
-        Trials::fresh(
-            seed,
-            Starts::Rule { rule: StartRule::Arena, clearance: self.task.test.clearance },
-        )
+        Trials::fresh(seed, Starts::Rule { rule: StartRule::Arena, clearance: self.task.test.clearance })
     }
 
     /// Refuses a start at which the robot does not fit, in any scene that it may run in.
@@ -92,21 +83,16 @@ impl World {
         crate::task::finite("", &[start.x, start.y, start.heading_deg])?;
         crate::task::finite("", start.light.as_slice().as_flattened())?;
         require(start.light.is_none() || self.has_lights(), "", "the task has no light to move")?;
-        require(
-            start.scene.is_none_or(|scene| scene < self.scenes.len()),
-            "",
-            "the task has no such layout",
-        )?;
+        require(start.scene.is_none_or(|scene| scene < self.scenes.len()), "", "the task has no such layout")?;
         let scenes = start.scene.map_or(&self.scenes[..], |scene| &self.scenes[scene..=scene]);
-        scenes.iter().try_for_each(|scene| {
-            check_room(scene, Point::new(start.x, start.y), self.task.robot.radius)
-        })
+        scenes.iter().try_for_each(|scene| check_room(scene, Point::new(start.x, start.y), self.task.robot.radius))
     }
 
     /// How many different trials there are, if nothing about them is random.
     /// The first that many trials are then all of them, and later ones are repeats.
     pub fn distinct_trials(&self, trials: &Trials) -> Option<u64> {
-        let moves_first_light = matches!(&trials.starts, Starts::Given(starts) if starts.iter().all(|start| start.light.is_some()));
+        let moves_first_light =
+            matches!(&trials.starts, Starts::Given(starts) if starts.iter().all(|start| start.light.is_some()));
         let lights_are_fixed = self
             .scenes
             .iter()
@@ -120,13 +106,9 @@ impl World {
                 .then_some(arena.starts.len())
         };
         let count = match &trials.starts {
-            Starts::Given(starts) if starts.iter().all(|start| start.scene.is_some()) => {
-                starts.len()
-            }
+            Starts::Given(starts) if starts.iter().all(|start| start.scene.is_some()) => starts.len(),
             Starts::Given(starts) => starts.len() * self.scenes.len(),
-            Starts::Rule { rule: StartRule::Arena, .. } => {
-                self.scenes.iter().map(listed).sum::<Option<usize>>()?
-            }
+            Starts::Rule { rule: StartRule::Arena, .. } => self.scenes.iter().map(listed).sum::<Option<usize>>()?,
             Starts::Rule { rule: StartRule::Anywhere, .. } => return None,
         };
         Some(count as u64)
@@ -138,18 +120,12 @@ impl World {
         match &trials.starts {
             Starts::Given(starts) => {
                 let start = starts[in_turn(trial, starts.len())];
-                (
-                    start.scene.unwrap_or(in_turn(trial / starts.len() as u64, self.scenes.len())),
-                    Some(start),
-                )
+                (start.scene.unwrap_or(in_turn(trial / starts.len() as u64, self.scenes.len())), Some(start))
             }
-            Starts::Rule { rule: StartRule::Anywhere, .. } => {
-                (in_turn(trial, self.scenes.len()), None)
-            }
+            Starts::Rule { rule: StartRule::Anywhere, .. } => (in_turn(trial, self.scenes.len()), None),
             Starts::Rule { rule: StartRule::Arena, .. } => {
                 let turns = |scene: &Scene| scene.arena.starts.len().max(1);
-                let (mut scene, mut turn) =
-                    (0, in_turn(trial, self.scenes.iter().map(turns).sum()));
+                let (mut scene, mut turn) = (0, in_turn(trial, self.scenes.iter().map(turns).sum()));
                 while turn >= turns(&self.scenes[scene]) {
                     turn -= turns(&self.scenes[scene]);
                     scene += 1;
@@ -160,12 +136,7 @@ impl World {
     }
 
     /// Fills `row`, which has a place for every column, with the trial's first values.
-    pub(super) fn begin(
-        &self,
-        trials: &Trials,
-        trial: u64,
-        row: &mut [f32],
-    ) -> Result<(), Invalid> {
+    pub(super) fn begin(&self, trials: &Trials, trial: u64, row: &mut [f32]) -> Result<(), Invalid> {
         let (robot, mut random) = (&self.task.robot, Random::new(trials.seed, trial));
         let key = random.bits();
         let (index, chosen) = self.choose(trials, trial);
@@ -173,8 +144,7 @@ impl World {
         let (position, heading) = match (&trials.starts, chosen) {
             (Starts::Given(_), Some(start)) => (Point::new(start.x, start.y), start.heading_deg),
             (_, Some(Start { x, y, heading_deg, .. })) => {
-                let around =
-                    [x - arena.jitter, y - arena.jitter, x + arena.jitter, y + arena.jitter];
+                let around = [x - arena.jitter, y - arena.jitter, x + arena.jitter, y + arena.jitter];
                 let position = if arena.jitter == 0.0 {
                     Point::new(x, y)
                 } else {
@@ -183,18 +153,13 @@ impl World {
                 (position, heading_deg + random.around_zero(arena.heading_jitter))
             }
             (starts, None) => {
-                let clearance =
-                    if let Starts::Rule { clearance, .. } = starts { *clearance } else { 0.0 };
-                (
-                    draw_free(scene, arena.bounds, robot.radius + clearance, &mut random)?,
-                    random.around_zero(180.0),
-                )
+                let clearance = if let Starts::Rule { clearance, .. } = starts { *clearance } else { 0.0 };
+                (draw_free(scene, arena.bounds, robot.radius + clearance, &mut random)?, random.around_zero(180.0))
             }
         };
 
         row.copy_from_slice(&self.plan.initial);
-        let mut set_point =
-            |column: usize, point: Point| row[column..column + 2].copy_from_slice(&point.to_f32());
+        let mut set_point = |column: usize, point: Point| row[column..column + 2].copy_from_slice(&point.to_f32());
         let [x0, y0, x1, y1] = arena.bounds;
         set_point(X, position);
         set_point(START, position);
@@ -207,8 +172,7 @@ impl World {
                 .get(number)
                 .map(|light| place_light(scene, light, robot.radius, &mut random))
                 .transpose()?;
-            let given =
-                chosen.and_then(|start| start.light).filter(|_| number == 0).map(Point::from);
+            let given = chosen.and_then(|start| start.light).filter(|_| number == 0).map(Point::from);
             // A scene with fewer lights has NaN for the rest, which is never near.
             set_point(column, given.or(drawn).unwrap_or(Point::new(f64::NAN, f64::NAN)));
         }
@@ -235,8 +199,7 @@ impl World {
         self.begin(trials, trial, &mut row)?;
         let pair = |column: usize| [f64::from(row[column]), f64::from(row[column + 1])];
         let [x, y] = pair(X);
-        let light =
-            self.lights.first().map(|&column| pair(column)).filter(|light| !light[0].is_nan());
+        let light = self.lights.first().map(|&column| pair(column)).filter(|light| !light[0].is_nan());
         Ok(Start {
             x,
             y,
@@ -255,24 +218,19 @@ impl Trials {
 }
 
 /// A point of the box, uniform over the places where a disc fits and starts are allowed.
-fn draw_free(
-    scene: &Scene,
-    [x0, y0, x1, y1]: [f64; 4],
-    radius: f64,
-    random: &mut Random,
-) -> Result<Point, Invalid> {
+fn draw_free(scene: &Scene, [x0, y0, x1, y1]: [f64; 4], radius: f64, random: &mut Random) -> Result<Point, Invalid> {
     (0..MAX_DRAWS)
         .map(|_| Point::new(random.between(x0, x1), random.between(y0, y1)))
         .find(|&point| scene.solids.has_room(point, radius) && scene.no_start.has_room(point, 0.0))
-        .ok_or_else(|| Invalid::new(&scene.key, format_args!("found no place that is {radius} (the robot's radius and clearance) from every wall")))
+        .ok_or_else(|| {
+            Invalid::new(
+                &scene.key,
+                format_args!("found no place that is {radius} (the robot's radius and clearance) from every wall"),
+            )
+        })
 }
 
-fn place_light(
-    scene: &Scene,
-    light: &Light,
-    radius: f64,
-    random: &mut Random,
-) -> Result<Point, Invalid> {
+fn place_light(scene: &Scene, light: &Light, radius: f64, random: &mut Random) -> Result<Point, Invalid> {
     if let Some(corners) = light.within {
         return draw_free(scene, corners, radius, random);
     }

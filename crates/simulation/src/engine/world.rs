@@ -69,14 +69,9 @@ impl World {
         let wheels = Wheels::new(robot, &mut plan);
         let quantities = quantities::list(&task, &senses, &zone_names, light_count > 0)?;
         let formulas = Formulas::new(&task, &quantities, &mut plan)?;
-        let bounds = scenes
-            .iter()
-            .map(|scene| scene.arena.bounds)
-            .reduce(enclosing)
-            .expect("a task has an arena");
-        let counts_cells = [columns::NEW_CELL, columns::CELL, columns::CELL + 1]
-            .iter()
-            .any(|&column| formulas.reads(column));
+        let bounds = scenes.iter().map(|scene| scene.arena.bounds).reduce(enclosing).expect("a task has an arena");
+        let counts_cells =
+            [columns::NEW_CELL, columns::CELL, columns::CELL + 1].iter().any(|&column| formulas.reads(column));
         let cells = task
             .trial
             .cell_size
@@ -94,9 +89,7 @@ impl World {
                     0.0
                 }
             };
-            of_kind
-                .map(|sensor| (Point::new(sensor.x, sensor.y).length() + range(sensor)) * 1.001)
-                .reduce(f64::max)
+            of_kind.map(|sensor| (Point::new(sensor.x, sensor.y).length() + range(sensor)) * 1.001).reduce(f64::max)
         };
         let solids: Vec<&Solids> = scenes.iter().map(|scene| &scene.solids).collect();
         let has_walls = solids.iter().any(|solids| !solids.is_empty());
@@ -107,13 +100,10 @@ impl World {
         let walls = needs_walls.then(|| wall_grid(touched.max(sensed.unwrap_or(0.0))));
         let shadows = reach_of(SensorKind::Light).filter(|_| has_walls).map(wall_grid);
 
-        let zones_of = |scene: &Scene| {
-            floor_items(&scene.arena.zones, |index| f32::from_bits(scene.zone_bits[index]))
-        };
+        let zones_of = |scene: &Scene| floor_items(&scene.arena.zones, |index| f32::from_bits(scene.zone_bits[index]));
         let zones = Grid::new(bounds, &scenes.iter().map(zones_of).collect::<Vec<_>>());
-        let patches_of = |Scene { arena, .. }: &Scene| {
-            floor_items(&arena.patches, |index| arena.patches[index].shade as f32)
-        };
+        let patches_of =
+            |Scene { arena, .. }: &Scene| floor_items(&arena.patches, |index| arena.patches[index].shade as f32);
         let patches = Grid::new(bounds, &scenes.iter().map(patches_of).collect::<Vec<_>>());
 
         let level = InstructionSet::current().level;
@@ -133,6 +123,14 @@ impl World {
             patches,
             lights,
         })
+    }
+
+    /// A faster world with the same scores, which reports no part that they do not need.
+    pub fn without_unused_parts(&self) -> Option<Self> {
+        let (mut task, unused) = (self.task.clone(), &self.formulas.unused);
+        task.score.parts.retain(|name, _| !unused.contains(name));
+        task.score.each_step.retain(|name, _| !unused.contains(name));
+        (!unused.is_empty()).then(|| Self::new(task).expect("it is part of a task that compiled"))
     }
 
     /// The columns that hold the controller's inputs, in order.
@@ -165,10 +163,7 @@ fn scenes_of(task: &Task) -> Result<(Vec<Scene>, Vec<Option<String>>), Invalid> 
             let mut zone_bits = Vec::new();
             for (position, zone) in arena.zones.iter().enumerate() {
                 let identity = zone.name.clone().ok_or(position);
-                let bit = identities
-                    .iter()
-                    .position(|known| *known == identity)
-                    .unwrap_or(identities.len());
+                let bit = identities.iter().position(|known| *known == identity).unwrap_or(identities.len());
                 require(
                     bit < MAX_ZONES,
                     format_args!("{key}.zones"),
@@ -177,10 +172,8 @@ fn scenes_of(task: &Task) -> Result<(Vec<Scene>, Vec<Option<String>>), Invalid> 
                 identities.extend((bit == identities.len()).then_some(identity));
                 zone_bits.push(1 << bit);
             }
-            let (solids, no_start) = (
-                Solids::new(arena.bounds, &arena.walls),
-                Solids::new(arena.bounds, &arena.no_start),
-            );
+            let (solids, no_start) =
+                (Solids::new(arena.bounds, &arena.walls), Solids::new(arena.bounds, &arena.no_start));
             scenes.push(Scene { arena, solids, key: key.clone(), no_start, zone_bits });
         }
     }
@@ -194,8 +187,7 @@ fn enclosing(a: [f64; 4], b: [f64; 4]) -> [f64; 4] {
 /// Records for [`covers`], each with the value of its shape last.
 fn floor_items(shapes: &[Shape], value_of: impl Fn(usize) -> f32) -> Vec<Item<2>> {
     let item = |Area { centre, axis, half_size, rounding }: Area, value: f32| {
-        let ([x, y], [axis_x, axis_y], [half_x, half_y]) =
-            (centre.to_f32(), axis.to_f32(), half_size.to_f32());
+        let ([x, y], [axis_x, axis_y], [half_x, half_y]) = (centre.to_f32(), axis.to_f32(), half_size.to_f32());
         Item {
             record: [[x, y, axis_x, axis_y], [half_x, half_y, (rounding * rounding) as f32, value]],
             from: centre - axis * half_size.x,
@@ -215,11 +207,8 @@ fn floor_items(shapes: &[Shape], value_of: impl Fn(usize) -> f32) -> Vec<Item<2>
 #[inline(always)]
 pub(crate) fn covers<S: Simd>(record: [[Real<S>; 4]; 2], point: Points<S>) -> (Mask<S>, Real<S>) {
     let [[x, y, axis_x, axis_y], [half_x, half_y, rounding_squared, value]] = record;
-    let (offset, axis, zero) =
-        (point - Points::new(x, y), Points::new(axis_x, axis_y), x.constant(0.0));
-    let outside = Points::new(
-        (axis.dot(offset).abs() - half_x).greater(zero),
-        (axis.cross(offset).abs() - half_y).greater(zero),
-    );
+    let (offset, axis, zero) = (point - Points::new(x, y), Points::new(axis_x, axis_y), x.constant(0.0));
+    let outside =
+        Points::new((axis.dot(offset).abs() - half_x).greater(zero), (axis.cross(offset).abs() - half_y).greater(zero));
     (outside.square().simd_le(rounding_squared), value)
 }

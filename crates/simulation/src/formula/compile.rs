@@ -59,11 +59,7 @@ pub struct Formulas {
 }
 
 impl Formulas {
-    pub fn new(
-        task: &Task,
-        quantities: &[Quantity],
-        plan: &mut ColumnPlan,
-    ) -> Result<Self, Invalid> {
+    pub fn new(task: &Task, quantities: &[Quantity], plan: &mut ColumnPlan) -> Result<Self, Invalid> {
         let mut graph = Graph {
             plan,
             quantities,
@@ -75,27 +71,20 @@ impl Formulas {
         let stop = graph.formula("trial.stop", &task.trial.stop)?;
         let success = graph.named_value(0)?;
         let total = graph.formula("score.total", &task.score.total)?;
+        let reward = task.score.reward.as_ref().map(|text| graph.formula("score.reward", text)).transpose()?;
+        let unused = graph.named.iter().filter(|named| named.value.is_none()).map(|named| named.name.into()).collect();
         let mut parts = IndexMap::new();
         for index in 1..graph.named.len() {
             let (name, value) = (graph.named[index].name, graph.named_value(index)?);
-            let value =
-                if task.score.each_step.contains_key(name) { graph.mean(value) } else { value };
+            let value = if task.score.each_step.contains_key(name) { graph.mean(value) } else { value };
             parts.insert(name.to_string(), value);
         }
-        let reward = task
-            .score
-            .reward
-            .as_ref()
-            .map(|text| graph.formula("score.reward", text))
-            .transpose()?;
 
-        let running =
-            graph.nodes.iter().filter(|node| node.is_running).map(|node| node.instruction.output);
+        let running = graph.nodes.iter().filter(|node| node.is_running).map(|node| node.instruction.output);
         let step = graph.program(running.chain([stop]).collect(), true).0;
-        let (end, read_at_end) =
-            graph.program([success, total].iter().chain(parts.values()).copied().collect(), false);
+        let (end, read_at_end) = graph.program([success, total].iter().chain(parts.values()).copied().collect(), false);
         let reward = reward.map(|column| (graph.program(vec![column], false).0, column));
-        Ok(Self { step, stop, reward, end, success, total, parts, read_at_end, read: graph.read })
+        Ok(Self { step, stop, reward, end, success, total, parts, read_at_end, unused, read: graph.read })
     }
 
     /// Whether any formula names the quantity in this column. If none does, it need not be measured.
@@ -116,9 +105,7 @@ struct Named<'a> {
 fn named_formulas<'a>(task: &'a Task, quantities: &[Quantity]) -> Result<Vec<Named<'a>>, Invalid> {
     let new = |name, key, text| Named { name, key, text, value: None, is_open: false };
     let mut named = vec![new("success", "trial.success".into(), &task.trial.success)];
-    for (table, formulas) in
-        [("score.each_step", &task.score.each_step), ("score.parts", &task.score.parts)]
-    {
+    for (table, formulas) in [("score.each_step", &task.score.each_step), ("score.parts", &task.score.parts)] {
         at_most(table, formulas.len(), MAX_NAMED)?;
         for (name, text) in formulas {
             let key = format!("{table}.{name}");
@@ -181,9 +168,7 @@ impl Graph<'_> {
         if let Some(index) = self.named.iter().position(|named| named.name == name) {
             return self.named_value(index);
         }
-        if let Some(&Quantity { column, bit, .. }) =
-            self.quantities.iter().find(|quantity| quantity.name == name)
-        {
+        if let Some(&Quantity { column, bit, .. }) = self.quantities.iter().find(|quantity| quantity.name == name) {
             self.read.push(column);
             return Ok(bit.map_or(column, |bit| self.unary(Operation::HasBit(bit), column)));
         }
@@ -256,12 +241,9 @@ impl Graph<'_> {
 
     /// Small whole powers are products, so they are exact and take a negative base.
     fn power(&mut self, base: usize, exponent: usize) -> usize {
-        let is_exponent = |number: u8| {
-            self.known.get(&Value::Constant(f32::from(number).to_bits())) == Some(&exponent)
-        };
+        let is_exponent = |number: u8| self.known.get(&Value::Constant(f32::from(number).to_bits())) == Some(&exponent);
         if let Some(count) = (1..=16).find(|&number| is_exponent(number)) {
-            return (1..count)
-                .fold(base, |product, _| self.binary(Operation::Multiply, product, base));
+            return (1..count).fold(base, |product, _| self.binary(Operation::Multiply, product, base));
         }
         let logarithm = self.unary(Operation::Ln, base);
         let scaled = self.binary(Operation::Multiply, logarithm, exponent);
@@ -275,10 +257,7 @@ impl Graph<'_> {
     }
 
     fn constant(&mut self, number: f32) -> usize {
-        *self
-            .known
-            .entry(Value::Constant(number.to_bits()))
-            .or_insert_with(|| self.plan.scratch(number))
+        *self.known.entry(Value::Constant(number.to_bits())).or_insert_with(|| self.plan.scratch(number))
     }
 
     fn unary(&mut self, operation: Operation, a: usize) -> usize {
@@ -292,10 +271,7 @@ impl Graph<'_> {
     fn computed(&mut self, operation: Operation, operands: [usize; 3]) -> usize {
         *self.known.entry(Value::Computed(operation, operands)).or_insert_with(|| {
             let output = self.plan.scratch(0.0);
-            self.nodes.push(Node {
-                instruction: Instruction { operation, operands, output },
-                is_running: false,
-            });
+            self.nodes.push(Node { instruction: Instruction { operation, operands, output }, is_running: false });
             output
         })
     }
@@ -303,8 +279,7 @@ impl Graph<'_> {
     fn running(&mut self, operation: Operation, term: usize, initial: f32) -> usize {
         *self.known.entry(Value::Running(operation, term)).or_insert_with(|| {
             let output = self.plan.carried(initial);
-            let second =
-                if operation == Operation::Accumulate { self.plan.carried(0.0) } else { output };
+            let second = if operation == Operation::Accumulate { self.plan.carried(0.0) } else { output };
             self.nodes.push(Node {
                 instruction: Instruction { operation, operands: [term, second, second], output },
                 is_running: true,
@@ -325,9 +300,7 @@ impl Graph<'_> {
             }
         }
         instructions.reverse();
-        for (_, column) in
-            self.known.iter().filter(|(value, _)| matches!(value, Value::Constant(_)))
-        {
+        for (_, column) in self.known.iter().filter(|(value, _)| matches!(value, Value::Constant(_))) {
             needed.remove(column);
         }
         (Program(instructions), needed.into_iter().collect())

@@ -18,8 +18,7 @@ pub enum Term<'a> {
 }
 
 /// Binary operators, loosest first. `not` binds between `and` and the comparisons.
-const BINARY: [&[&str]; 6] =
-    [&["or"], &["and"], &["==", "!=", "<=", ">=", "<", ">"], &["+", "-"], &["*", "/"], &["^"]];
+const BINARY: [&[&str]; 6] = [&["or"], &["and"], &["==", "!=", "<=", ">=", "<", ">"], &["+", "-"], &["*", "/"], &["^"]];
 const COMPARISON: usize = 2;
 const POWER: usize = 5;
 
@@ -64,13 +63,10 @@ impl<'a> Reader<'a> {
     }
 
     fn expected(&self, what: &str) -> String {
-        let character =
-            self.text[..self.text.len() - self.rest.trim_start().len()].chars().count() + 1;
+        let character = self.text[..self.text.len() - self.rest.trim_start().len()].chars().count() + 1;
         match self.peek() {
             "" => format!("the formula ends where {what} should follow"),
-            found => format!(
-                "expected {what} at character {character} of the formula, but found `{found}`"
-            ),
+            found => format!("expected {what} at character {character} of the formula, but found `{found}`"),
         }
     }
 
@@ -81,9 +77,7 @@ impl<'a> Reader<'a> {
         }
         self.operand(depth + 1)?;
         let mut compared = false;
-        while let Some(tightness) =
-            (loosest..BINARY.len()).find(|&index| BINARY[index].contains(&self.peek()))
-        {
+        while let Some(tightness) = (loosest..BINARY.len()).find(|&index| BINARY[index].contains(&self.peek())) {
             if tightness == COMPARISON && compared {
                 return Err("comparisons do not chain; write `a < b and b < c`".into());
             }
@@ -109,11 +103,7 @@ impl<'a> Reader<'a> {
             Term::Call("not", 1)
         } else if is_name {
             self.next();
-            if self.skip("(") {
-                Term::Call(token, self.arguments(depth)?)
-            } else {
-                Term::Name(token)
-            }
+            if self.skip("(") { Term::Call(token, self.arguments(depth)?) } else { Term::Name(token) }
         } else {
             let number = token.parse().ok().filter(|number: &f32| number.is_finite());
             let number = number.ok_or_else(|| self.expected("a number, a name or `(`"))?;

@@ -29,12 +29,7 @@ impl<const ROWS: usize> Item<ROWS> {
     /// The box that holds every point within `margin` of the segment.
     fn extent(&self, margin: f64) -> [f64; 4] {
         let (from, to) = (self.from, self.to);
-        [
-            from.x.min(to.x) - margin,
-            from.y.min(to.y) - margin,
-            from.x.max(to.x) + margin,
-            from.y.max(to.y) + margin,
-        ]
+        [from.x.min(to.x) - margin, from.y.min(to.y) - margin, from.x.max(to.x) + margin, from.y.max(to.y) + margin]
     }
 
     /// Whether it matters to some point within `slack` of `point`.
@@ -72,8 +67,7 @@ impl<const ROWS: usize> Grid<ROWS> {
         }
         let side = cell_side(bounds, layouts);
         grid.cells_per_length = (1.0 / side) as f32;
-        grid.size =
-            [bounds[2] - bounds[0], bounds[3] - bounds[1]].map(|length| (length / side) as u32 + 1);
+        grid.size = [bounds[2] - bounds[0], bounds[3] - bounds[1]].map(|length| (length / side) as u32 + 1);
         for items in layouts {
             grid.add_plane(bounds, side, items);
         }
@@ -83,18 +77,16 @@ impl<const ROWS: usize> Grid<ROWS> {
     fn add_plane(&mut self, bounds: [f64; 4], side: f64, items: &[Item<ROWS>]) {
         let [columns, rows] = self.size.map(|count| count as usize);
         // Half a cell's diagonal, and room for single precision to pick the cell next door.
-        let slack =
-            side * 0.71 + 1e-6 * bounds.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
-        let cell_of = |value: f64, axis: usize| {
-            (((value - bounds[axis]) / side) as usize).min([columns, rows][axis] - 1)
-        };
+        let slack = side * 0.71 + 1e-6 * bounds.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
+        let cell_of =
+            |value: f64, axis: usize| (((value - bounds[axis]) / side) as usize).min([columns, rows][axis] - 1);
         let mut entries: Vec<(u32, u32)> = Vec::new();
         for (index, item) in items.iter().enumerate() {
             let [x0, y0, x1, y1] = item.extent(item.reach + slack);
             for row in cell_of(y0, 1)..=cell_of(y1, 1) {
                 for column in cell_of(x0, 0)..=cell_of(x1, 0) {
-                    let centre = Point::new(bounds[0], bounds[1])
-                        + Point::new(column as f64 + 0.5, row as f64 + 0.5) * side;
+                    let centre =
+                        Point::new(bounds[0], bounds[1]) + Point::new(column as f64 + 0.5, row as f64 + 0.5) * side;
                     if item.matters_near(centre, slack) {
                         entries.push(((row * columns + column) as u32, index as u32));
                     }
@@ -108,12 +100,11 @@ impl<const ROWS: usize> Grid<ROWS> {
         self.cells.resize(first_cell + columns * rows, [0, 0]);
         let mut stored: HashMap<Vec<u32>, u32> = HashMap::new();
         for list in entries.chunk_by(|a, b| a.0 == b.0) {
-            let first_row =
-                *stored.entry(list.iter().map(|entry| entry.1).collect()).or_insert_with(|| {
-                    let first_row = self.rows.len() as u32;
-                    self.rows.extend(list.iter().flat_map(|entry| items[entry.1 as usize].record));
-                    first_row
-                });
+            let first_row = *stored.entry(list.iter().map(|entry| entry.1).collect()).or_insert_with(|| {
+                let first_row = self.rows.len() as u32;
+                self.rows.extend(list.iter().flat_map(|entry| items[entry.1 as usize].record));
+                first_row
+            });
             self.cells[first_cell + list[0].0 as usize] = [first_row, list.len() as u32];
         }
     }
@@ -134,9 +125,7 @@ impl<const ROWS: usize> Grid<ROWS> {
         let mut record = [[Real::splat(simd, 0.0); 4]; ROWS];
         if self.cells.is_empty() {
             for shared in &self.rows.as_chunks::<ROWS>().0[1..] {
-                for (field, &value) in
-                    record.as_flattened_mut().iter_mut().zip(shared.as_flattened())
-                {
+                for (field, &value) in record.as_flattened_mut().iter_mut().zip(shared.as_flattened()) {
                     *field = Real::splat(simd, value);
                 }
                 visit(record);
@@ -144,20 +133,15 @@ impl<const ROWS: usize> Grid<ROWS> {
             return;
         }
         let [columns, rows] = self.size;
-        let column = to_whole(
-            ((centre.x - self.origin[0]) * self.cells_per_length).limit(0.0, (columns - 1) as f32),
-        );
-        let row = to_whole(
-            ((centre.y - self.origin[1]) * self.cells_per_length).limit(0.0, (rows - 1) as f32),
-        );
+        let column = to_whole(((centre.x - self.origin[0]) * self.cells_per_length).limit(0.0, (columns - 1) as f32));
+        let row = to_whole(((centre.y - self.origin[1]) * self.cells_per_length).limit(0.0, (rows - 1) as f32));
         let cells = ((layout * rows + row) * columns + column).to_array();
         let mut lists = [[0; 2]; LANES];
         for (list, &cell) in lists.iter_mut().zip(std::hint::black_box(&cells)) {
             *list = self.cells[cell as usize];
         }
         let (low, high) = lists.as_flattened().split_at(LANES);
-        let (first, length) =
-            Bits::from_slice(simd, low).deinterleave(Bits::from_slice(simd, high));
+        let (first, length) = Bits::from_slice(simd, low).deinterleave(Bits::from_slice(simd, high));
         for slot in 0..length.reduce_max() {
             let at = length.simd_gt(slot).select(first + slot * ROWS as u32, Bits::splat(simd, 0));
             for (offset, fields) in record.iter_mut().enumerate() {

@@ -48,18 +48,10 @@ impl WallGrid {
             let border = solids.border();
             // What lies on the border or past it adds nothing to the border.
             let is_outside = |edge: &&Edge| {
-                let is_behind =
-                    |side: &Edge, end| (side.to - side.from).cross(end - side.from) >= 0.0;
+                let is_behind = |side: &Edge, end| (side.to - side.from).cross(end - side.from) >= 0.0;
                 border.iter().any(|side| is_behind(side, edge.from) && is_behind(side, edge.to))
             };
-            solids
-                .edges
-                .iter()
-                .filter(|edge| !is_outside(edge))
-                .chain(&border)
-                .copied()
-                .map(edge)
-                .collect()
+            solids.edges.iter().filter(|edge| !is_outside(edge)).chain(&border).copied().map(edge).collect()
         };
         let circles_of = |solids: &&Solids| solids.circles.iter().map(circle).collect();
         Self {
@@ -129,16 +121,9 @@ fn crossing<S: Simd>(ray: Points<S>, from: Points<S>, to: Points<S>) -> (Mask<S>
 impl Nearby {
     /// The distance along a unit `ray` to the first wall, or `nearest` if that is less.
     #[inline(always)]
-    pub fn cast<S: Simd>(
-        &self,
-        simd: S,
-        origin: Points<S>,
-        ray: Points<S>,
-        mut nearest: Real<S>,
-    ) -> Real<S> {
+    pub fn cast<S: Simd>(&self, simd: S, origin: Points<S>, ray: Points<S>, mut nearest: Real<S>) -> Real<S> {
         for [x0, y0, x1, y1] in &self.edges {
-            let (crosses, distance) =
-                crossing(ray, point(simd, x0, y0) - origin, point(simd, x1, y1) - origin);
+            let (crosses, distance) = crossing(ray, point(simd, x0, y0) - origin, point(simd, x1, y1) - origin);
             nearest = (crosses & distance.simd_ge(0.0)).select(distance.lesser(nearest), nearest);
         }
         for [x, y, radius] in &self.circles {
@@ -173,8 +158,7 @@ impl Nearby {
         let mut touches = Mask::splat(simd, false);
         for [x, y, radius] in &self.circles {
             let (centre, reach) = (point(simd, x, y), radius.get(simd) + body);
-            touches |=
-                nearest_on_segment(zero - centre, step - centre).square().simd_lt(reach * reach);
+            touches |= nearest_on_segment(zero - centre, step - centre).square().simd_lt(reach * reach);
         }
 
         // Most steps are far from every edge, which one distance from their middle shows.
@@ -182,8 +166,7 @@ impl Nearby {
         let reach = (middle.square().sqrt() + body) * 1.001;
         let mut is_close = Mask::splat(simd, false);
         for [x0, y0, x1, y1] in &self.edges {
-            let nearest =
-                nearest_on_segment(point(simd, x0, y0) - middle, point(simd, x1, y1) - middle);
+            let nearest = nearest_on_segment(point(simd, x0, y0) - middle, point(simd, x1, y1) - middle);
             is_close |= nearest.square().simd_lt(reach * reach);
         }
         if is_close.all_false() {

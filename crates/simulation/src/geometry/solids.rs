@@ -49,8 +49,7 @@ impl Solids {
             .iter()
             .map(|edge| (edge.from.y - edge.to.y).abs())
             .chain(circles.iter().map(|circle| 2.0 * circle.radius));
-        let crossings =
-            heights.map(|height| (height / (bounds[3] - bounds[1])).min(1.0)).sum::<f64>();
+        let crossings = heights.map(|height| (height / (bounds[3] - bounds[1])).min(1.0)).sum::<f64>();
         let band_count = count.sqrt().min(8.0 * count / crossings.max(1.0)) as usize + 1;
         let mut solids = Self { bounds, edges, circles, bands: vec![Band::default(); band_count] };
         for (index, Edge { from, to, .. }) in solids.edges.iter().enumerate() {
@@ -86,9 +85,7 @@ impl Solids {
         let band = &self.bands[self.band_of(point.y)];
         // Counts the turns that rings make around the point; a hole takes one away.
         let mut winding = 0;
-        for edge in
-            band.edges.iter().map(|&index| &self.edges[index as usize]).filter(|edge| edge.solid)
-        {
+        for edge in band.edges.iter().map(|&index| &self.edges[index as usize]).filter(|edge| edge.solid) {
             let (from, to) = (edge.from - point, edge.to - point);
             if (from.y > 0.0) != (to.y > 0.0) && (from.cross(to) > 0.0) == (to.y > 0.0) {
                 winding += if to.y > 0.0 { 1 } else { -1 };
@@ -101,8 +98,8 @@ impl Solids {
     /// Whether a disc fits here, inside the bounds and clear of every wall.
     pub fn has_room(&self, centre: Point, radius: f64) -> bool {
         let [x0, y0, x1, y1] = self.bounds;
-        let in_bounds = (x0 + radius..=x1 - radius).contains(&centre.x)
-            && (y0 + radius..=y1 - radius).contains(&centre.y);
+        let in_bounds =
+            (x0 + radius..=x1 - radius).contains(&centre.x) && (y0 + radius..=y1 - radius).contains(&centre.y);
         let clear_of_edge = |&index: &u32| {
             let Edge { from, to, .. } = self.edges[index as usize];
             from.x.min(to.x) > centre.x + radius
@@ -116,9 +113,7 @@ impl Solids {
         in_bounds
             && self.bands[self.band_of(centre.y - radius)..=self.band_of(centre.y + radius)]
                 .iter()
-                .all(|band| {
-                    band.edges.iter().all(clear_of_edge) && band.circles.iter().all(clear_of_circle)
-                })
+                .all(|band| band.edges.iter().all(clear_of_edge) && band.circles.iter().all(clear_of_circle))
             && !self.contains(centre)
     }
 }

@@ -31,10 +31,7 @@ impl InstructionSet {
 
     /// The one that was forced, or else the fastest.
     pub fn current() -> Self {
-        FORCED
-            .read()
-            .expect("nothing panics under this lock")
-            .unwrap_or_else(|| Self::available()[0])
+        FORCED.read().expect("nothing panics under this lock").unwrap_or_else(|| Self::available()[0])
     }
 
     /// Makes every world that this process compiles from now on use this set.

@@ -40,8 +40,7 @@ pub fn exp<S: Simd>(x: Real<S>) -> Real<S> {
     let whole = shifted - ROUNDER;
     let rest = x - whole * LN_2_HIGH - whole * LN_2_LOW;
     let power_of_two: Real<S> = ((shifted.bitcast::<Bits<S>>() + 127) << 23).bitcast();
-    polynomial(rest, [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0])
-        * power_of_two
+    polynomial(rest, [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]) * power_of_two
 }
 
 /// The natural logarithm; NaN unless x is positive and finite.
@@ -84,10 +83,7 @@ mod tests {
                 [cos, sinc, exp(x), tanh(x), ln(x.abs() + 0.001)].map(|value| f64::from(value[0]))
             });
             let (angle, positive, x) = (f64::from(angle), f64::from(x.abs() + 0.001), f64::from(x));
-            assert!(
-                (cos - angle.cos()).abs() < 2e-7 && (sinc * angle - angle.sin()).abs() < 2e-7,
-                "{angle}"
-            );
+            assert!((cos - angle.cos()).abs() < 2e-7 && (sinc * angle - angle.sin()).abs() < 2e-7, "{angle}");
             assert!((exp_x / x.exp() - 1.0).abs() < 3e-7, "exp {x}");
             assert!((tanh_x - x.tanh()).abs() < 3e-7, "tanh {x}");
             assert!((ln_x - positive.ln()).abs() < 5e-7, "ln {positive}");

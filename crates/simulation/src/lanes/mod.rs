@@ -58,9 +58,7 @@ impl Pack {
 }
 
 /// What geometry needs of a number, so that one function serves both lanes and a single `f64`.
-pub trait Number:
-    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
-{
+pub trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> {
     fn constant(self, value: f32) -> Self;
     /// The lesser of the two, and `other` if either is NaN.
     fn lesser(self, other: Self) -> Self;
@@ -149,10 +147,8 @@ pub fn gather<S: Simd>(simd: S, table: &[[f32; 4]], rows: Bits<S>) -> [Real<S>; 
     // Through memory: pulling lanes out of a register one by one is slower.
     let rows = rows.to_array();
     let rows = std::hint::black_box(&rows);
-    let (even_low, odd_low) =
-        four(simd, table, &rows[..4]).deinterleave(four(simd, table, &rows[4..8]));
-    let (even_high, odd_high) =
-        four(simd, table, &rows[8..12]).deinterleave(four(simd, table, &rows[12..]));
+    let (even_low, odd_low) = four(simd, table, &rows[..4]).deinterleave(four(simd, table, &rows[4..8]));
+    let (even_high, odd_high) = four(simd, table, &rows[8..12]).deinterleave(four(simd, table, &rows[12..]));
     let (first, third) = even_low.deinterleave(even_high);
     let (second, fourth) = odd_low.deinterleave(odd_high);
     [first, second, third, fourth]

@@ -78,11 +78,7 @@ impl Light {
     }
 
     fn check(&self) -> Result<(), Invalid> {
-        require(
-            self.at.is_some() != self.within.is_some(),
-            "",
-            "a light has either `at` or `within`",
-        )?;
+        require(self.at.is_some() != self.within.is_some(), "", "a light has either `at` or `within`")?;
         self.at.iter().try_for_each(|at| finite("at", at))?;
         self.within.into_iter().try_for_each(|corners| check_box("within", corners))?;
         let Some([near, far]) = self.ring else {
@@ -111,11 +107,7 @@ impl Arena {
             layouts: Vec::new(),
             ..*self
         };
-        if self.layouts.is_empty() {
-            vec![self.clone()]
-        } else {
-            self.layouts.iter().map(with).collect()
-        }
+        if self.layouts.is_empty() { vec![self.clone()] } else { self.layouts.iter().map(with).collect() }
     }
 
     pub fn check(&self) -> Result<(), Invalid> {
@@ -125,35 +117,21 @@ impl Arena {
         within("jitter", self.jitter, 0.0..=LARGEST)?;
         within("heading_jitter", self.heading_jitter, 0.0..=180.0)?;
         each("no_start", &self.no_start, Shape::check)?;
-        let check_contents =
-            |walls: &[Shape], zones: &[Shape], patches: &[Shape], lights: &[Light]| {
-                each("walls", walls, Shape::check)?;
-                each("zones", zones, Shape::check_area)?;
-                each("patches", patches, Shape::check_area)?;
-                each("lights", lights, Light::check)
-            };
+        let check_contents = |walls: &[Shape], zones: &[Shape], patches: &[Shape], lights: &[Light]| {
+            each("walls", walls, Shape::check)?;
+            each("zones", zones, Shape::check_area)?;
+            each("patches", patches, Shape::check_area)?;
+            each("lights", lights, Light::check)
+        };
         check_contents(&self.walls, &self.zones, &self.patches, &self.lights)?;
-        each("layouts", &self.layouts, |it| {
-            check_contents(&it.walls, &it.zones, &it.patches, &it.lights)
-        })?;
+        each("layouts", &self.layouts, |it| check_contents(&it.walls, &it.zones, &it.patches, &it.lights))?;
         let extra_lights = self.layouts.iter().map(|layout| layout.lights.len()).max().unwrap_or(0);
         at_most("lights", self.lights.len() + extra_lights, Self::MAX_LIGHTS)?;
 
-        let points = |lists: &[&Vec<Shape>]| {
-            lists.iter().copied().flatten().map(Shape::point_count).sum::<usize>()
-        };
-        let total = points(&[&self.walls, &self.zones, &self.patches, &self.no_start])
-            * self.layouts.len().max(1)
-            + self
-                .layouts
-                .iter()
-                .map(|it| points(&[&it.walls, &it.zones, &it.patches]))
-                .sum::<usize>();
+        let points = |lists: &[&Vec<Shape>]| lists.iter().copied().flatten().map(Shape::point_count).sum::<usize>();
+        let total = points(&[&self.walls, &self.zones, &self.patches, &self.no_start]) * self.layouts.len().max(1)
+            + self.layouts.iter().map(|it| points(&[&it.walls, &it.zones, &it.patches])).sum::<usize>();
         let limit = Self::MAX_POINTS;
-        require(
-            total <= limit,
-            "walls",
-            format_args!("the shapes have {total} corners, and the limit is {limit}"),
-        )
+        require(total <= limit, "walls", format_args!("the shapes have {total} corners, and the limit is {limit}"))
     }
 }

@@ -99,11 +99,8 @@ impl Robot {
             combine: Combine::Max,
             levels: Levels::new(),
         };
-        let mut inputs = if self.inputs.is_empty() {
-            self.sensors.iter().map(alone).collect()
-        } else {
-            self.inputs.clone()
-        };
+        let mut inputs =
+            if self.inputs.is_empty() { self.sensors.iter().map(alone).collect() } else { self.inputs.clone() };
         for input in inputs.iter_mut().filter(|input| input.levels.is_empty()) {
             input.levels = self.levels.clone();
         }
@@ -118,10 +115,7 @@ impl Robot {
 
     /// The least and greatest value of an input, without noise.
     pub fn span_of(&self, input: &Input) -> [f64; 2] {
-        let spans = self
-            .sensors_of(input)
-            .into_iter()
-            .map(|index| self.model_of(&self.sensors[index]).span());
+        let spans = self.sensors_of(input).into_iter().map(|index| self.model_of(&self.sensors[index]).span());
         spans.fold([LARGEST, -LARGEST], |all, span| [all[0].min(span[0]), all[1].max(span[1])])
     }
 
@@ -134,8 +128,7 @@ impl Robot {
         let place = Point::new(sensor.x, sensor.y);
         let to_edge = |angle: f64| {
             let ray = direction(sensor.angle + angle);
-            (self.radius * self.radius - ray.cross(place) * ray.cross(place)).max(0.0).sqrt()
-                - ray.dot(place)
+            (self.radius * self.radius - ray.cross(place) * ray.cross(place)).max(0.0).sqrt() - ray.dot(place)
         };
         let nearest = model.ray_angles().into_iter().map(to_edge).fold(model.range(), f64::min);
         let further = model.response.iter().filter(|row| row[0] > nearest).map(|row| row[1]);
@@ -149,14 +142,10 @@ impl Robot {
     pub fn impossible_levels(&self) -> Vec<(String, String)> {
         let mut impossible = Vec::new();
         for input in self.controller_inputs() {
-            let spans: Vec<[f64; 2]> = self
-                .sensors_of(&input)
-                .iter()
-                .map(|&index| self.possible_readings(&self.sensors[index]))
-                .collect();
+            let spans: Vec<[f64; 2]> =
+                self.sensors_of(&input).iter().map(|&index| self.possible_readings(&self.sensors[index])).collect();
             for (index, (level, &from)) in input.levels.iter().enumerate() {
-                let until =
-                    input.levels.get_index(index + 1).map_or(f64::INFINITY, |(_, &next)| next);
+                let until = input.levels.get_index(index + 1).map_or(f64::INFINITY, |(_, &next)| next);
                 if !spans.iter().any(|&[low, high]| low < until && (index == 0 || from <= high)) {
                     impossible.push((input.name.clone(), level.clone()));
                 }
@@ -196,14 +185,8 @@ impl Robot {
         let message = "at top speed one step would be over 1000 times the robot's radius or axle";
         require(self.longest_step() <= 1000.0 * self.radius.min(self.axle), "time_step", message)?;
         at_most("speeds", self.speeds.len(), 64)?;
-        each("speeds", &self.speeds, |&speed| {
-            within("", speed, -self.max_command..=self.max_command)
-        })?;
-        require(
-            self.speeds.is_sorted_by(|a, b| a < b),
-            "speeds",
-            "must rise from each to the next",
-        )?;
+        each("speeds", &self.speeds, |&speed| within("", speed, -self.max_command..=self.max_command))?;
+        require(self.speeds.is_sorted_by(|a, b| a < b), "speeds", "must rise from each to the next")?;
         self.check_sensors()?;
         self.check_inputs()
     }
@@ -220,15 +203,10 @@ impl Robot {
             require(names.insert(sensor.name.clone()), "name", "another sensor has this name")?;
             finite("", &[sensor.x, sensor.y, sensor.angle])?;
             let Some(model) = self.sensor_models.get(&sensor.model) else {
-                return Err(Invalid::new(
-                    "model",
-                    unknown("sensor model", &sensor.model, self.sensor_models.keys()),
-                ));
+                return Err(Invalid::new("model", unknown("sensor model", &sensor.model, self.sensor_models.keys())));
             };
-            let on_body = sensor.x * sensor.x + sensor.y * sensor.y
-                <= self.radius * self.radius * (1.0 + 1e-9);
-            let message =
-                "the sensor lies outside the robot's radius, where it could look through a wall";
+            let on_body = sensor.x * sensor.x + sensor.y * sensor.y <= self.radius * self.radius * (1.0 + 1e-9);
+            let message = "the sensor lies outside the robot's radius, where it could look through a wall";
             require(on_body || model.kind == SensorKind::Floor, "x", message)
         })
     }
@@ -241,14 +219,11 @@ impl Robot {
         each("inputs", &self.inputs, |input| {
             check_name("name", &input.name)?;
             require(names.insert(input.name.clone()), "name", "another input has this name")?;
-            let hides_sensor = sensor_names().any(|name| *name == input.name)
-                && input.sensors != [input.name.clone()];
+            let hides_sensor = sensor_names().any(|name| *name == input.name) && input.sensors != [input.name.clone()];
             require(!hides_sensor, "name", "a sensor has this name")?;
             require(!input.sensors.is_empty(), "sensors", "an input needs a sensor")?;
             at_most("sensors", input.sensors.len(), Self::MAX_SENSORS)?;
-            if let Some(missing) =
-                input.sensors.iter().find(|name| !sensor_names().any(|known| known == *name))
-            {
+            if let Some(missing) = input.sensors.iter().find(|name| !sensor_names().any(|known| known == *name)) {
                 return Err(Invalid::new("sensors", unknown("sensor", missing, sensor_names())));
             }
             check_levels(&input.levels)
@@ -262,9 +237,5 @@ fn check_levels(levels: &Levels) -> Result<(), Invalid> {
         check_name("levels", name)?;
         finite("levels", &[from])?;
     }
-    require(
-        levels.values().is_sorted_by(|a, b| a < b),
-        "levels",
-        "each level must begin above the one before it",
-    )
+    require(levels.values().is_sorted_by(|a, b| a < b), "levels", "each level must begin above the one before it")
 }

@@ -88,17 +88,13 @@ impl SensorModel {
     /// Each ray's angle from the sensor's own direction, in degrees.
     pub fn ray_angles(&self) -> Vec<f64> {
         let gaps = f64::from(self.rays - 1);
-        (0..self.rays)
-            .map(|ray| self.cone * (f64::from(ray) - gaps / 2.0) / gaps.max(1.0))
-            .collect()
+        (0..self.rays).map(|ray| self.cone * (f64::from(ray) - gaps / 2.0) / gaps.max(1.0)).collect()
     }
 
     /// The least and greatest reading without noise.
     pub fn span(&self) -> [f64; 2] {
         let nothing = self.reading_of_nothing();
-        self.response
-            .iter()
-            .fold([nothing; 2], |[low, high], row| [low.min(row[1]), high.max(row[1])])
+        self.response.iter().fold([nothing; 2], |[low, high], row| [low.min(row[1]), high.max(row[1])])
     }
 
     /// Noise and gain never take a reading outside these: the span, stretched to hold 0.
@@ -109,10 +105,7 @@ impl SensorModel {
 
     /// The reading without noise, for a measured value within the table.
     pub fn reading_at(&self, measured: f64) -> f64 {
-        let row = self
-            .response
-            .partition_point(|row| row[0] <= measured)
-            .clamp(1, self.response.len() - 1);
+        let row = self.response.partition_point(|row| row[0] <= measured).clamp(1, self.response.len() - 1);
         let (from, to) = (&self.response[row - 1], &self.response[row]);
         from[1] + (to[1] - from[1]) * ((measured - from[0]) / (to[0] - from[0])).clamp(0.0, 1.0)
     }
@@ -129,18 +122,10 @@ impl SensorModel {
         require((2..=256).contains(&self.response.len()), "response", "needs from 2 to 256 rows")?;
         let mut previous = f64::NEG_INFINITY;
         each("response", &self.response, |row| {
-            require(
-                (2..=3).contains(&row.len()),
-                "",
-                "a row is [measured, reading] or [measured, reading, noise]",
-            )?;
+            require((2..=3).contains(&row.len()), "", "a row is [measured, reading] or [measured, reading, noise]")?;
             finite("", row)?;
             within("", row[0], 0.0..=LARGEST)?;
-            require(
-                row[0] - previous >= 1.0 / LARGEST,
-                "",
-                "the first column must rise from row to row",
-            )?;
+            require(row[0] - previous >= 1.0 / LARGEST, "", "the first column must rise from row to row")?;
             previous = row[0];
             within("", row.get(2).copied().unwrap_or(0.0), 0.0..=100.0)
         })?;
@@ -149,13 +134,8 @@ impl SensorModel {
         require(low < high, "response", "the reading never changes")?;
         within("cone", self.cone, 0.0..=360.0)?;
         within("rays", self.rays, 1..=64)?;
-        require(
-            self.rays == 1 || self.kind == SensorKind::Distance,
-            "rays",
-            "only a distance sensor has rays",
-        )?;
-        let needs_cone =
-            self.rays > 1 || matches!(self.kind, SensorKind::Light | SensorKind::Bumper);
+        require(self.rays == 1 || self.kind == SensorKind::Distance, "rays", "only a distance sensor has rays")?;
+        let needs_cone = self.rays > 1 || matches!(self.kind, SensorKind::Light | SensorKind::Bumper);
         require(self.cone > 0.0 || !needs_cone, "cone", "this sensor needs a `cone`, in degrees")?;
         within("noise_scale", self.noise_scale, 0.0..=100.0)?;
         within("noise", self.noise, 0.0..=LARGEST)

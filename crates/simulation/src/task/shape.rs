@@ -62,9 +62,8 @@ pub struct Area {
 impl Area {
     /// The rectangle's corners, anticlockwise.
     pub fn corners(&self) -> Vec<Point> {
-        let corner = |(x, y): (f64, f64)| {
-            self.centre + Point::new(x * self.half_size.x, y * self.half_size.y).turned(self.axis)
-        };
+        let corner =
+            |(x, y): (f64, f64)| self.centre + Point::new(x * self.half_size.x, y * self.half_size.y).turned(self.axis);
         [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(corner).to_vec()
     }
 
@@ -91,8 +90,7 @@ impl Shape {
         };
         let mut outlines = Vec::new();
         outlines.extend(self.rectangle().map(|area| Outline::Ring(area.corners())));
-        outlines
-            .extend(self.circle.map(|[x, y, radius]| Outline::Circle(Point::new(x, y), radius)));
+        outlines.extend(self.circle.map(|[x, y, radius]| Outline::Circle(Point::new(x, y), radius)));
         outlines.extend(self.polygon.iter().map(|points| ring(points, true)));
         outlines.extend(self.holes.iter().map(|points| ring(points, false)));
         for (index, (from, to)) in self.strokes().into_iter().enumerate() {
@@ -115,10 +113,7 @@ impl Shape {
             half_size: Point::new(0.0, 0.0),
             rounding,
         };
-        let strokes = self
-            .strokes()
-            .into_iter()
-            .map(|(from, to)| Area::along(from, to, 0.0, self.width / 2.0));
+        let strokes = self.strokes().into_iter().map(|(from, to)| Area::along(from, to, 0.0, self.width / 2.0));
         self.rectangle().into_iter().chain(self.circle.map(disc)).chain(strokes).collect()
     }
 
@@ -133,11 +128,7 @@ impl Shape {
 
     fn strokes(&self) -> Vec<(Point, Point)> {
         let segment = self.segment.map(|[x0, y0, x1, y1]| (Point::new(x0, y0), Point::new(x1, y1)));
-        let line = self
-            .line
-            .iter()
-            .flat_map(|points| points.windows(2))
-            .map(|pair| (pair[0].into(), pair[1].into()));
+        let line = self.line.iter().flat_map(|points| points.windows(2)).map(|pair| (pair[0].into(), pair[1].into()));
         segment.into_iter().chain(line).filter(|(from, to)| from != to).collect()
     }
 
@@ -155,29 +146,17 @@ impl Shape {
             self.circle.is_some(),
         ];
         let one_kind = kinds.iter().filter(|&&given| given).count() == 1;
-        require(
-            one_kind,
-            "",
-            "a shape has exactly one of `box`, `segment`, `line`, `polygon` and `circle`",
-        )?;
+        require(one_kind, "", "a shape has exactly one of `box`, `segment`, `line`, `polygon` and `circle`")?;
         require(self.angle == 0.0 || self.corners.is_some(), "angle", "only a box has an angle")?;
         require(self.width == 0.0 || is_stroke, "width", "only a segment or line has a width")?;
-        require(
-            self.holes.is_empty() || self.polygon.is_some(),
-            "holes",
-            "only a polygon has holes",
-        )?;
+        require(self.holes.is_empty() || self.polygon.is_some(), "holes", "only a polygon has holes")?;
         finite("angle", &[self.angle])?;
         within("width", self.width, 0.0..=super::LARGEST)?;
         within("shade", self.shade, 0.0..=1.0)?;
         self.name.iter().try_for_each(|name| check_name("name", name))?;
         if let Some(corners @ [x0, y0, x1, y1]) = self.corners {
             finite("box", &corners)?;
-            require(
-                x0 != x1 && y0 != y1,
-                "box",
-                "the box has no area; a wall without thickness is a `segment`",
-            )?;
+            require(x0 != x1 && y0 != y1, "box", "the box has no area; a wall without thickness is a `segment`")?;
         }
         if let Some(circle) = self.circle {
             finite("circle", &circle)?;
@@ -189,8 +168,7 @@ impl Shape {
         for points in self.polygon.iter().chain(&self.holes) {
             finite("polygon", points.as_flattened())?;
             let points: Vec<Point> = points.iter().map(|&point| point.into()).collect();
-            let message =
-                "the polygon has no area; it needs three points, in order around its edge";
+            let message = "the polygon has no area; it needs three points, in order around its edge";
             require(twice_signed_area(&points) != 0.0, "polygon", message)?;
         }
         Ok(())
@@ -200,11 +178,7 @@ impl Shape {
         self.check()?;
         let message = "zones and patches are boxes, circles, segments or lines; join several for other shapes";
         require(self.polygon.is_none(), "polygon", message)?;
-        require(
-            self.width > 0.0 || self.strokes().is_empty(),
-            "",
-            "a line on the floor needs a `width`",
-        )
+        require(self.width > 0.0 || self.strokes().is_empty(), "", "a line on the floor needs a `width`")
     }
 }
 

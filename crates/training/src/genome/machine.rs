@@ -48,11 +48,7 @@ impl DraftRule {
     /// Whether this holds wherever `other` does.
     fn covers(&self, other: &Self) -> bool {
         self.after <= other.after
-            && self
-                .when
-                .iter()
-                .zip(&other.when)
-                .all(|(own, other)| own[0] <= other[0] && other[1] <= own[1])
+            && self.when.iter().zip(&other.when).all(|(own, other)| own[0] <= other[0] && other[1] <= own[1])
     }
 }
 
@@ -60,14 +56,8 @@ impl MachineSpecies {
     pub fn new(plan: &MachinePlan, robot: &Robot) -> Result<Self, Invalid> {
         within("controller.max_states", plan.max_states, 1..=Machine::MAX_STATES)?;
         within("controller.max_rules", plan.max_rules, 1..=1000)?;
-        within(
-            "controller.max_thresholds",
-            plan.max_thresholds,
-            1..=LevelledInput::MAX_LEVELS - 1,
-        )?;
-        let mut fixed =
-            if plan.evolve_thresholds { Vec::new() } else { LevelledInput::all_of(robot)? }
-                .into_iter();
+        within("controller.max_thresholds", plan.max_thresholds, 1..=LevelledInput::MAX_LEVELS - 1)?;
+        let mut fixed = if plan.evolve_thresholds { Vec::new() } else { LevelledInput::all_of(robot)? }.into_iter();
         let mut inputs = Vec::new();
         for input in robot.controller_inputs() {
             let fixed = fixed.next();
@@ -94,39 +84,24 @@ impl MachineSpecies {
     pub fn adopt(&self, machine: &Machine) -> Option<Machine> {
         let mut draft = draft_of(machine);
         for rule in draft.iter_mut().flatten() {
-            rule.speeds = rule.speeds.map(|speed| {
-                (f32::from(speed) * machine.speed_unit / self.speed_unit).round() as i16
-            });
-            for ((range, own), theirs) in
-                rule.when.iter_mut().zip(&self.inputs).zip(&machine.inputs)
-            {
-                let rescale = |cut: i32| {
-                    (f64::from(cut) * f64::from(own.scale) / f64::from(theirs.scale)).ceil() as i32
-                };
-                *range = range.map(|cut| {
-                    if ANY.contains(&cut) { cut } else { rescale(cut).clamp(LOWEST, HIGHEST) }
-                });
+            rule.speeds =
+                rule.speeds.map(|speed| (f32::from(speed) * machine.speed_unit / self.speed_unit).round() as i16);
+            for ((range, own), theirs) in rule.when.iter_mut().zip(&self.inputs).zip(&machine.inputs) {
+                let rescale =
+                    |cut: i32| (f64::from(cut) * f64::from(own.scale) / f64::from(theirs.scale)).ceil() as i32;
+                *range = range.map(|cut| if ANY.contains(&cut) { cut } else { rescale(cut).clamp(LOWEST, HIGHEST) });
             }
         }
         self.finish(draft)
     }
 
     pub fn random(&self, random: &mut Random) -> Machine {
-        let first = DraftRule {
-            when: vec![ANY; self.inputs.len()],
-            after: 0,
-            speeds: self.new_speeds(random),
-            go_to: None,
-        };
-        let mut machine =
-            self.finish(vec![Vec::new(), vec![first]]).expect("one rule is within any limits");
+        let first =
+            DraftRule { when: vec![ANY; self.inputs.len()], after: 0, speeds: self.new_speeds(random), go_to: None };
+        let mut machine = self.finish(vec![Vec::new(), vec![first]]).expect("one rule is within any limits");
         for _ in 0..1 + random.below(5) {
             machine = self.edited(&machine, random, |draft, random| {
-                if random.chance(0.7) {
-                    self.add_rule(draft, random)
-                } else {
-                    self.add_state(draft, random)
-                }
+                if random.chance(0.7) { self.add_rule(draft, random) } else { self.add_state(draft, random) }
             });
         }
         machine
@@ -148,10 +123,8 @@ impl MachineSpecies {
         self.edited(mother, random, |draft, random| {
             let (list, place) = pick_rule(&fathers, random);
             let (own_list, states) = (list.min(draft.len() - 1), draft.len() - 1);
-            let fitted = |rule: &DraftRule| DraftRule {
-                go_to: rule.go_to.map(|target| target.min(states - 1)),
-                ..rule.clone()
-            };
+            let fitted =
+                |rule: &DraftRule| DraftRule { go_to: rule.go_to.map(|target| target.min(states - 1)), ..rule.clone() };
             if list > 0 && random.chance(0.3) {
                 draft[own_list] = fathers[list].iter().map(fitted).collect();
             } else {
@@ -162,12 +135,7 @@ impl MachineSpecies {
     }
 
     /// Tries `edit` until it gives a different machine within the limits, or gives up.
-    fn edited(
-        &self,
-        machine: &Machine,
-        random: &mut Random,
-        edit: impl Fn(&mut Draft, &mut Random),
-    ) -> Machine {
+    fn edited(&self, machine: &Machine, random: &mut Random, edit: impl Fn(&mut Draft, &mut Random)) -> Machine {
         let attempt = |_| {
             let mut draft = draft_of(machine);
             edit(&mut draft, random);
@@ -185,17 +153,12 @@ impl MachineSpecies {
             26..34 => draft[list][place].speeds = self.new_speeds(random),
             34..44 => self.move_threshold(draft, random),
             44..54 if timed => {
-                let mut timers: Vec<&mut u16> = draft
-                    .iter_mut()
-                    .flatten()
-                    .map(|rule| &mut rule.after)
-                    .filter(|after| **after > 0)
-                    .collect();
+                let mut timers: Vec<&mut u16> =
+                    draft.iter_mut().flatten().map(|rule| &mut rule.after).filter(|after| **after > 0).collect();
                 let after = timers.swap_remove(random.below(timers.len()));
-                *after = (f64::from(*after) * libm::exp(0.25 * random.normal())
-                    + random.around_zero(1.5))
-                .round()
-                .max(1.0) as u16;
+                *after = (f64::from(*after) * libm::exp(0.25 * random.normal()) + random.around_zero(1.5))
+                    .round()
+                    .max(1.0) as u16;
             }
             44..62 if !is_otherwise => self.change_condition(draft, (list, place), random),
             62..68 => draft[list][place].go_to = random.chance(0.7).then(|| random.below(states)),
@@ -226,9 +189,8 @@ impl MachineSpecies {
     }
 
     fn allowed(&self, speed: f64) -> i16 {
-        let nearest = self.speeds.iter().min_by(|&&a, &&b| {
-            (f64::from(a) - speed).abs().total_cmp(&(f64::from(b) - speed).abs())
-        });
+        let nearest =
+            self.speeds.iter().min_by(|&&a, &&b| (f64::from(a) - speed).abs().total_cmp(&(f64::from(b) - speed).abs()));
         nearest.copied().unwrap_or((speed.round() as i16).clamp(-self.top_speed, self.top_speed))
     }
 
@@ -246,17 +208,9 @@ impl MachineSpecies {
 
     fn nudge_speeds(&self, speeds: &mut [i16; 2], random: &mut Random) {
         let finest = if self.speeds.is_empty() { 0.01 } else { 1.0 / self.speeds.len() as f64 };
-        let size = f64::from(self.top_speed)
-            * libm::exp(random.between(libm::log(finest), libm::log(finest.max(0.6))));
+        let size = f64::from(self.top_speed) * libm::exp(random.between(libm::log(finest), libm::log(finest.max(0.6))));
         let change = size * random.normal();
-        let shares = *random.pick(&[
-            [1.0, 0.0],
-            [0.0, 1.0],
-            [1.0, 0.0],
-            [0.0, 1.0],
-            [1.0, 1.0],
-            [1.0, -1.0],
-        ]);
+        let shares = *random.pick(&[[1.0, 0.0], [0.0, 1.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0], [1.0, -1.0]]);
         for (speed, share) in speeds.iter_mut().zip(shares).filter(|(_, share)| *share != 0.0) {
             *speed = self.allowed(f64::from(*speed) + change * share);
         }
@@ -291,12 +245,7 @@ impl MachineSpecies {
     }
 
     /// Sets or clears one of a rule's tests.
-    fn change_condition(
-        &self,
-        draft: &mut Draft,
-        (list, place): (usize, usize),
-        random: &mut Random,
-    ) {
+    fn change_condition(&self, draft: &mut Draft, (list, place): (usize, usize), random: &mut Random) {
         let mut rule = draft[list][place].clone();
         if random.chance(0.35) {
             let axis = random.below(self.inputs.len() + 1);
@@ -325,12 +274,7 @@ impl MachineSpecies {
         let (list, place) = pick_rule(draft, random);
         let mut rule = draft[list][place].clone();
         if random.chance(0.5) {
-            rule = DraftRule {
-                when: vec![ANY; self.inputs.len()],
-                after: 0,
-                speeds: rule.speeds,
-                go_to: None,
-            };
+            rule = DraftRule { when: vec![ANY; self.inputs.len()], after: 0, speeds: rule.speeds, go_to: None };
         }
         self.add_test(draft, &mut rule, random);
         if random.chance(0.6) {
@@ -383,18 +327,14 @@ impl MachineSpecies {
     /// The draft as a machine without dead parts, unless it is past a limit.
     fn finish(&self, mut draft: Draft) -> Option<Machine> {
         prune(&mut draft);
-        if draft.len() - 1 > self.plan.max_states
-            || draft.iter().map(Vec::len).sum::<usize>() > self.plan.max_rules
-        {
+        if draft.len() - 1 > self.plan.max_states || draft.iter().map(Vec::len).sum::<usize>() > self.plan.max_rules {
             return None;
         }
         let mut inputs = Vec::new();
         for (index, Scale { name, scale, fixed, .. }) in self.inputs.iter().enumerate() {
             let cuts: Vec<i16> = cuts_of(&draft, index).into_iter().map(|cut| cut as i16).collect();
             inputs.push(match fixed {
-                Some(fixed) => {
-                    cuts.iter().all(|cut| fixed.thresholds.contains(cut)).then(|| fixed.clone())?
-                }
+                Some(fixed) => cuts.iter().all(|cut| fixed.thresholds.contains(cut)).then(|| fixed.clone())?,
                 None => (cuts.len() <= self.plan.max_thresholds)
                     .then(|| LevelledInput::with_thresholds(name, *scale, cuts))?,
             });
@@ -409,19 +349,11 @@ impl MachineSpecies {
                 .zip(&inputs)
                 .map(|(&[from, until], input)| [level(input, from), level(input, until - 1)])
                 .collect();
-            Rule {
-                when,
-                after: rule.after,
-                speeds: rule.speeds,
-                go_to: rule.go_to.map(|target| target as u8),
-            }
+            Rule { when, after: rule.after, speeds: rule.speeds, go_to: rule.go_to.map(|target| target as u8) }
         };
         let mut lists = draft.into_iter().map(|rules| rules.into_iter().map(rule).collect());
         let always = lists.next()?;
-        let states = lists
-            .enumerate()
-            .map(|(index, rules)| State { name: format!("s{index}"), rules })
-            .collect();
+        let states = lists.enumerate().map(|(index, rules)| State { name: format!("s{index}"), rules }).collect();
         Some(Machine { inputs, speed_unit: self.speed_unit, always, states })
     }
 }
@@ -429,19 +361,12 @@ impl MachineSpecies {
 /// Thresholds spread evenly over what the sensor measures, and the two that split off its extremes.
 fn useful_cuts(model: &glassbot_simulation::task::SensorModel, scale: f32) -> Vec<i32> {
     const COUNT: usize = 70;
-    let rows = &model.response;
-    let reading_at = |share: f64| {
-        let measured = rows[0][0] + share * (model.range() - rows[0][0]);
-        let row = rows.partition_point(|row| row[0] <= measured).clamp(1, rows.len() - 1);
-        rows[row - 1][1]
-            + (rows[row][1] - rows[row - 1][1]) * (measured - rows[row - 1][0])
-                / (rows[row][0] - rows[row - 1][0])
-    };
+    let nearest = model.response[0][0];
+    let reading_at = |share: f64| model.reading_at(nearest + share * (model.range() - nearest));
     let scaled = |reading: f64| (reading * f64::from(scale)).round() as i32;
     let [low, high] = model.span().map(scaled);
     let spread = (0..=COUNT).map(|step| scaled(reading_at(step as f64 / COUNT as f64)));
-    let mut cuts: Vec<i32> =
-        spread.filter(|&cut| cut > low).chain([low + 1, high.max(low + 1)]).collect();
+    let mut cuts: Vec<i32> = spread.filter(|&cut| cut > low).chain([low + 1, high.max(low + 1)]).collect();
     cuts.sort_unstable();
     cuts.dedup();
     cuts
@@ -450,8 +375,7 @@ fn useful_cuts(model: &glassbot_simulation::task::SensorModel, scale: f32) -> Ve
 fn draft_of(machine: &Machine) -> Draft {
     let rule = |rule: &Rule| {
         let range = |(&[low, high], input): (&[u8; 2], &LevelledInput)| {
-            let cut =
-                |index: u8| input.thresholds.get(usize::from(index)).map(|&cut| i32::from(cut));
+            let cut = |index: u8| input.thresholds.get(usize::from(index)).map(|&cut| i32::from(cut));
             [low.checked_sub(1).and_then(cut).unwrap_or(LOWEST), cut(high).unwrap_or(HIGHEST)]
         };
         DraftRule {
@@ -461,19 +385,14 @@ fn draft_of(machine: &Machine) -> Draft {
             go_to: rule.go_to.map(usize::from),
         }
     };
-    let lists =
-        [&machine.always].into_iter().chain(machine.states.iter().map(|state| &state.rules));
+    let lists = [&machine.always].into_iter().chain(machine.states.iter().map(|state| &state.rules));
     lists.map(|rules| rules.iter().map(rule).collect()).collect()
 }
 
 /// The thresholds that the draft uses on one input, lowest first.
 fn cuts_of(draft: &Draft, input: usize) -> Vec<i32> {
-    let mut cuts: Vec<i32> = draft
-        .iter()
-        .flatten()
-        .flat_map(|rule| rule.when[input])
-        .filter(|cut| !ANY.contains(cut))
-        .collect();
+    let mut cuts: Vec<i32> =
+        draft.iter().flatten().flat_map(|rule| rule.when[input]).filter(|cut| !ANY.contains(cut)).collect();
     cuts.sort_unstable();
     cuts.dedup();
     cuts
@@ -496,8 +415,7 @@ fn insert_rule(draft: &mut Draft, list: usize, rule: DraftRule, random: &mut Ran
 
 /// Drops rules that can never fire or that change nothing, then states that are never entered.
 fn prune(draft: &mut Draft) {
-    let is_unconditional =
-        |rule: &DraftRule| rule.after == 0 && rule.when.iter().all(|&range| range == ANY);
+    let is_unconditional = |rule: &DraftRule| rule.after == 0 && rule.when.iter().all(|&range| range == ANY);
     draft[0].retain(|rule| !is_unconditional(rule));
     for list in 0..draft.len() {
         let mut kept: Vec<DraftRule> = Vec::new();
@@ -505,9 +423,7 @@ fn prune(draft: &mut Draft) {
             let is_possible = rule.when.iter().all(|[from, until]| from < until);
             if is_possible && !draft[0].iter().chain(&kept).any(|earlier| earlier.covers(&rule)) {
                 while kept
-                    .pop_if(|last| {
-                        rule.covers(last) && (last.speeds, last.go_to) == (rule.speeds, rule.go_to)
-                    })
+                    .pop_if(|last| rule.covers(last) && (last.speeds, last.go_to) == (rule.speeds, rule.go_to))
                     .is_some()
                 {}
                 kept.push(rule);
@@ -537,8 +453,7 @@ fn prune(draft: &mut Draft) {
         for rule in rules {
             rule.go_to = rule.go_to.and_then(|target| entered.binary_search(&target).ok());
             // Without timers, going to the state that it is in does nothing.
-            rule.go_to =
-                rule.go_to.filter(|&target| is_timed || (entered.len() > 1 && target + 1 != list));
+            rule.go_to = rule.go_to.filter(|&target| is_timed || (entered.len() > 1 && target + 1 != list));
         }
     }
     // With one state, there is no difference between its rules and those of every state.

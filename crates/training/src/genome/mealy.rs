@@ -21,16 +21,12 @@ impl MealySpecies {
         within("controller.states", plan.states, 1..=Machine::MAX_STATES)?;
         within("controller.output_units", plan.output_units, 1..=Mealy::MAX_UNITS)?;
         let inputs = robot.controller_inputs();
-        let threshold_limits: Vec<usize> =
-            inputs.iter().map(|input| robot.span_of(input)[1] as usize).collect();
+        let threshold_limits: Vec<usize> = inputs.iter().map(|input| robot.span_of(input)[1] as usize).collect();
         let is_suited = inputs.len() <= Mealy::MAX_INPUTS
             && threshold_limits.iter().all(|limit| (2..=i16::MAX as usize).contains(limit));
         let message = "a Mealy machine takes up to 8 inputs, each with whole thresholds between 0 and its top reading; use kind = \"machine\"";
         require(is_suited, "controller.kind", message)?;
-        let scales = inputs
-            .iter()
-            .map(|input| (input.name.clone(), LevelledInput::scale_for(robot, input)))
-            .collect();
+        let scales = inputs.iter().map(|input| (input.name.clone(), LevelledInput::scale_for(robot, input))).collect();
         Ok(Self { plan: plan.clone(), scales, threshold_limits, top_speed: top_speed(robot) })
     }
 
@@ -39,9 +35,8 @@ impl MealySpecies {
     }
 
     pub fn adopt(&self, machine: &Machine) -> Option<Mealy> {
-        Mealy::from_machine(machine, self.top_speed).filter(|mealy| {
-            (mealy.states, mealy.units) == (self.plan.states, self.plan.output_units)
-        })
+        Mealy::from_machine(machine, self.top_speed)
+            .filter(|mealy| (mealy.states, mealy.units) == (self.plan.states, self.plan.output_units))
     }
 
     fn output(&self, random: &mut Random) -> u16 {
@@ -49,18 +44,13 @@ impl MealySpecies {
     }
 
     fn transition(&self, random: &mut Random) -> Transition {
-        Transition {
-            next: random.below(self.plan.states) as u8,
-            outputs: [self.output(random), self.output(random)],
-        }
+        Transition { next: random.below(self.plan.states) as u8, outputs: [self.output(random), self.output(random)] }
     }
 
     pub fn random(&self, random: &mut Random) -> Mealy {
-        let thresholds: Vec<u16> =
-            self.threshold_limits.iter().map(|&limit| random.below(limit) as u16).collect();
+        let thresholds: Vec<u16> = self.threshold_limits.iter().map(|&limit| random.below(limit) as u16).collect();
         let (states, rows) = (self.plan.states, 1 << thresholds.len());
-        let mut table: Vec<Transition> =
-            (0..rows * states).map(|_| self.transition(random)).collect();
+        let mut table: Vec<Transition> = (0..rows * states).map(|_| self.transition(random)).collect();
         if self.plan.generation == MealyGeneration::Simao {
             // Each state in turn is the target of a free entry of a state that is already connected.
             let mut free = Vec::new();
@@ -90,8 +80,7 @@ impl MealySpecies {
                 }
             }
             if random.chance(chance) {
-                transition.next =
-                    ((usize::from(transition.next) + 1 + random.below(states - 1)) % states) as u8;
+                transition.next = ((usize::from(transition.next) + 1 + random.below(states - 1)) % states) as u8;
             }
             // A deleted transition is replaced at once, since the table stays complete.
             if random.chance(chance) {
@@ -102,9 +91,7 @@ impl MealySpecies {
 
     pub fn distance(&self, a: &[f32], b: &[f32]) -> usize {
         match self.plan.distance {
-            MealyDistance::Hamming => {
-                a.iter().zip(b).map(|(a, b)| u32::from(a != b)).sum::<u32>() as usize
-            }
+            MealyDistance::Hamming => a.iter().zip(b).map(|(a, b)| u32::from(a != b)).sum::<u32>() as usize,
             MealyDistance::Prefix => a.len() - a.iter().zip(b).take_while(|(a, b)| a == b).count(),
         }
     }
@@ -112,19 +99,16 @@ impl MealySpecies {
 
 pub fn cross(mother: &Mealy, father: &Mealy, crossover: Crossover, random: &mut Random) -> Mealy {
     let mut child = mother.clone();
-    let mut inheritance =
-        crossover.inheritance(child.thresholds.len() + child.table.len(), random).into_iter();
+    let mut inheritance = crossover.inheritance(child.thresholds.len() + child.table.len(), random).into_iter();
     for ((threshold, &fathers), from_father) in
         child.thresholds.iter_mut().zip(&father.thresholds).zip(&mut inheritance)
     {
         *threshold = if from_father { fathers } else { *threshold };
     }
-    for ((own, fathers), from_father) in child.table.iter_mut().zip(&father.table).zip(inheritance)
-    {
+    for ((own, fathers), from_father) in child.table.iter_mut().zip(&father.table).zip(inheritance) {
         own.next = if from_father { fathers.next } else { own.next };
         for (output, &fathers) in own.outputs.iter_mut().zip(&fathers.outputs) {
-            let from_father =
-                if crossover == Crossover::Uniform { random.chance(0.5) } else { from_father };
+            let from_father = if crossover == Crossover::Uniform { random.chance(0.5) } else { from_father };
             *output = if from_father { fathers } else { *output };
         }
     }
@@ -135,15 +119,11 @@ pub fn cross(mother: &Mealy, father: &Mealy, crossover: Crossover, random: &mut 
 pub fn digits(mealy: &Mealy) -> Vec<f32> {
     fn write(digits: &mut Vec<f32>, number: u16, width: u32) {
         digits.extend(
-            [10_000, 1000, 100, 10, 1][5 - width as usize..]
-                .iter()
-                .map(|&place| f32::from(number / place % 10)),
+            [10_000, 1000, 100, 10, 1][5 - width as usize..].iter().map(|&place| f32::from(number / place % 10)),
         );
     }
     let width = mealy.units.ilog10() + 1;
-    let mut digits = Vec::with_capacity(
-        5 * mealy.thresholds.len() + mealy.table.len() * (1 + 2 * width as usize),
-    );
+    let mut digits = Vec::with_capacity(5 * mealy.thresholds.len() + mealy.table.len() * (1 + 2 * width as usize));
     mealy.thresholds.iter().for_each(|&threshold| write(&mut digits, threshold, 5));
     for Transition { next, outputs } in &mealy.table {
         digits.push(f32::from(*next));

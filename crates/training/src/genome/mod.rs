@@ -54,11 +54,7 @@ fn default_size() -> f64 {
 
 impl Mutation {
     pub fn check(&self) -> Result<(), Invalid> {
-        within("mutation.chance", self.chance, 0.0..=1.0).and(within(
-            "mutation.size",
-            self.size,
-            0.0..=1000.0,
-        ))
+        within("mutation.chance", self.chance, 0.0..=1.0).and(within("mutation.size", self.size, 0.0..=1000.0))
     }
 }
 
@@ -77,20 +73,14 @@ impl Crossover {
     /// For each of `count` parts, whether it comes from the father.
     fn inheritance(self, count: usize, random: &mut Random) -> Vec<bool> {
         let point = 1 + random.below(count - 1);
-        (0..count)
-            .map(|part| if self == Self::OnePoint { part < point } else { random.chance(0.5) })
-            .collect()
+        (0..count).map(|part| if self == Self::OnePoint { part < point } else { random.chance(0.5) }).collect()
     }
 }
 
 const OWN_GENOME: &str = "a species is only given genomes that it made";
 
 impl Species {
-    pub fn new(
-        plan: &ControllerPlan,
-        robot: &Robot,
-        start_from: Option<&Controller>,
-    ) -> Result<Self, Invalid> {
+    pub fn new(plan: &ControllerPlan, robot: &Robot, start_from: Option<&Controller>) -> Result<Self, Invalid> {
         let mut kind = match (plan, plan.design(robot)?) {
             (_, Some(design)) => Kind::Net(NetSpecies::new(design, plan)?),
             (ControllerPlan::Mealy(plan), _) => Kind::Mealy(MealySpecies::new(plan, robot)?),
@@ -103,12 +93,8 @@ impl Species {
             (Kind::Net(species), Controller::Net(net)) if net.design == species.design => {
                 Some(Genome::Reals(net.parameters.clone()))
             }
-            (Kind::Mealy(species), Controller::Machine(machine)) => {
-                species.adopt(machine).map(Genome::Mealy)
-            }
-            (Kind::Machine(species), Controller::Machine(machine)) => {
-                species.adopt(machine).map(Genome::Machine)
-            }
+            (Kind::Mealy(species), Controller::Machine(machine)) => species.adopt(machine).map(Genome::Mealy),
+            (Kind::Machine(species), Controller::Machine(machine)) => species.adopt(machine).map(Genome::Machine),
             (Kind::QTable(blank), Controller::QTable(table))
                 if (&blank.inputs, &blank.speeds) == (&table.inputs, &table.speeds) =>
             {
@@ -119,10 +105,7 @@ impl Species {
         require(
             ancestor.is_some(),
             "start_from",
-            format_args!(
-                "this {} is not of the kind and size that [controller] describes",
-                controller.kind()
-            ),
+            format_args!("this {} is not of the kind and size that [controller] describes", controller.kind()),
         )?;
         Ok(Self { kind, ancestor })
     }
@@ -138,12 +121,7 @@ impl Species {
 
     /// A first population: the ancestor if there is one, and new genomes.
     pub fn founders(&self, count: usize, random: &mut Random) -> Vec<Genome> {
-        self.ancestor
-            .iter()
-            .cloned()
-            .chain(std::iter::repeat_with(|| self.random(random)))
-            .take(count)
-            .collect()
+        self.ancestor.iter().cloned().chain(std::iter::repeat_with(|| self.random(random))).take(count).collect()
     }
 
     pub fn express(&self, genome: &Genome) -> Controller {
@@ -157,24 +135,14 @@ impl Species {
 
     pub fn mutate(&self, genome: &mut Genome, mutation: Mutation, random: &mut Random) {
         match (&self.kind, genome) {
-            (Kind::Net(_), Genome::Reals(parameters)) => {
-                reals::mutate(parameters, mutation, random)
-            }
-            (Kind::Mealy(species), Genome::Mealy(mealy)) => {
-                species.mutate(mealy, mutation.chance, random)
-            }
+            (Kind::Net(_), Genome::Reals(parameters)) => reals::mutate(parameters, mutation, random),
+            (Kind::Mealy(species), Genome::Mealy(mealy)) => species.mutate(mealy, mutation.chance, random),
             (Kind::Machine(species), Genome::Machine(machine)) => species.mutate(machine, random),
             _ => unreachable!("{OWN_GENOME}"),
         }
     }
 
-    pub fn cross(
-        &self,
-        mother: &Genome,
-        father: &Genome,
-        crossover: Crossover,
-        random: &mut Random,
-    ) -> Genome {
+    pub fn cross(&self, mother: &Genome, father: &Genome, crossover: Crossover, random: &mut Random) -> Genome {
         match (&self.kind, mother, father) {
             (Kind::Net(species), Genome::Reals(mother), Genome::Reals(father)) => {
                 Genome::Reals(species.cross(mother, father, crossover, random))
@@ -194,9 +162,7 @@ impl Species {
         match genome {
             Genome::Reals(parameters) => parameters.clone(),
             Genome::Mealy(mealy) => mealy::digits(mealy),
-            Genome::Machine(machine) => {
-                machine.rules().flat_map(|(_, rule)| rule.speeds.map(f32::from)).collect()
-            }
+            Genome::Machine(machine) => machine.rules().flat_map(|(_, rule)| rule.speeds.map(f32::from)).collect(),
         }
     }
 

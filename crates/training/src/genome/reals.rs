@@ -27,11 +27,7 @@ impl NetSpecies {
         let (blocks, inputs) = (design.blocks(), design.inputs.len());
         // An RBF unit's centre and width begin within the inputs' own range.
         let range = |place: usize| {
-            if matches!(design.shape, Shape::Rbf { .. }) && place <= inputs {
-                [0.0, 1.0]
-            } else {
-                [-size, size]
-            }
+            if matches!(design.shape, Shape::Rbf { .. }) && place <= inputs { [0.0, 1.0] } else { [-size, size] }
         };
         let ranges = blocks.iter().flat_map(|&length| (0..length).map(range)).collect();
         Ok(Self { design: Arc::new(design), ranges, blocks })
@@ -45,20 +41,12 @@ impl NetSpecies {
         Controller::Net(Net { design: self.design.clone(), parameters: parameters.to_vec() })
     }
 
-    pub fn cross(
-        &self,
-        mother: &[f32],
-        father: &[f32],
-        crossover: Crossover,
-        random: &mut Random,
-    ) -> Vec<f32> {
+    pub fn cross(&self, mother: &[f32], father: &[f32], crossover: Crossover, random: &mut Random) -> Vec<f32> {
         let single = vec![1; if crossover == Crossover::Uniform { mother.len() } else { 0 }];
         let parts = if single.is_empty() { &self.blocks } else { &single };
         let mut child = Vec::with_capacity(mother.len());
         for (length, from_father) in parts.iter().zip(crossover.inheritance(parts.len(), random)) {
-            child.extend_from_slice(
-                &if from_father { father } else { mother }[child.len()..][..*length],
-            );
+            child.extend_from_slice(&if from_father { father } else { mother }[child.len()..][..*length]);
         }
         child
     }

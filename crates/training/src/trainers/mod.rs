@@ -45,8 +45,7 @@ pub(crate) struct Standing {
 
 impl TrainerPlan {
     pub(crate) fn check(&self, species: &Species) -> Result<(), Invalid> {
-        let go_together =
-            matches!(self, Self::QLearning(_)) == matches!(species.kind, Kind::QTable(_));
+        let go_together = matches!(self, Self::QLearning(_)) == matches!(species.kind, Kind::QTable(_));
         require(
             go_together,
             "kind",
@@ -62,15 +61,9 @@ impl TrainerPlan {
 
     pub(crate) fn start(&self, species: &Species) -> Trainer {
         match (self.clone(), &species.kind) {
-            (Self::RankingGa(settings), _) => {
-                Trainer::RankingGa(ranking_ga::RankingGa::new(settings))
-            }
-            (Self::TournamentGa(settings), _) => {
-                Trainer::TournamentGa(tournament_ga::TournamentGa::new(settings))
-            }
-            (Self::RandomSearch(settings), _) => {
-                Trainer::RandomSearch(random_search::RandomSearch::new(settings))
-            }
+            (Self::RankingGa(settings), _) => Trainer::RankingGa(ranking_ga::RankingGa::new(settings)),
+            (Self::TournamentGa(settings), _) => Trainer::TournamentGa(tournament_ga::TournamentGa::new(settings)),
+            (Self::RandomSearch(settings), _) => Trainer::RandomSearch(random_search::RandomSearch::new(settings)),
             (Self::QLearning(settings), Kind::QTable(table)) => {
                 Trainer::QLearning(q_learning::Learner::new(settings, table.clone()))
             }
@@ -97,18 +90,12 @@ impl Trainer {
     }
 
     /// The controller to keep, and its score in training.
-    pub fn champion(
-        &self,
-        species: &Species,
-        _judge: &mut Judge,
-    ) -> Result<(Controller, f64), Invalid> {
+    pub fn champion(&self, species: &Species, _judge: &mut Judge) -> Result<(Controller, f64), Invalid> {
         Ok(match self {
             Self::RankingGa(trainer) => trainer.population.champion(species),
             Self::TournamentGa(trainer) => trainer.population.champion(species),
             Self::RandomSearch(trainer) => trainer.population.champion(species),
-            Self::QLearning(learner) => {
-                (Controller::QTable(learner.table.clone()), learner.recent.mean())
-            }
+            Self::QLearning(learner) => (Controller::QTable(learner.table.clone()), learner.recent.mean()),
         })
     }
 }

@@ -39,9 +39,7 @@ impl Population {
         judge: &mut Judge,
     ) -> Result<Standing, Invalid> {
         let settled = if judge.every_trial(trials).is_some() { self.0.len() } else { 0 };
-        self.0.extend(
-            newcomers.into_iter().map(|genome| Member { genome, record: Record::default() }),
-        );
+        self.0.extend(newcomers.into_iter().map(|genome| Member { genome, record: Record::default() }));
         let candidates: Vec<Controller> =
             self.0[settled..].iter().map(|member| species.express(&member.genome)).collect();
         let range = judge.next_trials(trials);
@@ -49,8 +47,7 @@ impl Population {
             member.record = record;
         }
         self.0.sort_by(|a, b| b.record.total.total_cmp(&a.record.total));
-        let mean =
-            self.0.iter().map(|member| member.record.mean()).sum::<f64>() / self.0.len() as f64;
+        let mean = self.0.iter().map(|member| member.record.mean()).sum::<f64>() / self.0.len() as f64;
         Ok(Standing { leader: self.0[0].record, mean })
     }
 

@@ -31,13 +31,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self {
-            learning_rate: 1.0,
-            discount: 0.3,
-            ln_k: [0.4, 10.0],
-            rise_episodes: None,
-            episodes: 100,
-        }
+        Self { learning_rate: 1.0, discount: 0.3, ln_k: [0.4, 10.0], rise_episodes: None, episodes: 100 }
     }
 }
 
@@ -90,29 +84,19 @@ struct Seat<'a, 'j> {
 }
 
 impl Seat<'_, '_> {
-    fn begin_episode(
-        &mut self,
-        block: &mut Block,
-        lane: usize,
-        budget: &Budget,
-    ) -> Result<(), Invalid> {
+    fn begin_episode(&mut self, block: &mut Block, lane: usize, budget: &Budget) -> Result<(), Invalid> {
         let Learner { settings, table, spent, .. } = &mut *self.learner;
         table.ln_k = settings.ln_k_after(*spent, budget);
         self.last = None;
         // A scrambled trial number takes the listed starts in random order.
-        block.reset(
-            lane,
-            &self.judge.trials,
-            derive_seed(self.judge.trials.seed, spent.evaluations),
-        )
+        block.reset(lane, &self.judge.trials, derive_seed(self.judge.trials.seed, spent.evaluations))
     }
 
     /// Q(s, a) moves toward r + discount * (the value of the state that it led to).
     #[inline(always)]
     fn update(&mut self, next_value: f32) {
         let Some((index, reward)) = self.last else { return };
-        let (rate, discount) =
-            (self.learner.settings.learning_rate as f32, self.learner.settings.discount as f32);
+        let (rate, discount) = (self.learner.settings.learning_rate as f32, self.learner.settings.discount as f32);
         let value = &mut self.values[index / LANES].0[index % LANES];
         *value = (1.0 - rate) * *value + rate * (reward + discount * next_value);
     }
@@ -126,21 +110,14 @@ pub(crate) fn learn_side_by_side(
 ) -> Result<Vec<Standing>, Invalid> {
     let Some((first, _)) = learners.first() else { return Ok(Vec::new()) };
     let (inputs, action_count) = (first.table.inputs.clone(), first.table.action_count());
-    let commands: Vec<[f32; 2]> =
-        (0..action_count).map(|action| first.table.commands(action)).collect();
+    let commands: Vec<[f32; 2]> = (0..action_count).map(|action| first.table.commands(action)).collect();
     let row_length = action_count.div_ceil(LANES);
 
     let mut block = Block::new(world, learners.len(), 0);
     let mut seats = Vec::new();
     for (place, (learner, judge)) in learners.into_iter().enumerate() {
         learner.recent = Record::default();
-        seats.push(Seat {
-            values: learner.table.packed_values(),
-            learner,
-            judge,
-            place,
-            last: None,
-        });
+        seats.push(Seat { values: learner.table.packed_values(), learner, judge, place, last: None });
         seats[place].begin_episode(&mut block, place, budget)?;
     }
     let mut records = vec![Record::default(); seats.len()];
@@ -181,10 +158,7 @@ pub(crate) fn learn_side_by_side(
             }
             let (learner, steps) = (&mut *seat.learner, u64::from(outcome.steps));
             learner.recent.add(Record::of(&[outcome]));
-            learner.spent = Cost {
-                evaluations: learner.spent.evaluations + 1,
-                steps: learner.spent.steps + steps,
-            };
+            learner.spent = Cost { evaluations: learner.spent.evaluations + 1, steps: learner.spent.steps + steps };
             seat.judge.tally.count(steps, outcome.success);
             if learner.recent.trials < learner.settings.episodes
                 && budget.share_of_work(seat.judge.tally.spent).is_none_or(|share| share < 1.0)

@@ -50,22 +50,10 @@ impl Settings {
         check_sizes(self.population, self.trials)?;
         within("diversity_window", self.diversity_window, 1..=100)?;
         let Shares { elite, random, children, mutants, new } = self.shares;
-        let shares = [
-            ("elite", elite),
-            ("random", random),
-            ("children", children),
-            ("mutants", mutants),
-            ("new", new),
-        ];
-        shares.iter().try_for_each(|&(name, share)| {
-            within(format_args!("shares.{name}"), share, 0.0..=1.0)
-        })?;
+        let shares = [("elite", elite), ("random", random), ("children", children), ("mutants", mutants), ("new", new)];
+        shares.iter().try_for_each(|&(name, share)| within(format_args!("shares.{name}"), share, 0.0..=1.0))?;
         let sum = elite + random + children + mutants + new;
-        require(
-            (sum - 1.0).abs() < 1e-6,
-            "shares",
-            format_args!("must add up to 1, but add up to {sum}"),
-        )?;
+        require((sum - 1.0).abs() < 1e-6, "shares", format_args!("must add up to 1, but add up to {sum}"))?;
         require(self.counts()[0] > 0, "shares.elite", "must keep at least one member")?;
         self.mutation.check()
     }
@@ -73,15 +61,9 @@ impl Settings {
     /// The elite, random survivors, children, mutants and new members of a generation.
     pub fn counts(&self) -> [usize; 5] {
         let Shares { random, children, mutants, new, .. } = self.shares;
-        let [random, children, mutants, new] = [random, children, mutants, new]
-            .map(|share| (share * self.population as f64 + 1e-9) as usize);
-        [
-            self.population.saturating_sub(random + children + mutants + new),
-            random,
-            children,
-            mutants,
-            new,
-        ]
+        let [random, children, mutants, new] =
+            [random, children, mutants, new].map(|share| (share * self.population as f64 + 1e-9) as usize);
+        [self.population.saturating_sub(random + children + mutants + new), random, children, mutants, new]
     }
 }
 
@@ -116,8 +98,7 @@ impl RankingGa {
         // Comparing with more survivors than this changes little, and would cost population squared.
         const COMPARED: usize = 64;
         let ([elite, lucky, ..], members) = (self.settings.counts(), &mut self.population.0);
-        let mut kept: Vec<Vec<f32>> =
-            members[..elite].iter().map(|member| species.spelling(&member.genome)).collect();
+        let mut kept: Vec<Vec<f32>> = members[..elite].iter().map(|member| species.spelling(&member.genome)).collect();
         for slot in elite..elite + lucky {
             let window = self.settings.diversity_window.min(members.len() - slot);
             let places = members.len() - slot - window + 1;
@@ -125,17 +106,12 @@ impl RankingGa {
             let first = slot + random.below(places).abs_diff(random.below(places));
             let rate = |index: usize| {
                 let spelling = species.spelling(&members[index].genome);
-                let product: f64 = kept
-                    .iter()
-                    .rev()
-                    .take(COMPARED)
-                    .map(|other| species.distance(&spelling, other))
-                    .product();
+                let product: f64 =
+                    kept.iter().rev().take(COMPARED).map(|other| species.distance(&spelling, other)).product();
                 (index, product, spelling)
             };
-            let most_unusual = (first..first + window)
-                .map(rate)
-                .reduce(|best, next| if next.1 > best.1 { next } else { best });
+            let most_unusual =
+                (first..first + window).map(rate).reduce(|best, next| if next.1 > best.1 { next } else { best });
             let (index, _, spelling) = most_unusual.expect("the window is not empty");
             members.swap(slot, index);
             kept.push(spelling);
@@ -144,19 +120,13 @@ impl RankingGa {
     }
 
     fn offspring(&self, species: &Species, random: &mut Random) -> Vec<Genome> {
-        let (Settings { crossover, mutation, .. }, survivors) =
-            (self.settings.clone(), &self.population.0);
+        let (Settings { crossover, mutation, .. }, survivors) = (self.settings.clone(), &self.population.0);
         let [_, _, children, mutants, new] = self.settings.counts();
         let mut offspring = Vec::new();
         for _ in 0..children {
             let mother = random.below(survivors.len());
             let father = (mother + 1 + random.below(survivors.len() - 1)) % survivors.len();
-            offspring.push(species.cross(
-                &survivors[mother].genome,
-                &survivors[father].genome,
-                crossover,
-                random,
-            ));
+            offspring.push(species.cross(&survivors[mother].genome, &survivors[father].genome, crossover, random));
         }
         for _ in 0..mutants {
             let mut mutant = random.pick(survivors).genome.clone();

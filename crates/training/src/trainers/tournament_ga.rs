@@ -51,13 +51,7 @@ impl Settings {
         (0..self.tournament).map(|_| random.below(count)).min().unwrap_or(0)
     }
 
-    pub(super) fn child(
-        &self,
-        mother: &Genome,
-        father: &Genome,
-        species: &Species,
-        random: &mut Random,
-    ) -> Genome {
+    pub(super) fn child(&self, mother: &Genome, father: &Genome, species: &Species, random: &mut Random) -> Genome {
         let mut child = if random.chance(self.crossover_chance) {
             species.cross(mother, father, self.crossover, random)
         } else {
@@ -90,8 +84,7 @@ impl TournamentGa {
             species.founders(settings.population, random)
         } else {
             let child = |_| {
-                let [mother, father] =
-                    [(); 2].map(|()| &members[settings.winner(members.len(), random)].genome);
+                let [mother, father] = [(); 2].map(|()| &members[settings.winner(members.len(), random)].genome);
                 settings.child(mother, father, species, random)
             };
             (settings.elite..settings.population).map(child).collect()

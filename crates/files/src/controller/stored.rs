@@ -1,0 +1,271 @@
+//! Each kind of controller as it stands in a file. These types are the format; the others can change.
+
+use crate::document::typed;
+use crate::toml_writer;
+use glassbot_controllers::levels::combination;
+use glassbot_controllers::net::{Activation, Design, NetInput, Output, Shape};
+use glassbot_controllers::{Controller, LevelledInput, Machine, Net, QTable, Rule, State};
+use glassbot_simulation::invalid::{Invalid, at_most, require, unknown};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+use toml::{Table, Value};
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredMachine {
+    speed_unit: f32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    always: Vec<String>,
+    states: Vec<StoredState>,
+    inputs: Vec<StoredInput>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredState {
+    name: String,
+    rules: Vec<String>,
+}
+
+/// Either `scale`, `levels` and `thresholds`, or `gain` and `offset`.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredInput {
+    name: String,
+    scale: Option<f32>,
+    levels: Option<Vec<String>>,
+    thresholds: Option<Vec<i16>>,
+    gain: Option<f32>,
+    offset: Option<f32>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredNet {
+    /// The size of each hidden layer. A recurrent or RBF net has one.
+    hidden: Vec<usize>,
+    iterations: Option<usize>,
+    activation: Option<Activation>,
+    output_activation: Option<Activation>,
+    inputs: Vec<StoredInput>,
+    parameters: Vec<Vec<f32>>,
+    output: Output,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredTable {
+    ln_k: f32,
+    speeds: Vec<f32>,
+    inputs: Vec<StoredInput>,
+    states: Vec<StoredRow>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredRow {
+    levels: String,
+    visits: u64,
+    values: Vec<f32>,
+}
+
+/// The comment at the top of the file.
+pub fn guide(controller: &Controller) -> &'static str {
+    match controller {
+        Controller::Machine(_) => {
+            "# A glassbot machine. It begins in the first state. In each step the first rule that holds wins,\n\
+             # `always` rules first. \"after N steps\" counts from the last \"go to\". A wheel's command is its\n\
+             # speed * speed_unit. A level begins where reading * scale reaches its threshold."
+        }
+        Controller::Net(net) if matches!(net.design.shape, Shape::Rbf { .. }) => {
+            "# A glassbot RBF net. Each row of parameters is a unit: its centre, its width, and its weights\n# for the left and right wheel."
+        }
+        Controller::Net(_) => {
+            "# A glassbot net. Each row of parameters is a neuron: its bias, then its weights.\n# The last two are the left and right wheel."
+        }
+        Controller::QTable(_) => {
+            "# A glassbot Q-table. An action is a pair of speeds, the left wheel's changing most slowly.\n# Each is taken with a chance in proportion to exp(ln_k * value)."
+        }
+    }
+}
+
+impl From<&LevelledInput> for StoredInput {
+    fn from(input: &LevelledInput) -> Self {
+        let LevelledInput { name, scale, levels, thresholds } = input.clone();
+        Self { name, scale: Some(scale), levels: Some(levels), thresholds: Some(thresholds), ..Self::default() }
+    }
+}
+
+fn read_inputs(inputs: Vec<StoredInput>) -> Result<Vec<NetInput>, Invalid> {
+    let read = |(index, input)| match input {
+        StoredInput {
+            name,
+            scale: Some(scale),
+            levels: Some(levels),
+            thresholds: Some(thresholds),
+            gain: None,
+            offset: None,
+        } => Ok(NetInput::Levelled(LevelledInput { name, scale, levels, thresholds })),
+        StoredInput { name, scale: None, levels: None, thresholds: None, gain: Some(gain), offset: Some(offset) } => {
+            Ok(NetInput::Linear { name, gain, offset })
+        }
+        _ => Err(Invalid::new(
+            format_args!("inputs.{index}"),
+            "an input has `scale`, `levels` and `thresholds`, or in a net `gain` and `offset`",
+        )),
+    };
+    inputs.into_iter().enumerate().map(read).collect()
+}
+
+fn read_levelled_inputs(inputs: Vec<StoredInput>) -> Result<Vec<LevelledInput>, Invalid> {
+    let levelled = |input| match input {
+        NetInput::Levelled(input) => Ok(input),
+        NetInput::Linear { .. } => Err(Invalid::new("inputs", "this kind of controller reads levels")),
+    };
+    let inputs: Vec<LevelledInput> = read_inputs(inputs)?.into_iter().map(levelled).collect::<Result<_, _>>()?;
+    glassbot_controllers::levels::check_inputs(&inputs).map(|()| inputs)
+}
+
+fn level_names(inputs: &[LevelledInput], state: usize) -> String {
+    let names: Vec<&str> = inputs
+        .iter()
+        .zip(combination(inputs, state))
+        .map(|(input, level)| input.levels[usize::from(level)].as_str())
+        .collect();
+    names.join(" ")
+}
+
+pub fn to_value(controller: &Controller) -> Value {
+    let body = match controller {
+        Controller::Machine(machine) => {
+            let texts = |rules: &[Rule]| rules.iter().map(|rule| machine.rule_text(rule)).collect();
+            toml_writer::to_value(StoredMachine {
+                speed_unit: machine.speed_unit,
+                always: texts(&machine.always),
+                states: machine
+                    .states
+                    .iter()
+                    .map(|state| StoredState { name: state.name.clone(), rules: texts(&state.rules) })
+                    .collect(),
+                inputs: machine.inputs.iter().map(StoredInput::from).collect(),
+            })
+        }
+        Controller::Net(net) => {
+            let Design { inputs, shape, output } = (*net.design).clone();
+            let (hidden, iterations, activation, output_activation) = match shape {
+                Shape::Recurrent { hidden, iterations, activation } => {
+                    (vec![hidden], Some(iterations), Some(activation), None)
+                }
+                Shape::Layered { hidden, activation, output_activation } => {
+                    (hidden, None, Some(activation), Some(output_activation))
+                }
+                Shape::Rbf { units } => (vec![units], None, None, None),
+            };
+            let input = |input| match input {
+                NetInput::Linear { name, gain, offset } => {
+                    StoredInput { name, gain: Some(gain), offset: Some(offset), ..StoredInput::default() }
+                }
+                NetInput::Levelled(input) => StoredInput::from(&input),
+            };
+            let (inputs, parameters) =
+                (inputs.into_iter().map(input).collect(), net.blocks().into_iter().map(Vec::from).collect());
+            toml_writer::to_value(StoredNet {
+                hidden,
+                iterations,
+                activation,
+                output_activation,
+                inputs,
+                parameters,
+                output,
+            })
+        }
+        Controller::QTable(table) => {
+            let row = |state| StoredRow {
+                levels: level_names(&table.inputs, state),
+                visits: table.visits[state],
+                values: table.values_of(state).into(),
+            };
+            let (inputs, states) =
+                (table.inputs.iter().map(StoredInput::from).collect(), (0..table.state_count()).map(row).collect());
+            toml_writer::to_value(StoredTable { ln_k: table.ln_k, speeds: table.speeds.clone(), inputs, states })
+        }
+    };
+    let keys = body.as_table().cloned().unwrap_or_default();
+    Value::Table([("kind".to_string(), controller.kind().into())].into_iter().chain(keys).collect())
+}
+
+pub fn from_table(kind: &str, table: Table) -> Result<Controller, Invalid> {
+    let controller = match kind {
+        "machine" => Controller::Machine(read_machine(typed("", table.into())?)?),
+        "recurrent" | "layered" | "rbf" => Controller::Net(read_net(kind, typed("", table.into())?)?),
+        "q-table" => Controller::QTable(read_table(typed("", table.into())?)?),
+        _ => {
+            return Err(Invalid::new(
+                "kind",
+                unknown("kind", kind, ["machine", "recurrent", "layered", "rbf", "q-table"]),
+            ));
+        }
+    };
+    controller.check().map(|()| controller)
+}
+
+fn read_machine(StoredMachine { speed_unit, always, states, inputs }: StoredMachine) -> Result<Machine, Invalid> {
+    at_most("states", states.len(), Machine::MAX_STATES)?;
+    at_most("states", always.len() + states.iter().map(|state| state.rules.len()).sum::<usize>(), Machine::MAX_RULES)?;
+    let named = states.iter().map(|state| State { name: state.name.clone(), rules: Vec::new() }).collect();
+    let mut machine = Machine { inputs: read_levelled_inputs(inputs)?, speed_unit, always: Vec::new(), states: named };
+    let parse = |machine: &Machine, key: &str, texts: &[String]| -> Result<Vec<Rule>, Invalid> {
+        let rule = |(index, text): (usize, &String)| {
+            machine.parse_rule(text).map_err(|message| Invalid::new(format_args!("{key}.{index}"), message))
+        };
+        texts.iter().enumerate().map(rule).collect()
+    };
+    machine.always = parse(&machine, "always", &always)?;
+    for (index, state) in states.iter().enumerate() {
+        machine.states[index].rules = parse(&machine, &format!("states.{index}.rules"), &state.rules)?;
+    }
+    Ok(machine)
+}
+
+fn read_net(kind: &str, stored: StoredNet) -> Result<Net, Invalid> {
+    let shape = match (kind, &stored.hidden[..], stored.iterations, stored.activation, stored.output_activation) {
+        ("recurrent", &[hidden], Some(iterations), Some(activation), None) => {
+            Shape::Recurrent { hidden, iterations, activation }
+        }
+        ("layered", _, None, Some(activation), Some(output_activation)) => {
+            Shape::Layered { hidden: stored.hidden, activation, output_activation }
+        }
+        ("rbf", &[units], None, None, None) => Shape::Rbf { units },
+        _ => {
+            let keys = "a recurrent net has one `hidden` size, `iterations` and `activation`; a layered net has `activation` and `output_activation`; an RBF net has just one `hidden` size";
+            return Err(Invalid::new("kind", keys));
+        }
+    };
+    let design = Design { inputs: read_inputs(stored.inputs)?, shape, output: stored.output };
+    design.check()?;
+    for (index, (row, wanted)) in stored.parameters.iter().zip(design.blocks()).enumerate() {
+        require(
+            row.len() == wanted,
+            format_args!("parameters.{index}"),
+            format_args!("needs {wanted} numbers, but has {}", row.len()),
+        )?;
+    }
+    Ok(Net { design: Arc::new(design), parameters: stored.parameters.concat() })
+}
+
+fn read_table(StoredTable { ln_k, speeds, inputs, states }: StoredTable) -> Result<QTable, Invalid> {
+    let table = QTable::new(read_levelled_inputs(inputs)?, speeds, ln_k)?;
+    for (state, row) in states.iter().enumerate().take(table.state_count()) {
+        let (levels, actions) = (level_names(&table.inputs, state), table.action_count());
+        require(
+            row.levels == levels && row.values.len() == actions,
+            format_args!("states.{state}"),
+            format_args!("this must be the state {levels}, with {actions} values"),
+        )?;
+    }
+    Ok(QTable {
+        visits: states.iter().map(|row| row.visits).collect(),
+        values: states.into_iter().flat_map(|row| row.values).collect(),
+        ..table
+    })
+}

@@ -1,0 +1,123 @@
+//! Reads a CSV file as people save it: any common separator, any letter case, a title, empty rows.
+
+use crate::text::Source;
+use crate::{Error, Result};
+use csv::{ReaderBuilder, StringRecord, Trim};
+use std::fmt::Display;
+
+/// The header is looked for in this many rows.
+const TITLE_ROWS: usize = 50;
+
+pub struct CsvTable<'a> {
+    source: &'a Source,
+    /// In lower case, with `_` for spaces and dashes.
+    pub columns: Vec<String>,
+    pub header_line: usize,
+    pub rows: Vec<Row>,
+    separator: u8,
+}
+
+pub struct Row {
+    pub line: usize,
+    cells: StringRecord,
+}
+
+pub fn column_name(cell: &str) -> String {
+    cell.to_lowercase()
+        .split(|c: char| c.is_whitespace() || c == '-')
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("_")
+}
+
+impl<'a> CsvTable<'a> {
+    /// Reads a table whose header has all the `required` columns.
+    pub fn with_columns(source: &'a Source, required: &[&str]) -> Result<Self> {
+        let is_header = |columns: &[String]| required.iter().all(|name| columns.contains(&column_name(name)));
+        Self::read(source, is_header, &format!("the columns {}", required.join(", ")))
+    }
+
+    /// The header is the first row that `is_header` accepts; `wanted` describes it for an error.
+    pub fn read(source: &'a Source, is_header: impl Fn(&[String]) -> bool, wanted: &str) -> Result<Self> {
+        for separator in *b",;\t|" {
+            let mut reader = ReaderBuilder::new()
+                .delimiter(separator)
+                .has_headers(false)
+                .flexible(true)
+                .trim(Trim::All)
+                .from_reader(source.text.as_bytes());
+            let mut rows =
+                reader.records().flatten().filter(|cells| cells.iter().any(|cell| !cell.is_empty())).map(|cells| {
+                    // The reader places a row at the empty lines before it.
+                    let (line, byte) = cells.position().map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
+                    Row { line: line + source.text.bytes().skip(byte).take_while(|&byte| byte == b'\n').count(), cells }
+                });
+            let as_header = |row: Row| {
+                Some((row.line, row.cells.iter().map(column_name).collect::<Vec<_>>()))
+                    .filter(|(_, columns)| is_header(columns))
+            };
+            if let Some((header_line, columns)) = rows.by_ref().take(TITLE_ROWS).find_map(as_header) {
+                let is_data = |row: &Row| {
+                    !row.cells[0].starts_with('#') && !row.cells.iter().map(column_name).eq(columns.iter().cloned())
+                };
+                let rows = rows.filter(is_data).collect();
+                return Self { source, columns, header_line, rows, separator }.checked();
+            }
+        }
+        Err(source.error_on_line(1, format_args!("found no header row with {wanted}")))
+    }
+
+    fn checked(self) -> Result<Self> {
+        let mut seen = std::collections::HashSet::new();
+        if let Some(name) = self.columns.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
+            return Err(self
+                .source
+                .error_on_line(self.header_line, format_args!("there are two columns named `{name}`")));
+        }
+        if let Some(row) =
+            self.rows.iter().find(|row| row.cells.iter().skip(self.columns.len()).any(|cell| !cell.is_empty()))
+        {
+            return Err(self.error(
+                row,
+                "this row has more cells than the header; if it has decimal commas, separate the columns with `;`",
+            ));
+        }
+        if self.rows.is_empty() {
+            Err(self.source.error_on_line(self.header_line, "there are no rows under the header"))
+        } else {
+            Ok(self)
+        }
+    }
+
+    pub fn column(&self, name: &str) -> Option<usize> {
+        let name = column_name(name);
+        self.columns.iter().position(|column| *column == name)
+    }
+
+    pub fn error(&self, row: &Row, message: impl Display) -> Error {
+        self.source.error_on_line(row.line, message)
+    }
+
+    pub fn text<'r>(&self, row: &'r Row, column: usize) -> &'r str {
+        row.cells.get(column).unwrap_or_default().trim()
+    }
+
+    /// A finite number, with a decimal point or comma.
+    pub fn number(&self, row: &Row, column: usize) -> Result<f64> {
+        let (cell, name) = (self.text(row, column), &self.columns[column]);
+        // Only a file separated by semicolons is sure to mean a decimal comma by 1,234.
+        let may_be_thousands = |(whole, rest): (&str, &str)| {
+            rest.len() == 3 && !matches!(whole.trim_start_matches(['-', '+', '−']), "" | "0")
+        };
+        if self.separator != b';' && cell.split_once(',').is_some_and(may_be_thousands) {
+            return Err(self.error(
+                row,
+                format_args!(
+                    "`{cell}` in column `{name}` could hold a decimal comma or thousands; write it without the comma"
+                ),
+            ));
+        }
+        let number = cell.replace(',', ".").replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite());
+        number.ok_or_else(|| self.error(row, format_args!("column `{name}` needs a finite number, but has `{cell}`")))
+    }
+}

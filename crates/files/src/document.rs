@@ -1,0 +1,196 @@
+//! TOML into typed values, and from a faulty key back to the line where it was written.
+
+use crate::text::Source;
+use crate::{Error, FORMAT, Result};
+use glassbot_simulation::invalid::{Invalid, unknown};
+use serde::de::DeserializeOwned;
+use std::sync::Arc;
+use toml::de::{DeTable, DeValue};
+use toml::{Spanned, Table, Value};
+
+/// Parses a file, and checks and removes its `format`.
+pub fn parse(source: &Source) -> Result<Table> {
+    let syntax = |error: toml::de::Error| {
+        source.error_at_byte(
+            error.span().map_or(0, |span| span.start),
+            format_args!("this is not valid TOML: {}", error.message()),
+        )
+    };
+    let mut table: Table = source.text.parse().map_err(syntax)?;
+    match table.remove("format") {
+        Some(format) if format != Value::from(FORMAT) => {
+            let message = format!("is {format}, and this version of glassbot reads format {FORMAT}");
+            Err(Origins::of(source.clone()).locate(Invalid::new("format", message)))
+        }
+        _ => Ok(table),
+    }
+}
+
+/// Reads the value that stands at `key`.
+pub fn typed<T: DeserializeOwned>(key: &str, mut value: Value) -> std::result::Result<T, Invalid> {
+    make_whole(&mut value);
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let segments = error.path().iter().filter_map(|segment| match segment {
+            serde_path_to_error::Segment::Seq { index } => Some(index.to_string()),
+            serde_path_to_error::Segment::Map { key } => Some(key.clone()),
+            _ => None,
+        });
+        let path: Vec<String> = [key.to_string()].into_iter().filter(|key| !key.is_empty()).chain(segments).collect();
+        Invalid::new(path.join("."), plain_words(error.inner().message()))
+    })
+}
+
+/// Lets a count be written as `1e9`.
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Float(number) if number.fract() == 0.0 && (1.0..1e18).contains(number) => {
+            *value = Value::Integer(*number as i64)
+        }
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Table(table) => table.iter_mut().for_each(|(_, value)| make_whole(value)),
+        _ => {}
+    }
+}
+
+fn plain_words(message: &str) -> String {
+    let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    match quoted.split_first() {
+        Some((name, known)) if message.starts_with("unknown field") => unknown("key", name, known),
+        Some((name, known)) if message.starts_with("unknown variant") => {
+            format!("{} The choices are: {}", unknown("choice", name, known), known.join(", "))
+        }
+        Some((name, _)) if message.starts_with("missing field") => format!("the key `{name}` is missing"),
+        _ => {
+            let types = [
+                ("f64", "a number"),
+                ("f32", "a number"),
+                ("usize", "a whole number, 0 or more"),
+                ("u64", "a whole number, 0 or more"),
+                ("u32", "a whole number from 0 to 4 billion"),
+            ];
+            let types = types.into_iter().chain([
+                ("u16", "a whole number from 0 to 65535"),
+                ("i16", "a whole number from -32768 to 32767"),
+                ("struct", "a table:"),
+            ]);
+            types.fold(message.into(), |message: String, (rust, words)| {
+                message.replace(&format!("expected {rust}"), &format!("expected {words}"))
+            })
+        }
+    }
+}
+
+/// Reads a table whose `kind` names a variant of `T`, and whose other keys are that variant's.
+pub fn typed_by_kind<T: DeserializeOwned>(
+    key: &str,
+    value: Value,
+    default_kind: &str,
+) -> std::result::Result<T, Invalid> {
+    let mut table: Table = typed(key, value)?;
+    let kind: String =
+        table.remove("kind").map_or(Ok(default_kind.into()), |kind| typed(&format!("{key}.kind"), kind))?;
+    typed(key, Value::Table(Table::from_iter([(kind, table.into())]))).map_err(|fault| {
+        if fault.message.starts_with("unknown choice") && fault.key == key {
+            Invalid { key: format!("{key}.kind"), ..fault }
+        } else {
+            fault
+        }
+    })
+}
+
+/// The texts that were merged into one document, earliest first.
+#[derive(Clone, Debug, Default)]
+pub struct Origins(Vec<Origin>);
+
+#[derive(Clone, Debug)]
+struct Origin {
+    source: Arc<Source>,
+    /// What the source has at the key `inner` is what the document has at `outer`.
+    inner: Vec<String>,
+    outer: Vec<String>,
+    /// Set if it is an argument such as `--set a.b=1`, which has no lines.
+    is_argument: bool,
+}
+
+fn segments(key: &str) -> Vec<String> {
+    key.split('.').filter(|segment| !segment.is_empty()).map(String::from).collect()
+}
+
+impl Origins {
+    pub fn of(source: Source) -> Self {
+        Self(vec![Origin { source: Arc::new(source), inner: Vec::new(), outer: Vec::new(), is_argument: false }])
+    }
+
+    /// An argument, shown as `name`, that sets `key`.
+    pub fn of_argument(name: String, key: &str) -> Self {
+        Self(vec![Origin {
+            source: Arc::new(Source::new(name, "")),
+            inner: Vec::new(),
+            outer: segments(key),
+            is_argument: true,
+        }])
+    }
+
+    pub fn add(&mut self, later: Self) {
+        self.0.extend(later.0);
+    }
+
+    /// The origins of one top-level `part`, once that is put at `key` in another document.
+    pub fn moved(mut self, part: &str, key: &str) -> Self {
+        self.0.retain(|origin| origin.outer.first().is_none_or(|first| first == part));
+        for origin in &mut self.0 {
+            if origin.outer.is_empty() {
+                origin.inner = vec![part.into()];
+            }
+            origin.outer = segments(key).into_iter().chain(origin.outer.iter().skip(1).cloned()).collect();
+        }
+        self
+    }
+
+    /// The files among them.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|origin| origin.source.name.as_str())
+    }
+
+    /// Gives a faulty value its file and line: those of the latest text that spells out most of its key.
+    pub fn locate(&self, error: impl Into<Error>) -> Error {
+        let fault = match error.into() {
+            Error::Invalid(fault) => fault,
+            other => return other,
+        };
+        let key = segments(&fault.key);
+        let message = if key.is_empty() { fault.message.clone() } else { fault.to_string() };
+        let found = self
+            .0
+            .iter()
+            .filter_map(|origin| Some((origin.find(&key)?, &origin.source)))
+            .max_by_key(|((depth, _), _)| *depth);
+        match found {
+            Some(((_, Some(offset)), source)) => source.error_at_byte(offset, message),
+            Some((_, source)) => source.error(message),
+            None => fault.into(),
+        }
+    }
+}
+
+impl Origin {
+    /// How many segments of the key this text has, and the byte where the last of those stands.
+    fn find(&self, key: &[String]) -> Option<(usize, Option<usize>)> {
+        if self.is_argument {
+            let shared = key.iter().zip(&self.outer).take_while(|(a, b)| a == b).count();
+            return (shared == key.len().min(self.outer.len())).then_some((key.len(), None));
+        }
+        let rest = key.strip_prefix(&self.outer[..])?;
+        let root = DeValue::Table(DeTable::parse(&self.source.text).ok()?.into_inner());
+        let (mut value, mut depth, mut offset) = (&root, 0, None);
+        for segment in self.inner.iter().chain(rest) {
+            let child: Option<&Spanned<DeValue>> = match (value, segment.parse::<usize>()) {
+                (DeValue::Array(_), Ok(index)) => value.get(index),
+                _ => value.get(segment.as_str()),
+            };
+            let Some(child) = child else { break };
+            (value, depth, offset) = (child.get_ref(), depth + 1, Some(child.span().start));
+        }
+        Some(((depth + self.outer.len()).checked_sub(self.inner.len())?, offset))
+    }
+}

@@ -1,0 +1,241 @@
+//! Builds one document from a file, what it is based on, the parts that it names, and overrides.
+
+use super::presets;
+use crate::document::{self, Origins};
+use crate::text::Source;
+use crate::{Error, Result};
+use glassbot_simulation::invalid::{Invalid, unknown};
+use std::path::Path;
+use toml::{Table, Value};
+
+/// A chain of `base` files longer than this is taken for a loop.
+const MAX_DEPTH: usize = 16;
+const MAX_FILES: usize = 2000;
+const PARTS: [&str; 2] = ["arena", "robot"];
+const LIMITS: [&str; 4] = ["generations", "evaluations", "steps", "seconds"];
+
+#[derive(Clone, Debug, Default)]
+pub struct Layers {
+    pub table: Table,
+    pub origins: Origins,
+    has_own_budget: bool,
+}
+
+/// Where relative paths begin, and how far the reading has gone.
+#[derive(Clone, Copy)]
+struct Reading<'a> {
+    folder: &'a Path,
+    depth: usize,
+    files: &'a std::cell::Cell<usize>,
+}
+
+impl Layers {
+    /// Reads a preset by its name, or a file by its path from `folder`.
+    pub fn read(name: &str, folder: &Path) -> Result<Self> {
+        Self::read_named(name, Reading { folder, depth: 0, files: &Default::default() }).map_err(|error| match error {
+            Error::Invalid(fault) => Error::bad(name, fault.message),
+            other => other,
+        })
+    }
+
+    pub fn parse(source: Source, folder: &Path) -> Result<Self> {
+        Self::read_source(source, Reading { folder, depth: 0, files: &Default::default() })
+    }
+
+    fn read_named(name: &str, reading: Reading) -> Result<Self> {
+        reading.files.set(reading.files.get() + 1);
+        if reading.depth > MAX_DEPTH || reading.files.get() > MAX_FILES {
+            return Err(Invalid::new(
+                "",
+                format_args!(
+                    "files name one another in a loop, or past the limits of {MAX_DEPTH} deep and {MAX_FILES} in all"
+                ),
+            )
+            .into());
+        }
+        let (path, depth) = (reading.folder.join(name), reading.depth + 1);
+        match presets::text(name) {
+            Some(text) => {
+                Self::read_source(Source::new(format_args!("preset {name}"), text), Reading { depth, ..reading })
+            }
+            None if !path.exists() => Err(Invalid::new(
+                "",
+                format_args!("there is no such file, and it is an {}", unknown("preset", name, presets::names())),
+            )
+            .into()),
+            None => Self::read_source(
+                Source::read(&path)?,
+                Reading { folder: path.parent().unwrap_or(reading.folder), depth, ..reading },
+            ),
+        }
+    }
+
+    fn read_source(source: Source, reading: Reading) -> Result<Self> {
+        let mut table = document::parse(&source)?;
+        let own = Origins::of(source);
+        let build = || -> Result<Self> {
+            let mut layers = match table.remove("base") {
+                Some(base) => {
+                    Self::read_named(&document::typed::<String>("base", base)?, reading).map_err(under("base"))?
+                }
+                None => Self::default(),
+            };
+            layers.table.remove("name");
+            for (key, value) in table {
+                layers.overlay(key, value, reading)?;
+            }
+            Ok(layers)
+        };
+        let mut layers = build().map_err(|error| own.locate(error))?;
+        layers.origins.add(own);
+        Ok(layers)
+    }
+
+    /// Lays a file's top-level value over what its base has there.
+    fn overlay(&mut self, key: String, value: Value, reading: Reading) -> Result<()> {
+        let has = |name: &str| value.get(name).is_some();
+        // A whole arena, robot or budget replaces the old one, and so does another kind of controller or trainer.
+        let is_whole = match key.as_str() {
+            "arena" => has("base") || has("bounds"),
+            "robot" => has("base") || (has("sensors") && has("sensor_models")),
+            "budget" => LIMITS.iter().any(|limit| has(limit)),
+            _ => has("kind") && value.get("kind") != self.table.get(&key).and_then(|old| old.get("kind")),
+        };
+        let value = self.expand(&key, value, reading)?;
+        match self.table.get_mut(&key) {
+            Some(old) if !is_whole => merge(old, value.0, value.1),
+            _ => _ = self.table.insert(key, value.0),
+        }
+        Ok(())
+    }
+
+    /// Replaces the names of other files with what they hold, and says whether the value was such a name.
+    fn expand(&mut self, key: &str, value: Value, reading: Reading) -> Result<(Value, bool)> {
+        Ok(match value {
+            Value::String(path) if key == "start_from" => {
+                (reading.folder.join(path).to_string_lossy().as_ref().into(), true)
+            }
+            Value::Array(items) if key == "arena" => {
+                let item = |(index, item)| self.part(key, &format!("arena.{index}"), item, reading);
+                (Value::Array(items.into_iter().enumerate().map(item).collect::<Result<_>>()?), true)
+            }
+            value if PARTS.contains(&key) => {
+                let is_name = value.is_str();
+                (self.part(key, key, value, reading)?, is_name)
+            }
+            value => (value, false),
+        })
+    }
+
+    /// An arena or robot: a name, or a table that may name its `base`.
+    fn part(&mut self, part: &str, key: &str, mut value: Value, reading: Reading) -> Result<Value> {
+        let name = match &mut value {
+            Value::String(name) => name.clone(),
+            Value::Table(table) if table.contains_key("base") => {
+                document::typed(&format!("{key}.base"), table.remove("base").expect("it is there"))?
+            }
+            _ => return Ok(value),
+        };
+        let mut other = Self::read_named(&name, reading).map_err(under(key))?;
+        let mut found =
+            other.table.remove(part).ok_or_else(|| Invalid::new(key, format_args!("`{name}` holds no {part}")))?;
+        self.origins.add(other.origins.moved(part, key));
+        if value.is_table() {
+            merge(&mut found, value, false);
+        }
+        Ok(found)
+    }
+
+    /// Applies `--set key=value`. The value is TOML, or else plain text; an empty one removes the key.
+    pub fn set(&mut self, setting: &str) -> Result<()> {
+        let name = format!("--set {setting}");
+        let (key, text) = setting.split_once('=').ok_or_else(|| Error::bad(&name, "write it as key=value"))?;
+        let value = (!text.trim().is_empty()).then(|| text.trim().parse().unwrap_or_else(|_| text.trim().into()));
+        self.set_value(key.trim(), value, Path::new(""), name)
+    }
+
+    /// Sets a dotted key. Errors call the override `name`, and paths in it begin at `folder`.
+    pub fn set_value(&mut self, key: &str, value: Option<Value>, folder: &Path, name: String) -> Result<()> {
+        let own = Origins::of_argument(name, key);
+        let path: Vec<&str> = key.split('.').collect();
+        let reading = Reading { folder, depth: 0, files: &Default::default() };
+        let names_a_file = value.as_ref().is_some_and(Value::is_str) && PARTS.contains(&key);
+        let value = value
+            .map(|value| self.expand(key, value, reading))
+            .transpose()
+            .map_err(|error| own.locate(error))?
+            .map(|value| value.0);
+        match (&path[..], &value) {
+            // The first limit that is set replaces the task's own, or those would end the run first.
+            (["budget", limit], Some(_))
+                if LIMITS.contains(limit) && !std::mem::replace(&mut self.has_own_budget, true) =>
+            {
+                self.table
+                    .get_mut("budget")
+                    .and_then(Value::as_table_mut)
+                    .into_iter()
+                    .for_each(|budget| budget.retain(|key, _| !LIMITS.contains(&key)));
+            }
+            ([section @ ("controller" | "trainer"), "kind"], Some(kind))
+                if self.table.get(*section).and_then(|old| old.get("kind")) != Some(kind) =>
+            {
+                self.table.remove(*section);
+            }
+            _ => {}
+        }
+        let mut root = Value::Table(std::mem::take(&mut self.table));
+        let placed = if path.len() > MAX_DEPTH { None } else { place(&mut root, &path, value) };
+        self.table = if let Value::Table(table) = root { table } else { unreachable!("the root stays a table") };
+        placed.ok_or_else(|| own.locate(Invalid::new(key, "there is no such key or list position")))?;
+        if !names_a_file {
+            self.origins.add(own);
+        }
+        Ok(())
+    }
+}
+
+fn under(key: &str) -> impl Fn(Error) -> Error {
+    move |error| if let Error::Invalid(fault) = error { fault.under(key).into() } else { error }
+}
+
+/// Tables merge key by key, apart from levels, which only make sense together.
+/// A table laid over a list of arenas changes each of them.
+fn merge(old: &mut Value, new: Value, replaces: bool) {
+    match (old, new) {
+        (Value::Table(old), Value::Table(new)) if !replaces => {
+            for (key, value) in new {
+                match old.get_mut(&key) {
+                    Some(inner) => merge(inner, value, key == "levels"),
+                    None => _ = old.insert(key, value),
+                }
+            }
+        }
+        (Value::Array(items), new @ Value::Table(_))
+            if !replaces && items.iter().all(|item| item.get("bounds").is_some()) && !items.is_empty() =>
+        {
+            items.iter_mut().for_each(|item| merge(item, new.clone(), false));
+        }
+        (old, new) => *old = new,
+    }
+}
+
+/// Puts a value at a path, or removes what is there. In a list, a key that is no position means every item.
+fn place(at: &mut Value, path: &[&str], value: Option<Value>) -> Option<()> {
+    let (&segment, rest) = path.split_first()?;
+    match (at, segment.parse::<usize>(), value) {
+        (Value::Table(table), _, None) if rest.is_empty() => table.remove(segment).map(drop),
+        (Value::Table(table), _, Some(value)) if rest.is_empty() => {
+            table.insert(segment.into(), value);
+            Some(())
+        }
+        (Value::Table(table), _, value) => {
+            place(table.entry(segment).or_insert_with(|| Table::new().into()), rest, value)
+        }
+        (Value::Array(items), Ok(index), value) if rest.is_empty() => {
+            (index < items.len()).then(|| _ = items.splice(index..=index, value))
+        }
+        (Value::Array(items), Ok(index), value) => place(items.get_mut(index)?, rest, value),
+        (Value::Array(items), Err(_), value) => items.iter_mut().try_for_each(|item| place(item, path, value.clone())),
+        _ => None,
+    }
+}

@@ -1,0 +1,28 @@
+//! The built-in tasks, arenas and robots. They are ordinary experiment files.
+
+macro_rules! presets {
+    ($folder:literal: $($name:literal),+ $(,)?) => {
+        &[$(($name, include_str!(concat!("../../presets/", $folder, "/", $name, ".toml")))),+]
+    };
+}
+
+/// Each preset's name and text.
+pub type Presets = &'static [(&'static str, &'static str)];
+
+pub const TASKS: Presets = presets!("tasks":
+    "light-net",
+    "light-mealy",
+    "maze-rbf",
+    "maze-q",
+);
+pub const ARENAS: Presets = presets!("arenas": "light-field", "maze-train", "maze-test");
+pub const ROBOTS: Presets =
+    presets!("robots": "light-robot", "e-puck-paper", "e-puck-webots", "e-puck-enki", "khepera");
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    TASKS.iter().chain(ARENAS).chain(ROBOTS).map(|preset| preset.0)
+}
+
+pub fn text(name: &str) -> Option<&'static str> {
+    TASKS.iter().chain(ARENAS).chain(ROBOTS).find(|preset| preset.0 == name).map(|preset| preset.1)
+}

@@ -1,0 +1,129 @@
+//! The command line: arguments in, results out. Each command has a file, and no logic of its own.
+
+mod eval;
+mod import;
+mod init;
+mod progress;
+mod show;
+mod train;
+mod words;
+
+use crate::{Error, LoadedExperiment, Result};
+use clap::{Args, Parser, Subcommand};
+use glassbot_simulation::invalid::unknown;
+use glassbot_simulation::lanes::InstructionSet;
+use serde::Serialize;
+use std::ffi::OsString;
+use std::io::{ErrorKind, Write};
+
+/// Robot controllers you can read.
+#[derive(Parser)]
+#[command(name = "glassbot", version, after_help = "Example:\n  glassbot train light-net")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object, and nothing else
+    #[arg(long, global = true)]
+    json: bool,
+    /// How many threads to use; results do not depend on it [default: every core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+    /// Force avx512, avx2, sse4.2, sse2 or neon; results do not depend on it
+    #[arg(long, global = true, env = "GLASSBOT_SIMD", value_name = "SET")]
+    simd: Option<String>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Init(init::Init),
+    Show(show::Show),
+    Train(train::Train),
+    Eval(eval::Eval),
+    Import(import::Import),
+}
+
+/// Overrides of a task's keys.
+#[derive(Args)]
+struct Settings {
+    /// Override a key of the task, as in --set trainer.population=100
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    values: Vec<String>,
+}
+
+impl Settings {
+    fn load(&self, task: &str, arena: Option<&str>) -> Result<LoadedExperiment> {
+        LoadedExperiment::load_in_arena(task, arena, &self.values)
+    }
+}
+
+/// A command's result, for a script and for a person.
+struct Output {
+    json: serde_json::Value,
+    text: String,
+    /// False if it ran, but the answer is no: the exit status is then 1.
+    passed: bool,
+}
+
+impl Output {
+    fn new(json: impl Serialize, text: String) -> Self {
+        Self { json: serde_json::to_value(json).expect("results have only text keys"), text, passed: true }
+    }
+}
+
+impl Cli {
+    fn run(self) -> Result<Output> {
+        if let Some(name) = &self.simd {
+            let available = InstructionSet::available();
+            let unavailable = || {
+                Error::bad(
+                    "--simd",
+                    unknown("instruction set for this processor", name, available.iter().map(|set| set.name)),
+                )
+            };
+            available.iter().find(|set| set.name == name).ok_or_else(unavailable)?.force();
+        }
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.map_or(0, usize::from))
+            .stack_size(8 << 20)
+            .build();
+        pool.map_err(|cause| Error::Failed(format!("cannot start threads: {cause}")))?.install(|| match self.command {
+            Command::Init(command) => command.run(),
+            Command::Show(command) => command.run(),
+            Command::Train(command) => command.run(),
+            Command::Eval(command) => command.run(),
+            Command::Import(command) => command.run(),
+        })
+    }
+}
+
+/// Runs a command line, and gives its exit status: 0 done, 1 failed, 2 bad input.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(message) => {
+            _ = message.print();
+            return message.exit_code() as u8;
+        }
+    };
+    let as_json = cli.json;
+    let (text, status) = match cli.run() {
+        Ok(output) => (if as_json { format!("{}\n", output.json) } else { output.text }, u8::from(!output.passed)),
+        Err(error) => {
+            _ = writeln!(std::io::stderr(), "error: {error}");
+            let text = if as_json {
+                format!("{}\n", serde_json::json!({ "error": error.to_string() }))
+            } else {
+                String::new()
+            };
+            (text, if error.is_bad_input() { 2 } else { 1 })
+        }
+    };
+    match std::io::stdout().write_all(text.as_bytes()) {
+        // A reader that has seen enough, such as `head`, is no failure.
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            _ = writeln!(std::io::stderr(), "error: cannot write the result: {cause}");
+            1
+        }
+        _ => status,
+    }
+}
