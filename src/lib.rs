@@ -12,10 +12,12 @@
 
 pub mod cli;
 
+pub use glassbot_analysis as analysis;
 pub use glassbot_controllers as controllers;
 pub use glassbot_files as files;
 pub use glassbot_simulation as simulation;
 pub use glassbot_training as training;
+pub use glassbot_workflows as workflows;
 
 pub use controllers::Controller;
 pub use files::{Error, LoadedController, LoadedExperiment, Result, SavedController};

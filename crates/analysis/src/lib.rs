@@ -1,0 +1,1 @@
+//! What can be said about a controller or a set of results. Nothing here touches a file or a terminal.

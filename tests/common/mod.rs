@@ -1,0 +1,59 @@
+//! Runs the real binary in a scratch folder.
+
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+/// The full path of a file in `tests/data`.
+pub fn data(name: &str) -> String {
+    format!("{}/tests/data/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_glassbot"));
+        command.current_dir(self.0.path()).args(arguments);
+        command
+    }
+
+    /// Runs a command that must end with `status`.
+    pub fn expect(&self, status: i32, arguments: &[&str]) -> Output {
+        let output = self.command(arguments).output().unwrap();
+        assert_eq!(output.status.code(), Some(status), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        output
+    }
+
+    pub fn text(&self, arguments: &[&str]) -> String {
+        String::from_utf8(self.expect(0, arguments).stdout).unwrap()
+    }
+
+    pub fn json(&self, arguments: &[&str]) -> Value {
+        serde_json::from_str(&self.text(&[arguments, &["--json"]].concat())).unwrap()
+    }
+
+    /// Runs a command that must be refused as bad input, with each of `words` in its message.
+    pub fn refuses(&self, arguments: &[&str], words: &[&str]) {
+        let message = String::from_utf8(self.expect(2, arguments).stderr).unwrap();
+        for word in words {
+            assert!(message.contains(word), "{arguments:?} should say {word:?}, but said: {message}");
+        }
+    }
+}

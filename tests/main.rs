@@ -1,0 +1,3 @@
+//! Tests of the whole product. They are modules of one program, so that they link once.
+
+mod common;
