@@ -1,0 +1,26 @@
+//! Statistics for comparing runs and for quoting rates. Samples hold finite numbers, and at least one.
+
+mod binomial;
+mod bootstrap;
+mod ranks;
+
+pub use binomial::{rate_interval, rate_upper_bound, sign_test};
+pub use bootstrap::{Estimate, bootstrap};
+pub use ranks::{RankTest, holm, mann_whitney};
+
+pub fn mean(sample: &[f64]) -> f64 {
+    sample.iter().sum::<f64>() / sample.len() as f64
+}
+
+pub fn median(sample: &[f64]) -> f64 {
+    quantile(sample, 0.5)
+}
+
+/// The value below which `share` of the sample lies, on a straight line between neighbours.
+pub fn quantile(sample: &[f64], share: f64) -> f64 {
+    let place = share * (sample.len() - 1) as f64;
+    let mut sample = sample.to_vec();
+    let (_, &mut below, rest) = sample.select_nth_unstable_by(place as usize, f64::total_cmp);
+    let above = rest.iter().copied().reduce(f64::min).unwrap_or(below);
+    below + (above - below) * place.fract()
+}
