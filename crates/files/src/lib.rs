@@ -8,6 +8,7 @@ mod error;
 pub mod evaluation;
 pub mod experiment;
 pub mod import;
+pub mod plot;
 pub mod run_folder;
 pub mod text;
 pub mod toml_writer;

@@ -1,0 +1,187 @@
+//! An arena from above, with paths, marks and shaded cells on it.
+
+use super::axes::{Frame, Pen, ticks};
+use super::shapes;
+use super::svg::{Colour, LETTER, Legend, Svg, WIDTH};
+use glassbot_simulation::task::Arena;
+use std::fmt::Write;
+
+const WALL: Colour = Colour(0x444444);
+const ZONE: Colour = Colour(0xd3ecdd);
+const NO_START: Colour = Colour(0xe9e9e9);
+const TALLEST: f64 = 440.0;
+/// Past these, paths and marks are drawn from evenly spaced points.
+const MOST_PATH_POINTS: usize = 30_000;
+const MOST_MARKS: usize = 4000;
+
+/// Draws the arena without its layouts: give it a [`glassbot_simulation::World`]'s scene to see one.
+#[derive(Clone, Debug)]
+pub struct ArenaPicture<'a> {
+    pub arena: &'a Arena,
+    /// What a screen reader says.
+    pub title: String,
+    pub cells: Vec<Cells>,
+    pub paths: Vec<Paths>,
+    pub marks: Vec<Marks>,
+}
+
+/// Shaded boxes, under the walls. In each of these groups, `name` is for the legend and may be empty.
+#[derive(Clone, Debug)]
+pub struct Cells {
+    pub name: String,
+    pub colour: Colour,
+    /// x0, y0, x1, y1.
+    pub boxes: Vec<[f64; 4]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Paths {
+    pub name: String,
+    pub colour: Colour,
+    pub lines: Vec<Vec<[f64; 2]>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Marks {
+    pub name: String,
+    pub colour: Colour,
+    pub marker: Marker,
+    /// x, y and heading in degrees, which only an arrow shows.
+    pub poses: Vec<[f64; 3]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Marker {
+    Dot,
+    Ring,
+    Cross,
+    Arrow,
+    Star,
+}
+
+impl Marker {
+    /// Its outline, relative to its centre.
+    fn outline(self, heading: f64) -> String {
+        match self {
+            Self::Dot => "h0".into(),
+            Self::Ring => "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0".into(),
+            Self::Cross => "m-3-3l6 6m0-6l-6 6".into(),
+            Self::Star => "m0-7l2 5 5 2-5 2-2 5-2-5-5-2 5-2z".into(),
+            Self::Arrow => {
+                let (sin, cos) = libm::sincos(heading.to_radians());
+                let turned = |[x, y]: [f64; 2]| format!("{:.1} {:.1}", x * cos - y * sin, -x * sin - y * cos);
+                format!("m{}l{} {}z", turned([7.0, 0.0]), turned([-11.0, 4.0]), turned([0.0, -8.0]))
+            }
+        }
+    }
+
+    fn style(self, colour: Colour) -> String {
+        match self {
+            Self::Dot => format!("stroke=\"{colour}\" stroke-width=\"3.5\" stroke-linecap=\"round\""),
+            Self::Ring | Self::Cross => format!("fill=\"none\" stroke=\"{colour}\" stroke-width=\"1.5\""),
+            Self::Arrow | Self::Star => format!("fill=\"{colour}\" stroke=\"#222\" stroke-width=\".6\""),
+        }
+    }
+}
+
+impl Marks {
+    pub fn new(name: &str, colour: Colour, marker: Marker, poses: impl IntoIterator<Item = [f64; 3]>) -> Self {
+        Self { name: name.into(), colour, marker, poses: poses.into_iter().collect() }
+    }
+}
+
+impl<'a> ArenaPicture<'a> {
+    /// The bare arena: walls, zones and floor.
+    pub fn new(arena: &'a Arena, title: &str) -> Self {
+        Self { arena, title: title.into(), cells: Vec::new(), paths: Vec::new(), marks: Vec::new() }
+    }
+
+    /// The arena as its file describes it: also with its listed starts, and where its lights can be.
+    pub fn described(arena: &'a Arena, title: &str) -> Self {
+        let mut picture = Self::new(arena, title);
+        let on_ring = |[x, y]: [f64; 2], radius: f64| {
+            let turns = (0..=72).map(|step| glassbot_simulation::geometry::direction(5.0 * f64::from(step)));
+            turns.map(|way| [x + way.x * radius, y + way.y * radius]).collect()
+        };
+        let (mut lines, mut fixed) = (Vec::new(), Vec::new());
+        for light in &arena.lights {
+            let centre @ [x, y] = light.at.unwrap_or_default();
+            lines.extend(light.ring.into_iter().flatten().map(|radius| on_ring(centre, radius)));
+            lines.extend(light.within.map(|[x0, y0, x1, y1]| vec![[x0, y0], [x1, y0], [x1, y1], [x0, y1], [x0, y0]]));
+            fixed.extend(light.is_fixed().then_some([x, y, 0.0]));
+        }
+        picture.paths.push(Paths { name: "where a light can be".into(), colour: Colour::ORANGE, lines });
+        picture.marks.push(Marks::new("light", Colour::ORANGE, Marker::Star, fixed));
+        picture.marks.push(Marks::new("start", Colour::BLUE, Marker::Arrow, arena.starts.iter().copied()));
+        picture
+    }
+
+    /// Where the arena lies in the picture.
+    pub fn frame(&self) -> Frame {
+        let data @ [x0, y0, x1, y1] = self.arena.bounds;
+        let widest = ticks(y0, y1, 7.0).iter().map(|tick| tick.1.len()).max().unwrap_or(0).min(12);
+        let left = 14.0 + LETTER * widest as f64;
+        let room = WIDTH - left - 20.0;
+        let scale = (room / (x1 - x0)).min(TALLEST / (y1 - y0));
+        let [width, height] = [x1 - x0, y1 - y0].map(|length| (length * scale).max(1.0));
+        Frame { data, pixels: [left + (room - width) / 2.0, 16.0, width, height] }
+    }
+
+    pub fn svg(&self) -> Svg {
+        let (frame, mut legend) = (self.frame(), Legend::default());
+        let floor = self.floor(&frame, &mut legend);
+        let walls = shapes::layer(&frame, &self.arena.walls, false, |_| WALL);
+        let paths = self.lines(&frame, &mut legend);
+        let ([x0, y0, x1, y1], [.., width, height]) = (frame.data, frame.pixels);
+        let axes = frame.axes(&ticks(x0, x1, width / 60.0), &ticks(y0, y1, (height / 40.0).min(7.0)), 1.5);
+        let body = frame.clipped(&(floor + &walls + &paths)) + &axes + &self.points(&frame, &mut legend);
+        legend.finish(&self.title, body, frame.bottom() + 26.0)
+    }
+
+    fn floor(&self, frame: &Frame, legend: &mut Legend) -> String {
+        let Arena { zones, patches, no_start, .. } = self.arena;
+        let square = |colour: Colour, opacity: f64| {
+            format!("<path d=\"M-7-6h14v12h-14z\" fill=\"{colour}\" fill-opacity=\"{opacity}\"/>")
+        };
+        let mut drawn = shapes::layer(frame, no_start, false, |_| NO_START);
+        drawn += &shapes::layer(frame, zones, true, |_| ZONE);
+        // Black floor is drawn grey, so that it is not taken for a wall.
+        drawn += &shapes::layer(frame, patches, true, |patch| Colour(0x010101 * (140.0 + 115.0 * patch.shade) as u32));
+        for (name, shapes, colour) in
+            [("zone", zones, ZONE), ("dark floor", patches, Colour(0x8c8c8c)), ("no starts", no_start, NO_START)]
+        {
+            legend.add(if shapes.is_empty() { "" } else { name }, square(colour, 1.0));
+        }
+        for Cells { name, colour, boxes } in self.cells.iter().filter(|cells| !cells.boxes.is_empty()) {
+            _ = writeln!(drawn, "<g opacity=\".6\">{}</g>", shapes::boxes(frame, boxes, *colour));
+            legend.add(name, square(*colour, 0.6));
+        }
+        drawn
+    }
+
+    fn lines(&self, frame: &Frame, legend: &mut Legend) -> String {
+        let total: usize = self.paths.iter().flat_map(|paths| &paths.lines).map(Vec::len).sum();
+        let (stride, mut drawn) = (total.div_ceil(MOST_PATH_POINTS).max(1), String::new());
+        for Paths { name, colour, lines } in self.paths.iter().filter(|paths| !paths.lines.is_empty()) {
+            let mut pen = Pen::new(frame);
+            lines.iter().for_each(|line| _ = pen.line(line.iter().step_by(stride).chain(line.last()).copied()));
+            _ = writeln!(drawn, "<path d=\"{}\" stroke=\"{colour}\" stroke-width=\"12\" opacity=\".85\"/>", pen.path);
+            legend.add(name, format!("<path d=\"M-11 0h22\" stroke=\"{colour}\" stroke-width=\"2\"/>"));
+        }
+        drawn
+    }
+
+    fn points(&self, frame: &Frame, legend: &mut Legend) -> String {
+        let mut drawn = String::new();
+        for Marks { name, colour, marker, poses } in self.marks.iter().filter(|marks| !marks.poses.is_empty()) {
+            let (style, mut path) = (marker.style(*colour), String::new());
+            for &[x, y, heading] in poses.iter().step_by(poses.len().div_ceil(MOST_MARKS)) {
+                let [x, y] = frame.place([x, y]);
+                _ = write!(path, "M{x:.1} {y:.1}{}", marker.outline(heading));
+            }
+            _ = writeln!(drawn, "<path d=\"{path}\" {style}/>");
+            legend.add(name, format!("<path d=\"M0 0{}\" {style}/>", marker.outline(0.0)));
+        }
+        drawn
+    }
+}
