@@ -1,6 +1,6 @@
 //! Nets on lanes: each parameter is a column, so each lane can hold a different net.
 
-use super::{Activation, Design, NetInput, Shape};
+use super::{Activation, Design, NetInput, Output, Shape};
 use glassbot_simulation::engine::columns::{COMMANDS, Columns};
 use glassbot_simulation::lanes::*;
 use glassbot_simulation::{Crew, World, on_lanes};
@@ -10,7 +10,9 @@ const GROUP: usize = 4;
 
 pub struct NetCrew {
     design: Design,
-    layers: Vec<(usize, usize)>,
+    groups: Vec<Group>,
+    /// The first of the two columns that hold the outputs after a step.
+    outputs: usize,
     /// A row is two buffers of this many node values, then the parameters.
     buffer: usize,
     rows: Vec<f32>,
@@ -25,7 +27,7 @@ impl NetCrew {
         let buffer = match design.shape {
             Shape::Recurrent { .. } => inputs + widest,
             Shape::Layered { .. } => inputs.max(widest),
-            Shape::Rbf { .. } => inputs,
+            Shape::Rbf { .. } => inputs.max(2),
         };
         let (mut rows, mut count) = (Vec::new(), 0);
         for mut parameters in members {
@@ -53,79 +55,89 @@ impl NetCrew {
                 }
             }
         }
-        Self { design: design.clone(), layers, buffer, width: rows.len() / count.max(1), rows }
+        let (groups, outputs) = plan_groups(design, buffer);
+        Self { design: design.clone(), groups, outputs, buffer, width: rows.len() / count.max(1), rows }
     }
 
-    /// Runs `net` on each pack's two buffers and parameters, between the scaling at either end.
+    /// Writes the scaled inputs at the start of the first buffer, and of the second if it needs them too.
     #[inline(always)]
-    fn each_pack<S: Simd>(
-        &self,
-        simd: S,
-        world: &World,
-        columns: &mut Columns,
-        net: impl Fn(&mut [Pack], &mut [Pack], &[Pack]) -> [Real<S>; 2],
-    ) {
-        let (own, output) = (world.width(), &self.design.output);
-        for (place, (input, &column)) in self.design.inputs.iter().zip(world.input_columns()).enumerate() {
-            for pack in columns.packs() {
-                let reading = pack[column].get(simd);
-                pack[own + place].set(match input {
-                    NetInput::Linear { gain, offset, .. } => reading * *gain + *offset,
-                    NetInput::Levelled(input) => input.levels_of(reading) * (1.0 / f32::from(input.top_level())),
-                });
+    fn read_inputs<S: Simd>(&self, simd: S, world: &World, columns: &mut Columns) {
+        let spare = if matches!(self.design.shape, Shape::Recurrent { .. }) { self.buffer } else { 0 };
+        for (place, (input, &column)) in (world.width()..).zip(self.design.inputs.iter().zip(world.input_columns())) {
+            macro_rules! each {
+                ($reading:ident => $value:expr) => {
+                    for pack in columns.packs() {
+                        let $reading = pack[column].get(simd);
+                        let value = $value;
+                        pack[place].set(value);
+                        pack[place + spare].set(value);
+                    }
+                };
+            }
+            match *input {
+                NetInput::Linear { gain, offset, .. } => each!(reading => reading * gain + offset),
+                NetInput::Levelled(ref input) => {
+                    each!(reading => input.levels_of(reading) * (1.0 / f32::from(input.top_level())))
+                }
             }
         }
+    }
+
+    /// Turns the two outputs, in `column` and the one after it, into commands.
+    #[inline(always)]
+    fn write_commands<S: Simd>(&self, simd: S, column: usize, columns: &mut Columns) {
+        let Output { gain, offset, ref speeds } = self.design.output;
         for pack in columns.packs() {
-            let (nodes, rest) = pack[own..].split_at_mut(self.buffer);
-            let (spare, parameters) = rest.split_at_mut(self.buffer);
-            for (wheel, value) in net(nodes, spare, parameters).into_iter().enumerate() {
-                let exact = value * output.gain + output.offset;
-                let mut command = output.speeds.first().map_or(
-                    exact,
-                    #[inline(always)]
-                    |&lowest| exact.constant(lowest),
-                );
-                for pair in output.speeds.windows(2) {
-                    command = exact.simd_ge((pair[0] + pair[1]) * 0.5).select(exact.constant(pair[1]), command);
+            let exact = [pack[column].get(simd) * gain + offset, pack[column + 1].get(simd) * gain + offset];
+            let mut commands = if speeds.is_empty() { exact } else { [Real::splat(simd, speeds[0]); 2] };
+            for pair in speeds.windows(2) {
+                for (command, exact) in commands.iter_mut().zip(exact) {
+                    *command = exact.simd_ge((pair[0] + pair[1]) * 0.5).select(exact.constant(pair[1]), *command);
                 }
-                pack[COMMANDS + wheel].set(command);
             }
+            pack[COMMANDS].set(commands[0]);
+            pack[COMMANDS + 1].set(commands[1]);
         }
     }
 }
 
-impl Activation {
+/// A group of neurons, by the columns of what it reads, of its parameters, and of what it writes.
+#[derive(Clone, Copy)]
+struct Group {
+    sources: usize,
+    source_count: usize,
+    parameters: usize,
+    outputs: usize,
+    activation: Activation,
+}
+
+impl Group {
+    /// Columns are counted from `own`.
     #[inline(always)]
-    fn apply<S: Simd>(self, sums: [Real<S>; GROUP], outputs: &mut [Pack; GROUP]) {
+    fn run<S: Simd>(self, simd: S, own: usize, columns: &mut Columns) {
         macro_rules! each {
             ($sum:ident => $value:expr) => {
-                for (output, $sum) in outputs.iter_mut().zip(sums) {
-                    output.set($value);
+                for pack in columns.packs() {
+                    let sums = self.sums(simd, &pack[own..]);
+                    for (output, $sum) in pack[own + self.outputs..][..GROUP].iter_mut().zip(sums) {
+                        output.set($value);
+                    }
                 }
             };
         }
-        match self {
-            Self::Clamp => each!(sum => sum.limit(0.0, 1.0)),
-            Self::Sigmoid => each!(sum => math::sigmoid(sum)),
-            Self::Relu => each!(sum => sum.greater(sum.constant(0.0))),
-            Self::Tanh => each!(sum => math::tanh(sum)),
+        match self.activation {
+            Activation::Clamp => each!(sum => sum.limit(0.0, 1.0)),
+            Activation::Sigmoid => each!(sum => math::sigmoid(sum)),
+            Activation::Relu => each!(sum => sum.greater(sum.constant(0.0))),
+            Activation::Tanh => each!(sum => math::tanh(sum)),
         }
     }
-}
 
-/// Fills `outputs` with a layer's values, and returns the parameters after the layer's own.
-#[inline(always)]
-fn layer<'p, S: Simd>(
-    simd: S,
-    sources: &[Pack],
-    mut parameters: &'p [[Pack; GROUP]],
-    activation: Activation,
-    outputs: &mut [Pack],
-) -> &'p [[Pack; GROUP]] {
-    for group in outputs.as_chunks_mut::<GROUP>().0 {
-        let (weights, rest) = parameters.split_at(sources.len());
+    #[inline(always)]
+    fn sums<S: Simd>(self, simd: S, row: &[Pack]) -> [Real<S>; GROUP] {
+        let (weights, rest) = row[self.parameters..].as_chunks::<GROUP>().0.split_at(self.source_count);
         let mut sums = [Real::splat(simd, 0.0); GROUP];
-        for (source, weights) in sources.iter().zip(weights) {
+        for (source, weights) in row[self.sources..][..self.source_count].iter().zip(weights) {
             for (sum, weight) in sums.iter_mut().zip(weights) {
                 *sum += weight.get(simd) * source.get(simd);
             }
@@ -133,26 +145,53 @@ fn layer<'p, S: Simd>(
         for (sum, bias) in sums.iter_mut().zip(&rest[0]) {
             *sum += bias.get(simd);
         }
-        activation.apply(sums, group);
-        parameters = &rest[1..];
+        sums
     }
-    parameters
 }
 
-#[inline(always)]
-fn radial_basis<S: Simd>(simd: S, inputs: &[Pack], mut parameters: &[Pack]) -> [Real<S>; 2] {
-    let mut outputs = [Real::splat(simd, 0.0); 2];
-    while let Some((centre, [falloff, left, right, rest @ ..])) = parameters.split_at_checked(inputs.len()) {
-        let mut square = Real::splat(simd, 0.0);
-        for (input, centre) in inputs.iter().zip(centre) {
-            let offset = input.get(simd) - centre.get(simd);
-            square += offset * offset;
+/// The groups of one step in order, which take turns between the two buffers, and where the outputs end up.
+fn plan_groups(design: &Design, buffer: usize) -> (Vec<Group>, usize) {
+    let layers = design.layers();
+    let (activations, first_output) = match design.shape {
+        Shape::Recurrent { iterations, activation, .. } => (vec![activation; iterations], design.inputs.len()),
+        Shape::Layered { activation, output_activation, .. } => {
+            ([vec![activation; layers.len() - 1], vec![output_activation]].concat(), 0)
         }
-        let activity = math::exp(square * falloff.get(simd));
-        outputs = [outputs[0] + activity * left.get(simd), outputs[1] + activity * right.get(simd)];
-        parameters = rest;
+        Shape::Rbf { .. } => return (Vec::new(), buffer),
+    };
+    let (mut groups, mut parameters, mut last_two) = (Vec::new(), 0, 0);
+    for (turn, activation) in activations.into_iter().enumerate() {
+        let (neurons, source_count) = layers[turn % layers.len()];
+        let (sources, outputs) = (turn % 2 * buffer, (turn + 1) % 2 * buffer + first_output);
+        parameters = if turn % layers.len() == 0 { 2 * buffer } else { parameters };
+        for first in (0..neurons).step_by(GROUP) {
+            groups.push(Group { sources, source_count, parameters, outputs: outputs + first, activation });
+            parameters += GROUP * (source_count + 1);
+        }
+        last_two = (outputs + neurons).saturating_sub(2);
     }
-    outputs
+    (groups, last_two)
+}
+
+/// Leaves the two outputs at the start of the second buffer.
+#[inline(always)]
+fn radial_basis<S: Simd>(simd: S, [inputs, buffer]: [usize; 2], own: usize, columns: &mut Columns) {
+    for pack in columns.packs() {
+        let (nodes, mut parameters) = pack[own..].split_at_mut(2 * buffer);
+        let mut outputs = [Real::splat(simd, 0.0); 2];
+        while let Some((centre, [falloff, left, right, rest @ ..])) = parameters.split_at_mut_checked(inputs) {
+            let mut square = Real::splat(simd, 0.0);
+            for (input, centre) in nodes.iter().zip(centre) {
+                let offset = input.get(simd) - centre.get(simd);
+                square += offset * offset;
+            }
+            let activity = math::exp(square * falloff.get(simd));
+            outputs = [outputs[0] + activity * left.get(simd), outputs[1] + activity * right.get(simd)];
+            parameters = rest;
+        }
+        nodes[buffer].set(outputs[0]);
+        nodes[buffer + 1].set(outputs[1]);
+    }
 }
 
 impl Crew for NetCrew {
@@ -169,38 +208,21 @@ impl Crew for NetCrew {
     }
 
     fn decide(&self, world: &World, columns: &mut Columns) {
-        let inputs = self.design.inputs.len();
-        match self.design.shape {
-            Shape::Recurrent { hidden, iterations, activation } => on_lanes!(world.level, simd => {
-                self.each_pack(simd, world, columns, #[inline(always)] |nodes, spare, parameters| {
-                    for _ in 0..iterations {
-                        layer(simd, &nodes[..inputs + hidden + 2], parameters.as_chunks().0, activation, &mut spare[inputs..]);
-                        for (old, new) in nodes[inputs..].as_chunks_mut::<GROUP>().0.iter_mut().zip(spare[inputs..].as_chunks::<GROUP>().0) {
-                            for (old, new) in old.iter_mut().zip(new) {
-                                // Also turns -0 into 0, and keeps this from becoming a call to memcpy.
-                                old.set(new.get(simd) + 0.0);
-                            }
-                        }
-                    }
-                    [nodes[inputs + hidden].get(simd), nodes[inputs + hidden + 1].get(simd)]
-                })
-            }),
-            Shape::Layered { activation, output_activation, .. } => {
-                on_lanes!(world.level, simd => {
-                    self.each_pack(simd, world, columns, #[inline(always)] |nodes, spare, parameters| {
-                        let (mut from, mut to, mut parameters) = (nodes, spare, parameters.as_chunks().0);
-                        for (index, &(neurons, sources)) in self.layers.iter().enumerate() {
-                            let activation = if index + 1 == self.layers.len() { output_activation } else { activation };
-                            parameters = layer(simd, &from[..sources], parameters, activation, &mut to[..neurons.next_multiple_of(GROUP)]);
-                            (from, to) = (to, from);
-                        }
-                        [from[0].get(simd), from[1].get(simd)]
-                    })
-                })
-            }
-            Shape::Rbf { .. } => on_lanes!(world.level, simd => {
-                self.each_pack(simd, world, columns, #[inline(always)] |nodes, _, parameters| radial_basis(simd, nodes, parameters))
-            }),
+        let (own, inputs, buffer) = (world.width(), self.design.inputs.len(), self.buffer);
+        on_lanes!(world.level, simd => self.read_inputs(simd, world, columns));
+        for &group in &self.groups {
+            on_lanes!(world.level, simd => group.run(simd, own, columns));
         }
+        match self.design.shape {
+            Shape::Rbf { .. } => on_lanes!(world.level, simd => radial_basis(simd, [inputs, buffer], own, columns)),
+            // The next step begins from the first buffer.
+            Shape::Recurrent { iterations, .. } if iterations % 2 == 1 => {
+                columns
+                    .packs()
+                    .for_each(|pack| pack.copy_within(own + buffer + inputs..own + 2 * buffer, own + inputs));
+            }
+            _ => {}
+        }
+        on_lanes!(world.level, simd => self.write_commands(simd, own + self.outputs, columns));
     }
 }

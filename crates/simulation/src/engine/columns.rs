@@ -41,7 +41,9 @@ pub const RANDOM: usize = 26;
 pub const NEW_CELL: usize = 27;
 /// Two columns.
 pub const CELL: usize = 28;
-const FIXED: usize = 30;
+/// Three columns that the short loops of a move hand on: a unit vector, and the move's length.
+pub(crate) const COURSE: usize = 30;
+const FIXED: usize = 33;
 
 /// Hands out columns while a world is compiled.
 #[derive(Debug)]
@@ -94,6 +96,8 @@ impl Columns {
     #[inline(always)]
     pub fn packs(&mut self) -> impl Iterator<Item = &mut [Pack]> {
         let width = self.width;
+        // Said once, this spares a bounds check on each of the fixed columns.
+        assert!(width >= FIXED);
         let mut rest = &mut self.packs[..self.lanes_in_use.div_ceil(LANES) * width];
         // `chunks_exact_mut` would divide, which costs more than a short pass does.
         std::iter::from_fn(

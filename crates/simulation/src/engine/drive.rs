@@ -2,7 +2,6 @@
 
 use super::block::Block;
 use super::columns::*;
-use super::world::World;
 use crate::geometry::nearby::{Nearby, Points, select, splat};
 use crate::lanes::noise::source;
 use crate::lanes::*;
@@ -12,7 +11,7 @@ use crate::task::{Contact, Motion, Robot};
 /// A sliding robot keeps this share of its radius between itself and the wall.
 pub const SLIDE_GAP: f32 = 0.002;
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Wheels {
     pub body: f32,
     pub longest_step: f32,
@@ -92,23 +91,36 @@ impl Wheels {
         speeds
     }
 
-    /// Turns the robot, and returns the direction and signed length of its move.
+    /// Turns the robots, and leaves the direction and signed length of each move at [`COURSE`].
     #[inline(always)]
-    fn steer<S: Simd>(&self, simd: S, pack: &mut [Pack]) -> (Points<S>, Real<S>) {
-        let Points { x: left, y: right } = self.speeds(simd, pack);
-        let angle = (right - left) * self.turn;
-        let (cos, mut sinc) = math::cos_and_sinc(angle);
-        let mut rotation = Points::new(cos, sinc * angle);
-        for _ in 0..self.doublings {
-            sinc *= rotation.x;
-            rotation = rotation.turned(rotation);
+    fn steer<S: Simd>(self, simd: S, columns: &mut Columns) {
+        for pack in columns.packs() {
+            let Points { x: left, y: right } = self.speeds(simd, pack);
+            pack[COURSE].set((right - left) * self.turn);
+            pack[COURSE + 2].set((left + right) * self.advance);
         }
-        let course = get_point(simd, pack, HEADING_X).turned(rotation);
-        let length = (left + right) * self.advance;
-        let (heading, length) = if self.is_arc { (course.turned(rotation), length * sinc) } else { (course, length) };
-        // One Newton step toward unit length keeps rounding from building up.
-        set_point(pack, HEADING_X, heading * (heading.square() * -0.5 + 1.5));
-        (course, length)
+        for pack in columns.packs() {
+            let angle = pack[COURSE].get(simd);
+            let (cos, mut sinc) = math::cos_and_sinc(angle);
+            let mut rotation = Points::new(cos, sinc * angle);
+            for _ in 0..self.doublings {
+                sinc *= rotation.x;
+                rotation = rotation.turned(rotation);
+            }
+            set_point(pack, COURSE, rotation);
+            if self.is_arc {
+                let chord = pack[COURSE + 2].get(simd) * sinc;
+                pack[COURSE + 2].set(chord);
+            }
+        }
+        for pack in columns.packs() {
+            let (before, rotation) = (get_point(simd, pack, HEADING_X), get_point(simd, pack, COURSE));
+            let course = before.turned(rotation);
+            let heading = if self.is_arc { course.turned(rotation) } else { course };
+            set_point(pack, COURSE, course);
+            // One Newton step toward unit length keeps rounding from building up.
+            set_point(pack, HEADING_X, heading * (before.square() * -0.5 + 1.5));
+        }
     }
 
     /// Takes out of a step whatever would carry the body into a wall.
@@ -131,32 +143,47 @@ impl Wheels {
     }
 }
 
+/// Whether a step would take the body out of the arena's bounds.
 #[inline(always)]
-fn meets_wall<S: Simd>(simd: S, world: &World, pack: &[Pack], nearby: &Nearby, step: Points<S>) -> Mask<S> {
-    let (to, low, high) =
-        (get_point(simd, pack, X) + step, get_point(simd, pack, ROOM), get_point(simd, pack, ROOM + 2));
-    let leaves = to.x.simd_lt(low.x) | to.y.simd_lt(low.y) | to.x.simd_gt(high.x) | to.y.simd_gt(high.y);
-    if world.walls.is_some() { leaves | nearby.blocks(simd, step, world.wheels.body) } else { leaves }
+fn leaves_room<S: Simd>(simd: S, pack: &[Pack], step: Points<S>) -> Mask<S> {
+    let to = get_point(simd, pack, X) + step;
+    let (above, below) = (to - get_point(simd, pack, ROOM), get_point(simd, pack, ROOM + 2) - to);
+    above.x.lesser(above.y).lesser(below.x.lesser(below.y)).simd_lt(0.0)
+}
+
+/// Makes each robot's move, or the one that `contact` gives instead where it finds a wall.
+#[inline(always)]
+fn advance<S: Simd>(simd: S, pack: &mut [Pack], contact: impl FnOnce(&[Pack], Points<S>) -> (Mask<S>, Points<S>)) {
+    let course = get_point(simd, pack, COURSE);
+    let wanted = course * pack[COURSE + 2].get(simd);
+    let (touching, instead) = contact(pack, wanted);
+    let step = select(touching, instead, wanted);
+    let (position, crashed, touching) = (get_point(simd, pack, X), pack[CRASHED].get(simd), flag(simd, touching));
+    set_point(pack, X, position + step);
+    pack[MOVED].set(step.dot(course));
+    pack[TOUCHING].set(touching);
+    pack[CRASHED].set(crashed.greater(touching));
 }
 
 impl Block<'_> {
     pub(super) fn drive(&mut self) {
-        let (world, slides) = (self.world, self.world.task.trial.contact == Contact::Slide);
-        on_lanes!(world.level, simd => for (pack, nearby) in self.columns.packs().zip(&self.walls) {
-            let (course, length) = world.wheels.steer(simd, pack);
-            let (wanted, still) = (course * length, splat(simd, [0.0, 0.0]));
-            let touching = meets_wall(simd, world, pack, nearby, wanted);
-            let mut instead = still;
-            if slides && touching.any_true() {
-                let along = world.wheels.slide(simd, nearby, wanted);
-                instead = select(meets_wall(simd, world, pack, nearby, along), still, along);
-            }
-            let step = select(touching, instead, wanted);
-            let (position, crashed) = (get_point(simd, pack, X), pack[CRASHED].get(simd));
-            set_point(pack, X, position + step);
-            pack[MOVED].set(step.dot(course));
-            pack[TOUCHING].set(flag(simd, touching));
-            pack[CRASHED].set(touching.select(Real::splat(simd, 1.0), crashed));
+        let Self { world, columns, walls, .. } = self;
+        let (wheels, slides) = (&world.wheels, world.task.trial.contact == Contact::Slide);
+        on_lanes!(world.level, simd => wheels.steer(simd, columns));
+        if world.walls.is_none() {
+            return on_lanes!(world.level, simd => for pack in columns.packs() {
+                advance(simd, pack, #[inline(always)] |pack, step| (leaves_room(simd, pack, step), splat(simd, [0.0; 2])));
+            });
+        }
+        on_lanes!(world.level, simd => for (pack, nearby) in columns.packs().zip(&*walls) {
+            advance(simd, pack, #[inline(always)] |pack, step| {
+                let (touching, still) = (leaves_room(simd, pack, step) | nearby.blocks(simd, step, wheels.body), splat(simd, [0.0; 2]));
+                if !slides || touching.all_false() {
+                    return (touching, still);
+                }
+                let along = wheels.slide(simd, nearby, step);
+                (touching, select(leaves_room(simd, pack, along) | nearby.blocks(simd, along, wheels.body), still, along))
+            });
         });
     }
 }

@@ -6,6 +6,7 @@ mod drive;
 pub mod outcome;
 mod progress;
 mod quantities;
+mod response;
 pub mod run;
 mod sense;
 pub mod trace;

@@ -1,32 +1,50 @@
-//! The first pass: what each sensor reads, and the inputs that are made of the readings.
+//! The first pass: what each sensor measures, and the inputs that are made of the readings.
 
 use super::block::Block;
 use super::columns::*;
+use super::response::{Channel, PAIR, Response};
 use super::world::{World, covers};
-use crate::geometry::nearby::{Nearby, Points, splat};
+use crate::geometry::nearby::{Nearby, Points, Ray, splat};
 use crate::geometry::{Point, direction};
 use crate::lanes::noise::source;
 use crate::lanes::*;
 use crate::on_lanes;
-use crate::task::{Combine, Robot, SensorKind, SensorModel};
+use crate::task::{Combine, Robot, SensorKind};
+
+/// Rays are cast this many at a time, so that each wall that is read serves several.
+const BUNDLE: usize = 4;
 
 #[derive(Debug)]
 pub struct Senses {
+    channels: Vec<Channel>,
+    /// The rays of all the distance sensors. The last bundle is filled up with repeats.
+    bundles: Vec<[Beam; BUNDLE]>,
+    /// Sensors of the other kinds.
     probes: Vec<Probe>,
+    responses: Vec<(Response, [Channel; PAIR])>,
     groups: Vec<Group>,
+    /// Each distance sensor's column, and one over its highest reading.
+    full_scales: Vec<(usize, f32)>,
     pub input_columns: Vec<usize>,
 }
 
-#[derive(Debug)]
+/// One [`Ray`] in the robot's frame.
+#[derive(Clone, Copy, Debug)]
+struct Beam {
+    direction: [f32; 2],
+    along: f32,
+    aside: f32,
+    column: usize,
+    is_sensors_first: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
 struct Probe {
     kind: SensorKind,
     offset: [f32; 2],
-    /// Unit vectors in the robot's frame.
-    rays: Vec<[f32; 2]>,
+    axis: [f32; 2],
     cos_half_cone: f32,
-    response: Response,
     column: usize,
-    gain_column: Option<usize>,
 }
 
 /// An input that is made of several sensors.
@@ -37,187 +55,145 @@ struct Group {
     column: usize,
 }
 
-#[derive(Debug)]
-struct Response {
-    /// The reading below the table's first row, then each stretch of the table, then past it.
-    pieces: Vec<Piece>,
-    range: f32,
-    is_noisy: bool,
-    noise: f32,
-    limits: [f32; 2],
-    whole: bool,
-}
-
-/// Straight lines, as [value at 0, slope], that hold from a measured value on.
-#[derive(Debug)]
-struct Piece {
-    from: f32,
-    reading: [f32; 2],
-    noise: [f32; 2],
+/// `items` in groups of `N`, with the last item repeated to fill the last group.
+fn in_groups<T: Copy, const N: usize>(items: &[T]) -> impl Iterator<Item = [T; N]> {
+    items.chunks(N).map(|group| std::array::from_fn(|place| group[place.min(group.len() - 1)]))
 }
 
 impl Senses {
     pub fn new(robot: &Robot, plan: &mut ColumnPlan) -> Self {
-        let mut probes = Vec::new();
-        for sensor in &robot.sensors {
-            let model = robot.model_of(sensor);
-            probes.push(Probe {
-                kind: model.kind,
-                offset: Point::new(sensor.x, sensor.y).to_f32(),
-                rays: model.ray_angles().iter().map(|angle| direction(sensor.angle + angle).to_f32()).collect(),
-                cos_half_cone: direction(model.cone / 2.0).x as f32,
-                response: Response::new(model),
-                column: plan.scratch(0.0),
+        let (mut channels, mut beams, mut probes, mut full_scales) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for (sensor, noise_source) in robot.sensors.iter().zip(source::FIRST_SENSOR..) {
+            let (model, offset, column) = (robot.model_of(sensor), Point::new(sensor.x, sensor.y), plan.scratch(0.0));
+            channels.push(Channel {
+                column,
                 gain_column: (robot.spread.sensor_gain > 0.0).then(|| plan.carried(1.0)),
+                noise_source,
             });
+            if model.kind != SensorKind::Distance {
+                let (axis, cos_half_cone) = (direction(sensor.angle).to_f32(), direction(model.cone / 2.0).x as f32);
+                probes.push(Probe { kind: model.kind, offset: offset.to_f32(), axis, cos_half_cone, column });
+                continue;
+            }
+            full_scales.push((column, (1.0 / model.limits()[1]) as f32));
+            for (index, ray) in model.ray_angles().iter().map(|angle| direction(sensor.angle + angle)).enumerate() {
+                let (along, aside) = (ray.dot(offset) as f32, ray.cross(offset) as f32);
+                beams.push(Beam { direction: ray.to_f32(), along, aside, column, is_sensors_first: index == 0 });
+            }
+        }
+        let mut responses = Vec::new();
+        for (name, model) in &robot.sensor_models {
+            let of_model: Vec<Channel> = robot
+                .sensors
+                .iter()
+                .zip(&channels)
+                .filter(|(sensor, _)| sensor.model == *name)
+                .map(|(_, &channel)| channel)
+                .collect();
+            responses.extend(in_groups(&of_model).map(|pair| (Response::new(model), pair)));
         }
         let (mut groups, mut input_columns) = (Vec::new(), Vec::new());
         for input in robot.controller_inputs() {
-            let sensors: Vec<usize> = robot.sensors_of(&input).iter().map(|&index| probes[index].column).collect();
+            let sensors: Vec<usize> = robot.sensors_of(&input).iter().map(|&index| channels[index].column).collect();
             let column = if let [only] = sensors[..] { only } else { plan.scratch(0.0) };
             input_columns.push(column);
             groups.extend((sensors.len() > 1).then_some(Group { combine: input.combine, sensors, column }));
         }
-        Self { probes, groups, input_columns }
+        Self { channels, bundles: in_groups(&beams).collect(), probes, responses, groups, full_scales, input_columns }
     }
 
     pub fn reading_column(&self, sensor: usize) -> usize {
-        self.probes[sensor].column
+        self.channels[sensor].column
     }
 
     pub fn gain_columns(&self) -> impl Iterator<Item = usize> {
-        self.probes.iter().filter_map(|probe| probe.gain_column)
-    }
-}
-
-impl Response {
-    fn new(model: &SensorModel) -> Self {
-        let rows = &model.response;
-        let flat = |from: f64, reading: f64, row| Piece {
-            from: from as f32,
-            reading: [reading as f32, 0.0],
-            noise: [model.relative_noise(row) as f32, 0.0],
-        };
-        let stretch = |row: usize| {
-            let (from, to) = (rows[row][0], rows[row + 1][0]);
-            let line = |first: f64, last: f64| {
-                let slope = (last - first) / (to - from);
-                [(first - slope * from) as f32, slope as f32]
-            };
-            Piece {
-                from: from as f32,
-                reading: line(rows[row][1], rows[row + 1][1]),
-                noise: line(model.relative_noise(row), model.relative_noise(row + 1)),
-            }
-        };
-        let last = rows.len() - 1;
-        let mut pieces: Vec<Piece> = (rows[0][0] > 0.0).then(|| flat(0.0, rows[0][1], 0)).into_iter().collect();
-        pieces.extend((0..last).map(stretch));
-        pieces.push(flat(model.range(), model.reading_of_nothing(), last));
-        Self {
-            pieces,
-            range: model.range() as f32,
-            is_noisy: model.is_noisy(),
-            noise: model.noise as f32,
-            limits: model.limits().map(|limit| limit as f32),
-            whole: model.whole,
-        }
-    }
-
-    #[inline(always)]
-    fn interpolate<S: Simd>(&self, simd: S, measured: Real<S>, line_of: impl Fn(&Piece) -> [f32; 2]) -> Real<S> {
-        let mut line = splat(simd, line_of(&self.pieces[0]));
-        for piece in &self.pieces[1..] {
-            line = crate::geometry::nearby::select(measured.simd_ge(piece.from), splat(simd, line_of(piece)), line);
-        }
-        line.x + line.y * measured
+        self.channels.iter().filter_map(|channel| channel.gain_column)
     }
 }
 
 impl Block<'_> {
     /// Reads every sensor, and leaves the controller's inputs in their columns.
     pub fn sense(&mut self) {
-        let (world, level) = (self.world, self.world.level);
-        for (grid, lists) in [(&world.walls, &mut self.walls), (&world.shadows, &mut self.shadows)] {
+        let Self { world, columns, walls, shadows, measures, .. } = self;
+        let (level, senses) = (world.level, &world.senses);
+        for (grid, lists) in [(&world.walls, &mut *walls), (&world.shadows, &mut *shadows)] {
             let Some(grid) = grid else { continue };
-            on_lanes!(level, simd => for (pack, nearby) in self.columns.packs().zip(lists) {
+            on_lanes!(level, simd => for (pack, nearby) in columns.packs().zip(lists) {
                 grid.find(simd, pack[LAYOUT].get_bits(simd), get_point(simd, pack, X), nearby);
             });
         }
+        if !senses.bundles.is_empty() {
+            on_lanes!(level, simd => for (pack, nearby) in columns.packs().zip(&*walls) {
+                for bundle in &senses.bundles {
+                    cast_bundle(simd, bundle, pack, nearby);
+                }
+            });
+        }
+        for &probe in &senses.probes {
+            macro_rules! measure {
+                ($lists:ident, |$simd:ident, $pack:ident, $nearby:pat_param| $value:expr) => {
+                    on_lanes!(level, $simd => for ($pack, $nearby) in columns.packs().zip(&*$lists) {
+                        let value = $value;
+                        $pack[probe.column].set(value);
+                    })
+                };
+            }
+            match probe.kind {
+                SensorKind::Light => {
+                    measure!(shadows, |simd, pack, nearby| probe.light_distance(simd, world, pack, nearby))
+                }
+                SensorKind::Floor => measure!(walls, |simd, pack, _| probe.shade(simd, world, pack)),
+                SensorKind::Bumper => measure!(walls, |simd, pack, nearby| probe.bump(simd, world, pack, nearby)),
+                SensorKind::Distance => unreachable!("distance sensors are beams"),
+            }
+        }
         on_lanes!(level, simd => {
-            for (probe, index) in world.senses.probes.iter().zip(0..) {
-                probe.read(simd, world, source::FIRST_SENSOR + index, &mut self.columns, [&self.walls, &self.shadows]);
+            for (response, channels) in &senses.responses {
+                response.apply(simd, *channels, columns);
             }
-            for group in &world.senses.groups {
-                group.combine(simd, &mut self.columns);
+            for group in &senses.groups {
+                group.combine(simd, columns);
             }
-            if self.measures.proximity {
-                proximity(simd, &world.senses, &mut self.columns);
+            if measures.proximity {
+                proximity(simd, &senses.full_scales, columns);
             }
         });
     }
 }
 
+#[inline(always)]
+fn cast_bundle<S: Simd>(simd: S, bundle: &[Beam; BUNDLE], pack: &mut [Pack], nearby: &Nearby) {
+    let heading = get_point(simd, pack, HEADING_X);
+    let mut rays = [Ray::new(heading, heading); BUNDLE];
+    for (ray, beam) in rays.iter_mut().zip(bundle) {
+        let direction = splat(simd, beam.direction).turned(heading);
+        *ray = Ray { direction, along: Real::splat(simd, beam.along), aside: Real::splat(simd, beam.aside) };
+    }
+    for (distance, beam) in nearby.cast(simd, rays).into_iter().zip(bundle) {
+        let measured = &mut pack[beam.column];
+        measured.set(if beam.is_sensors_first { distance } else { distance.lesser(measured.get(simd)) });
+    }
+}
+
 impl Probe {
+    /// The sensor's place relative to the robot's centre, and the way that it faces.
     #[inline(always)]
-    fn read<S: Simd>(
-        &self,
-        simd: S,
-        world: &World,
-        source: u32,
-        columns: &mut Columns,
-        [walls, shadows]: [&[Nearby]; 2],
-    ) {
-        macro_rules! each {
-            (|$pack:ident, $nearby:pat_param in $lists:ident| $measured:expr) => {
-                for ($pack, $nearby) in columns.packs().zip($lists) {
-                    let reading = self.respond(simd, $pack, source, $measured);
-                    $pack[self.column].set(reading);
-                }
-            };
-        }
-        match self.kind {
-            SensorKind::Distance => {
-                each!(|pack, nearby in walls| self.wall_distance(simd, pack, nearby))
-            }
-            SensorKind::Light => {
-                each!(|pack, nearby in shadows| self.light_distance(simd, world, pack, nearby))
-            }
-            SensorKind::Floor => each!(|pack, _ in walls| self.shade(simd, world, pack)),
-            SensorKind::Bumper => {
-                each!(|pack, nearby in walls| self.bump(simd, world, pack, nearby))
-            }
-        }
-    }
-
-    /// The robot's heading, and the sensor's place relative to the robot's centre.
-    #[inline(always)]
-    fn place<S: Simd>(&self, simd: S, pack: &[Pack]) -> (Points<S>, Points<S>) {
+    fn place<S: Simd>(self, simd: S, pack: &[Pack]) -> (Points<S>, Points<S>) {
         let heading = get_point(simd, pack, HEADING_X);
-        (heading, splat(simd, self.offset).turned(heading))
+        (splat(simd, self.offset).turned(heading), splat(simd, self.axis).turned(heading))
     }
 
     #[inline(always)]
-    fn wall_distance<S: Simd>(&self, simd: S, pack: &[Pack], nearby: &Nearby) -> Real<S> {
-        let (heading, origin) = self.place(simd, pack);
-        let mut nearest = Real::splat(simd, self.response.range);
-        for &ray in &self.rays {
-            nearest = nearby.cast(simd, origin, splat(simd, ray).turned(heading), nearest);
-        }
-        nearest
-    }
-
-    #[inline(always)]
-    fn light_distance<S: Simd>(&self, simd: S, world: &World, pack: &[Pack], shadows: &Nearby) -> Real<S> {
-        let (heading, origin) = self.place(simd, pack);
-        let (position, axis) = (get_point(simd, pack, X) + origin, splat(simd, self.rays[0]).turned(heading));
-        let mut nearest = Real::splat(simd, self.response.range);
+    fn light_distance<S: Simd>(self, simd: S, world: &World, pack: &[Pack], shadows: &Nearby) -> Real<S> {
+        let (origin, axis) = self.place(simd, pack);
+        let position = get_point(simd, pack, X) + origin;
+        let mut nearest = Real::splat(simd, f32::INFINITY);
         for &light in &world.lights {
             let offset = get_point(simd, pack, light) - position;
             let distance = offset.square().sqrt();
             let mut is_seen = axis.dot(offset).simd_ge(distance * self.cos_half_cone);
             if world.shadows.is_some() {
-                is_seen &= shadows.cast(simd, origin, offset * distance.recip(), distance).simd_ge(distance);
+                is_seen &= shadows.cast(simd, [Ray::new(origin, offset * distance.recip())])[0].simd_ge(distance);
             }
             nearest = is_seen.select(distance.lesser(nearest), nearest);
         }
@@ -225,8 +201,8 @@ impl Probe {
     }
 
     #[inline(always)]
-    fn shade<S: Simd>(&self, simd: S, world: &World, pack: &[Pack]) -> Real<S> {
-        let position = get_point(simd, pack, X) + self.place(simd, pack).1;
+    fn shade<S: Simd>(self, simd: S, world: &World, pack: &[Pack]) -> Real<S> {
+        let position = get_point(simd, pack, X) + self.place(simd, pack).0;
         let mut shade = Real::splat(simd, 1.0);
         world.patches.for_each_near(
             simd,
@@ -242,13 +218,12 @@ impl Probe {
     }
 
     #[inline(always)]
-    fn bump<S: Simd>(&self, simd: S, world: &World, pack: &[Pack], nearby: &Nearby) -> Real<S> {
+    fn bump<S: Simd>(self, simd: S, world: &World, pack: &[Pack], nearby: &Nearby) -> Real<S> {
         let touching = pack[TOUCHING].get(simd).simd_gt(0.0);
         let mut is_pressed = Mask::splat(simd, false);
         if touching.any_true() {
-            let axis = splat(simd, self.rays[0]).turned(get_point(simd, pack, HEADING_X));
             // A blocked robot may have stopped a whole step short of the wall.
-            let reach = world.wheels.body + world.wheels.longest_step;
+            let (axis, reach) = (self.place(simd, pack).1, world.wheels.body + world.wheels.longest_step);
             nearby.for_each_wall(
                 simd,
                 #[inline(always)]
@@ -258,32 +233,6 @@ impl Probe {
             );
         }
         flag(simd, touching & is_pressed)
-    }
-
-    /// From the measured quantity to the reading: table, noise, gain, limits, rounding.
-    #[inline(always)]
-    fn respond<S: Simd>(&self, simd: S, pack: &[Pack], source: u32, measured: Real<S>) -> Real<S> {
-        let response = &self.response;
-        let mut reading = response.interpolate(
-            simd,
-            measured,
-            #[inline(always)]
-            |piece| piece.reading,
-        );
-        if response.is_noisy {
-            let relative = response.interpolate(
-                simd,
-                measured,
-                #[inline(always)]
-                |piece| piece.noise,
-            );
-            reading += (relative * reading.abs() + response.noise) * noise(simd, pack).bell(source);
-        }
-        if let Some(gain) = self.gain_column {
-            reading *= pack[gain].get(simd);
-        }
-        reading = reading.limit(response.limits[0], response.limits[1]);
-        if response.whole { reading.floor() } else { reading }
     }
 }
 
@@ -310,12 +259,12 @@ impl Group {
 }
 
 #[inline(always)]
-fn proximity<S: Simd>(simd: S, senses: &Senses, columns: &mut Columns) {
+fn proximity<S: Simd>(simd: S, full_scales: &[(usize, f32)], columns: &mut Columns) {
     for pack in columns.packs() {
         let mut highest = Real::splat(simd, 0.0);
-        for probe in senses.probes.iter().filter(|probe| probe.kind == SensorKind::Distance) {
-            highest = (pack[probe.column].get(simd) / probe.response.limits[1]).greater(highest);
+        for &(column, scale) in full_scales {
+            highest = (pack[column].get(simd) * scale).greater(highest);
         }
-        pack[PROXIMITY].set(highest);
+        pack[PROXIMITY].set(highest.lesser(Real::splat(simd, 1.0)));
     }
 }

@@ -134,6 +134,7 @@ impl World {
     }
 
     /// The columns that hold the controller's inputs, in order.
+    #[inline(always)]
     pub fn input_columns(&self) -> &[usize] {
         &self.senses.input_columns
     }
@@ -148,6 +149,7 @@ impl World {
     }
 
     /// A controller's columns begin here.
+    #[inline(always)]
     pub fn width(&self) -> usize {
         self.plan.initial.len()
     }

@@ -106,34 +106,65 @@ fn point<S: Simd>(simd: S, x: &Pack, y: &Pack) -> Points<S> {
     Vector::new(x.get(simd), y.get(simd))
 }
 
-/// Where the line through the origin along `ray` crosses a segment, in lengths of `ray`.
-///
-/// Two edges that share a corner compute the same side for it, so no ray slips between them.
-/// The hit is always a point of the segment, however nearly parallel the ray runs.
+/// A ray whose origin is `along` its direction, and `aside` to the left of that, from the robot's centre.
+#[derive(Clone, Copy)]
+pub struct Ray<S: Simd> {
+    pub direction: Points<S>,
+    pub along: Real<S>,
+    pub aside: Real<S>,
+}
+
+impl<S: Simd> Ray<S> {
+    #[inline(always)]
+    pub fn new(origin: Points<S>, direction: Points<S>) -> Self {
+        Self { direction, along: direction.dot(origin), aside: direction.cross(origin) }
+    }
+
+    /// Whether the ray's line crosses a segment, and how far ahead, times the direction's length.
+    ///
+    /// Two edges that share a corner compute the same side for it, so no ray slips between them.
+    /// The hit is always a point of the segment, however nearly parallel the ray runs.
+    #[inline(always)]
+    fn crossing(self, from: Points<S>, to: Points<S>) -> (Mask<S>, Real<S>) {
+        let Self { direction, along, aside } = self;
+        let (from_side, to_side) = (direction.cross(from) - aside, direction.cross(to) - aside);
+        let share = from_side / (from_side - to_side);
+        (size_bits(share).simd_le(1f32.to_bits()), (direction.dot(from) - along) + share * direction.dot(to - from))
+    }
+}
+
+/// Read as whole numbers, positive floats keep their order, and negatives and NaN come after them all.
+/// So one comparison does the work of two.
 #[inline(always)]
-fn crossing<S: Simd>(ray: Points<S>, from: Points<S>, to: Points<S>) -> (Mask<S>, Real<S>) {
-    let (from_side, to_side) = (ray.cross(from), ray.cross(to));
-    let share = from_side / (from_side - to_side);
-    let (from_along, to_along) = (ray.dot(from), ray.dot(to));
-    (share.simd_ge(0.0) & share.simd_le(1.0), from_along + share * (to_along - from_along))
+fn size_bits<S: Simd>(value: Real<S>) -> Bits<S> {
+    value.bitcast()
 }
 
 impl Nearby {
-    /// The distance along a unit `ray` to the first wall, or `nearest` if that is less.
+    /// The distance along each unit ray to the first wall, or infinity.
     #[inline(always)]
-    pub fn cast<S: Simd>(&self, simd: S, origin: Points<S>, ray: Points<S>, mut nearest: Real<S>) -> Real<S> {
+    pub fn cast<S: Simd, const N: usize>(&self, simd: S, rays: [Ray<S>; N]) -> [Real<S>; N] {
+        let mut nearest = [size_bits(Real::splat(simd, f32::INFINITY)); N];
         for [x0, y0, x1, y1] in &self.edges {
-            let (crosses, distance) = crossing(ray, point(simd, x0, y0) - origin, point(simd, x1, y1) - origin);
-            nearest = (crosses & distance.simd_ge(0.0)).select(distance.lesser(nearest), nearest);
+            let (from, to) = (point(simd, x0, y0), point(simd, x1, y1));
+            for (nearest, ray) in nearest.iter_mut().zip(rays) {
+                let (crosses, distance) = ray.crossing(from, to);
+                *nearest = crosses.select(size_bits(distance).min(*nearest), *nearest);
+            }
         }
         for [x, y, radius] in &self.circles {
-            let (centre, radius) = (point(simd, x, y) - origin, radius.get(simd));
-            let (along, aside) = (ray.dot(centre), ray.cross(centre));
-            // A miss takes the root of a negative number, and NaN never wins.
-            let distance = along - (radius * radius - aside * aside).sqrt();
-            nearest = along.simd_ge(0.0).select(distance.lesser(nearest), nearest);
+            let (centre, radius) = (point(simd, x, y), radius.get(simd));
+            for (nearest, ray) in nearest.iter_mut().zip(rays) {
+                let (along, aside) = (ray.direction.dot(centre) - ray.along, ray.direction.cross(centre) - ray.aside);
+                // A miss takes the root of a negative number, which is NaN.
+                *nearest = size_bits(along - (radius * radius - aside * aside).sqrt()).min(*nearest);
+            }
         }
-        nearest
+        let mut distances = [Real::splat(simd, 0.0); N];
+        for (distance, nearest) in distances.iter_mut().zip(nearest) {
+            *distance = nearest.bitcast();
+        }
+        distances
     }
 
     /// Calls `visit` with the unit vector toward each wall, and the distance to it.
@@ -161,29 +192,22 @@ impl Nearby {
             touches |= nearest_on_segment(zero - centre, step - centre).square().simd_lt(reach * reach);
         }
 
-        // Most steps are far from every edge, which one distance from their middle shows.
-        let middle = step * Real::splat(simd, 0.5);
+        let (middle, path) = (step * Real::splat(simd, 0.5), Ray::new(zero, step));
         let reach = (middle.square().sqrt() + body) * 1.001;
-        let mut is_close = Mask::splat(simd, false);
         for [x0, y0, x1, y1] in &self.edges {
-            let nearest = nearest_on_segment(point(simd, x0, y0) - middle, point(simd, x1, y1) - middle);
-            is_close |= nearest.square().simd_lt(reach * reach);
-        }
-        if is_close.all_false() {
-            return touches;
-        }
-
-        // Two segments either cross, or are nearest at an end of one. The step's start is clear.
-        let mut touches_edge = Mask::splat(simd, false);
-        for [x0, y0, x1, y1] in &self.edges {
+            // Most steps are far from most edges, which one distance from their middle shows.
             let (from, to) = (point(simd, x0, y0), point(simd, x1, y1));
-            let (crosses, along) = crossing(step, from, to);
-            touches_edge |= (crosses & along.simd_ge(0.0) & along.simd_le(step.square()))
-                | nearest_on_segment(from - step, to - step).square().simd_lt(body * body)
-                | nearest_on_segment(zero - from, step - from).square().simd_lt(body * body)
-                | nearest_on_segment(zero - to, step - to).square().simd_lt(body * body);
+            let is_close = nearest_on_segment(from - middle, to - middle).square().simd_lt(reach * reach);
+            if is_close.any_true() {
+                // Two segments either cross, or are nearest at an end of one. The step's start is clear.
+                let (crosses, along) = path.crossing(from, to);
+                let nearest = (nearest_on_segment(from - step, to - step).square())
+                    .lesser(nearest_on_segment(zero - from, step - from).square())
+                    .lesser(nearest_on_segment(zero - to, step - to).square());
+                touches |= is_close
+                    & (nearest.simd_lt(body * body) | (crosses & size_bits(along).simd_le(size_bits(step.square()))));
+            }
         }
-        // Masking keeps a lane's answer the same whether or not a neighbour was close to a wall.
-        touches | (touches_edge & is_close)
+        touches
     }
 }

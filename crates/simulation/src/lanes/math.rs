@@ -3,14 +3,14 @@
 use super::*;
 use std::f32::consts::{LOG2_E, SQRT_2};
 
-/// Evaluates a polynomial, highest power first.
+/// Evaluates a polynomial, highest power first. Odd and even powers are two chains that run side by side.
 #[inline(always)]
 fn polynomial<S: Simd, const N: usize>(x: Real<S>, coefficients: [f32; N]) -> Real<S> {
-    let mut sum = x.constant(coefficients[0]);
-    for &coefficient in &coefficients[1..] {
-        sum = sum * x + coefficient;
+    let (square, mut sums) = (x * x, [x.constant(coefficients[0]), x.constant(coefficients[1])]);
+    for place in 2..N {
+        sums[place % 2] = sums[place % 2] * square + coefficients[place];
     }
-    sum
+    sums[N % 2] * x + sums[(N - 1) % 2]
 }
 
 /// The largest angle, in radians, that [`cos_and_sinc`] takes.

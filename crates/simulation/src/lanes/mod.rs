@@ -4,6 +4,9 @@
 //! entered through [`on_lanes!`]. One call that is not inlined makes it ten times slower.
 //! It uses no fused multiply-add, and none of the vector `min`, `max` or approximate operations,
 //! whose results differ between instruction sets: [`Number`] has the replacements.
+//!
+//! A processor overlaps the work of several packs only while each one's chain of operations is
+//! short. So passes are split into several small loops, which is faster than one large one.
 
 mod instruction_set;
 pub mod math;
@@ -72,6 +75,9 @@ pub trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = 
     }
 }
 
+/// On x86 the vector `min` and `max` are exactly a compare and a select, and several times faster.
+const IS_X86: bool = cfg!(any(target_arch = "x86", target_arch = "x86_64"));
+
 impl<S: Simd> Number for Real<S> {
     #[inline(always)]
     fn constant(self, value: f32) -> Self {
@@ -80,12 +86,12 @@ impl<S: Simd> Number for Real<S> {
 
     #[inline(always)]
     fn lesser(self, other: Self) -> Self {
-        self.simd_lt(other).select(self, other)
+        if IS_X86 { self.min(other) } else { self.simd_lt(other).select(self, other) }
     }
 
     #[inline(always)]
     fn greater(self, other: Self) -> Self {
-        self.simd_gt(other).select(self, other)
+        if IS_X86 { self.max(other) } else { self.simd_gt(other).select(self, other) }
     }
 }
 
