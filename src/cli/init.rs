@@ -11,7 +11,7 @@ use std::path::PathBuf;
 #[command(after_help = format!("Presets: {}\n\nExample:\n  glassbot init light-net --out my-task.toml", presets::names().collect::<Vec<_>>().join(", ")))]
 pub struct Init {
     /// A built-in task, arena or robot
-    #[arg(default_value = "maze-rbf")]
+    #[arg(default_value = "maze-best")]
     preset: String,
     /// Write it to this new file
     #[arg(long, value_name = "FILE")]

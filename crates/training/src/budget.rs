@@ -39,6 +39,21 @@ pub struct Tally {
     pub first_success: Option<Cost>,
 }
 
+impl Tally {
+    pub(crate) fn note_success(&mut self) {
+        self.first_success.get_or_insert(self.spent);
+    }
+
+    /// Takes in the cost of work that was counted apart.
+    pub(crate) fn add(&mut self, part: &Self) {
+        self.spent.evaluations += part.spent.evaluations;
+        self.spent.steps += part.spent.steps;
+        if part.first_success.is_some() {
+            self.note_success();
+        }
+    }
+}
+
 impl Budget {
     /// How much is used, from 0 to 1.
     pub fn share_used(&self, tally: &Tally) -> f64 {

@@ -74,7 +74,7 @@ impl Training {
     pub fn new(experiment: Experiment) -> Result<Self, Invalid> {
         let world = World::new(experiment.task.clone())?;
         let species = Species::new(&experiment.controller, &world.task.robot, experiment.start_from.as_ref())?;
-        experiment.trainer.check(&species).map_err(|fault| fault.under("trainer"))?;
+        experiment.trainer.check(&species, &world.task.robot).map_err(|fault| fault.under("trainer"))?;
         experiment.budget.check()?;
         Ok(Self { lean_world: world.without_unused_parts(), experiment, world, species })
     }
@@ -156,9 +156,9 @@ impl Training {
     pub fn finish(&self, run: &Run) -> Result<Trained, Invalid> {
         let (world, mut tally) = (&self.world, run.tally.clone());
         let mut judge = Judge { world, trials: world.training_trials(run.seed), tally: &mut tally };
-        let (controller, fitness) = run.trainer.champion(&self.species, &mut judge)?;
+        let (controller, record) = run.trainer.champion(&self.species, &mut judge)?;
         let test = summarise(world, &controller, &world.test_trials(run.seed), world.task.test.trials)?;
-        Ok(Trained { controller, fitness, test, tally, history: run.history.clone() })
+        Ok(Trained { controller, fitness: record.mean(), test, tally, history: run.history.clone() })
     }
 
     /// A whole run, with no checkpoints.

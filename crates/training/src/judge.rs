@@ -61,26 +61,22 @@ impl Judge<'_> {
         self.every_trial(count).unwrap_or_else(|| self.fresh_trials(count))
     }
 
-    /// Runs every candidate on the same trials.
+    /// Runs every candidate on the same trials, as one whole evaluation each.
     pub fn ask(&mut self, candidates: &[Controller], trials: Range<u64>) -> Result<Vec<Record>, Invalid> {
-        let outcomes = evaluate(self.world, candidates, &self.trials, trials.clone())?;
-        let of_candidates = outcomes.trials.chunks((trials.end - trials.start) as usize);
-        let tell = |outcomes: &[glassbot_simulation::Outcome]| {
-            let record = Record::of(outcomes);
-            self.tally.count(
-                outcomes.iter().map(|outcome| u64::from(outcome.steps)).sum(),
-                record.successes == record.trials,
-            );
-            record
-        };
-        Ok(of_candidates.map(tell).collect())
+        let records = self.run(candidates, trials)?;
+        if let Some(first) = records.iter().position(|record| record.successes == record.trials) {
+            // The candidates after it ran beside it, so their steps were spent, but they did not come first.
+            let evaluations = self.tally.spent.evaluations - (records.len() - 1 - first) as u64;
+            self.tally.first_success.get_or_insert(Cost { evaluations, ..self.tally.spent });
+        }
+        Ok(records)
     }
-}
 
-impl Tally {
-    /// Counts one evaluation.
-    pub(crate) fn count(&mut self, steps: u64, succeeded: bool) {
-        self.spent = Cost { evaluations: self.spent.evaluations + 1, steps: self.spent.steps + steps };
-        self.first_success = self.first_success.or(succeeded.then_some(self.spent));
+    /// As [`Self::ask`], for trials that are only a part of what decides success.
+    pub fn run(&mut self, candidates: &[Controller], trials: Range<u64>) -> Result<Vec<Record>, Invalid> {
+        let outcomes = evaluate(self.world, candidates, &self.trials, trials.clone())?;
+        self.tally.spent.evaluations += candidates.len() as u64;
+        self.tally.spent.steps += outcomes.steps();
+        Ok(outcomes.trials.chunks((trials.end - trials.start) as usize).map(Record::of).collect())
     }
 }

@@ -102,7 +102,7 @@ fn experiment_of(mut table: Table, default_name: &str) -> Result<Experiment> {
     Ok(Experiment {
         name: name.map_or(Ok(default_name.into()), |name| typed("name", name))?,
         controller: typed_by_kind("controller", section("controller"), "machine")?,
-        trainer: typed_by_kind("trainer", section("trainer"), "ranking-ga")?,
+        trainer: typed_by_kind("trainer", section("trainer"), "default")?,
         budget: budget
             .map_or(Ok(Budget { steps: Some(DEFAULT_STEPS), ..Budget::default() }), |budget| typed("budget", budget))?,
         start_from: start_from.map(load_start).transpose()?,

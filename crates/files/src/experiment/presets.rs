@@ -12,8 +12,11 @@ pub type Presets = &'static [(&'static str, &'static str)];
 pub const TASKS: Presets = presets!("tasks":
     "light-net",
     "light-mealy",
+    "light-best",
     "maze-rbf",
     "maze-q",
+    "maze-hybrid",
+    "maze-best",
 );
 pub const ARENAS: Presets = presets!("arenas": "light-field", "maze-train", "maze-test");
 pub const ROBOTS: Presets =

@@ -1,7 +1,11 @@
 //! The trainers. Each is plain state with its settings inside, and takes one generation at a time.
 
+pub mod cma_es;
+pub mod hybrid;
+pub mod ladder;
 mod population;
 pub mod q_learning;
+mod race;
 pub mod random_search;
 pub mod ranking_ga;
 pub mod tournament_ga;
@@ -9,14 +13,17 @@ pub mod tournament_ga;
 use crate::genome::{Kind, Species};
 use crate::judge::{Judge, Record};
 use glassbot_controllers::Controller;
-use glassbot_simulation::Random;
 use glassbot_simulation::invalid::{Invalid, require};
+use glassbot_simulation::{Random, task::Robot};
 use serde::{Deserialize, Serialize};
 
 /// The `[trainer]` table of an experiment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum TrainerPlan {
+    Default(ladder::Settings),
+    CmaEs(cma_es::Settings),
+    Hybrid(hybrid::Settings),
     RankingGa(ranking_ga::Settings),
     TournamentGa(tournament_ga::Settings),
     QLearning(q_learning::Settings),
@@ -25,12 +32,15 @@ pub enum TrainerPlan {
 
 impl Default for TrainerPlan {
     fn default() -> Self {
-        Self::RankingGa(Default::default())
+        Self::Default(Default::default())
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Trainer {
+    Ladder(ladder::Ladder),
+    CmaEs(cma_es::CmaEs),
+    Hybrid(hybrid::Hybrid),
     RankingGa(ranking_ga::RankingGa),
     TournamentGa(tournament_ga::TournamentGa),
     QLearning(q_learning::Learner),
@@ -38,13 +48,14 @@ pub(crate) enum Trainer {
 }
 
 /// How a generation did.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Standing {
     pub leader: Record,
     pub mean: f64,
 }
 
 impl TrainerPlan {
-    pub(crate) fn check(&self, species: &Species) -> Result<(), Invalid> {
+    pub(crate) fn check(&self, species: &Species, robot: &Robot) -> Result<(), Invalid> {
         let go_together = matches!(self, Self::QLearning(_)) == matches!(species.kind, Kind::QTable(_));
         require(
             go_together,
@@ -52,6 +63,9 @@ impl TrainerPlan {
             "a controller of kind \"q-table\" and the trainer \"q-learning\" go only with each other",
         )?;
         match self {
+            Self::Default(settings) => settings.check(),
+            Self::CmaEs(settings) => settings.check(species),
+            Self::Hybrid(settings) => settings.check(species, robot),
             Self::RankingGa(settings) => settings.check(),
             Self::TournamentGa(settings) => settings.check(),
             Self::QLearning(settings) => settings.check(),
@@ -61,6 +75,9 @@ impl TrainerPlan {
 
     pub(crate) fn start(&self, species: &Species) -> Trainer {
         match (self.clone(), &species.kind) {
+            (Self::Default(settings), _) => Trainer::Ladder(ladder::Ladder::new(settings)),
+            (Self::CmaEs(settings), _) => Trainer::CmaEs(cma_es::CmaEs::new(settings)),
+            (Self::Hybrid(settings), _) => Trainer::Hybrid(hybrid::Hybrid::new(settings)),
             (Self::RankingGa(settings), _) => Trainer::RankingGa(ranking_ga::RankingGa::new(settings)),
             (Self::TournamentGa(settings), _) => Trainer::TournamentGa(tournament_ga::TournamentGa::new(settings)),
             (Self::RandomSearch(settings), _) => Trainer::RandomSearch(random_search::RandomSearch::new(settings)),
@@ -82,6 +99,9 @@ impl Trainer {
         judge: &mut Judge,
     ) -> Result<Standing, Invalid> {
         match self {
+            Self::Ladder(trainer) => trainer.generation(species, random, judge),
+            Self::CmaEs(trainer) => trainer.generation(species, random, judge),
+            Self::Hybrid(trainer) => trainer.generation(species, random, judge),
             Self::RankingGa(trainer) => trainer.generation(species, random, judge),
             Self::TournamentGa(trainer) => trainer.generation(species, random, judge),
             Self::RandomSearch(trainer) => trainer.generation(species, random, judge),
@@ -89,13 +109,16 @@ impl Trainer {
         }
     }
 
-    /// The controller to keep, and its score in training.
-    pub fn champion(&self, species: &Species, _judge: &mut Judge) -> Result<(Controller, f64), Invalid> {
+    /// The controller to keep, and its record in training.
+    pub fn champion(&self, species: &Species, judge: &mut Judge) -> Result<(Controller, Record), Invalid> {
         Ok(match self {
+            Self::Ladder(trainer) => trainer.champion(species, judge)?,
+            Self::CmaEs(trainer) => trainer.champion(species, judge)?,
+            Self::Hybrid(trainer) => trainer.champion(species, judge)?,
             Self::RankingGa(trainer) => trainer.population.champion(species),
             Self::TournamentGa(trainer) => trainer.population.champion(species),
             Self::RandomSearch(trainer) => trainer.population.champion(species),
-            Self::QLearning(learner) => (Controller::QTable(learner.table.clone()), learner.recent.mean()),
+            Self::QLearning(learner) => (Controller::QTable(learner.table.clone()), learner.recent),
         })
     }
 }

@@ -51,7 +51,7 @@ impl Population {
         Ok(Standing { leader: self.0[0].record, mean })
     }
 
-    pub fn champion(&self, species: &Species) -> (Controller, f64) {
-        (species.express(&self.0[0].genome), self.0[0].record.mean())
+    pub fn champion(&self, species: &Species) -> (Controller, Record) {
+        (species.express(&self.0[0].genome), self.0[0].record)
     }
 }

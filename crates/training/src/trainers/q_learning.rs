@@ -3,7 +3,7 @@
 //! One run is sequential, so it fills one lane. Several runs share a block, and do not affect each other.
 
 use super::Standing;
-use crate::budget::{Budget, Cost};
+use crate::budget::{Budget, Cost, Tally};
 use crate::judge::{Judge, Record};
 use glassbot_controllers::QTable;
 use glassbot_controllers::q_table::{best_value, pick_action, running_totals, states_and_draws};
@@ -159,7 +159,8 @@ pub(crate) fn learn_side_by_side(
             let (learner, steps) = (&mut *seat.learner, u64::from(outcome.steps));
             learner.recent.add(Record::of(&[outcome]));
             learner.spent = Cost { evaluations: learner.spent.evaluations + 1, steps: learner.spent.steps + steps };
-            seat.judge.tally.count(steps, outcome.success);
+            let spent = Cost { evaluations: 1, steps };
+            seat.judge.tally.add(&Tally { spent, first_success: outcome.success.then_some(spent), ..Tally::default() });
             if learner.recent.trials < learner.settings.episodes
                 && budget.share_of_work(seat.judge.tally.spent).is_none_or(|share| share < 1.0)
             {

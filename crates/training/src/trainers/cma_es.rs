@@ -1,0 +1,229 @@
+//! CMA-ES for nets, with the default constants of Hansen's tutorial, and restarts that double the population.
+//!
+//! It samples through a Cholesky factor of the covariance, which needs no eigenvectors.
+
+use super::Standing;
+use super::population::check_sizes;
+use super::race::{Rating, pick_champion};
+use crate::genome::{Genome, Kind, NetSpecies, Species};
+use crate::judge::{Judge, Record};
+use glassbot_controllers::Controller;
+use glassbot_simulation::Random;
+use glassbot_simulation::invalid::{Invalid, require, within};
+use serde::{Deserialize, Serialize};
+
+const MAX_PARAMETERS: usize = 1000;
+const MAX_DOUBLINGS: usize = 4;
+const MAX_KEPT: usize = 16;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Settings {
+    /// Of the first search; each restart doubles it.
+    pub population: usize,
+    pub trials: u64,
+    /// The first standard deviation of each parameter.
+    pub step_size: f64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { population: 48, trials: 32, step_size: 0.7 }
+    }
+}
+
+impl Settings {
+    pub(super) fn check(&self, species: &Species) -> Result<(), Invalid> {
+        let suits = matches!(&species.kind, Kind::Net(net) if net.ranges.len() <= MAX_PARAMETERS);
+        require(suits, "kind", format_args!("CMA-ES trains nets of up to {MAX_PARAMETERS} parameters"))?;
+        within("population", self.population, 4..=5000)?;
+        check_sizes(self.population << MAX_DOUBLINGS, self.trials)?;
+        within("step_size", self.step_size, 1e-6..=1000.0)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct CmaEs {
+    settings: Settings,
+    search: Option<Search>,
+    restarts: usize,
+    /// The best mean of each search so far, with its score, best first. The last generation's leader joins them.
+    kept: Vec<(f64, Vec<f32>)>,
+    leader: Vec<f32>,
+}
+
+/// A normal distribution that moves toward its better samples.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Search {
+    mean: Vec<f64>,
+    sigma: f64,
+    /// Lower triangles, row by row.
+    covariance: Vec<Vec<f64>>,
+    factor: Vec<Vec<f64>>,
+    sigma_path: Vec<f64>,
+    covariance_path: Vec<f64>,
+    generations: u32,
+    /// The population's score, smoothed over generations; then its best, with the mean and generation at that time.
+    level: f64,
+    best: Option<(f64, Vec<f32>, u32)>,
+}
+
+fn single(values: &[f64]) -> Vec<f32> {
+    values.iter().map(|&value| value.clamp(-1e6, 1e6) as f32).collect()
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+fn net(species: &Species) -> &NetSpecies {
+    if let Kind::Net(net) = &species.kind { net } else { unreachable!("`check` admits only nets") }
+}
+
+impl CmaEs {
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, search: None, restarts: 0, kept: Vec::new(), leader: Vec::new() }
+    }
+
+    pub fn generation(
+        &mut self,
+        species: &Species,
+        random: &mut Random,
+        judge: &mut Judge,
+    ) -> Result<Standing, Invalid> {
+        let search = self.search.get_or_insert_with(|| match &species.ancestor {
+            Some(Genome::Reals(parameters)) if self.restarts == 0 => Search::new(parameters, self.settings.step_size),
+            _ => Search::new(&net(species).random(random), self.settings.step_size),
+        });
+        let count = self.settings.population << self.restarts.min(MAX_DOUBLINGS);
+        let draws: Vec<Vec<f64>> = (0..count).map(|_| search.mean.iter().map(|_| random.normal()).collect()).collect();
+        let steps: Vec<Vec<f64>> =
+            draws.iter().map(|draw| search.factor.iter().map(|row| dot(row, draw)).collect()).collect();
+        let point = |step: &Vec<f64>| {
+            single(&search.mean.iter().zip(step).map(|(mean, step)| mean + search.sigma * step).collect::<Vec<_>>())
+        };
+        let candidates: Vec<Controller> = steps.iter().map(|step| net(species).express(&point(step))).collect();
+        let range = judge.next_trials(self.settings.trials);
+        let records = judge.ask(&candidates, range)?;
+
+        let mut ranks: Vec<usize> = (0..count).collect();
+        ranks.sort_by(|&a, &b| records[b].total.total_cmp(&records[a].total));
+        let standing =
+            Standing { leader: records[ranks[0]], mean: records.iter().map(Record::mean).sum::<f64>() / count as f64 };
+        self.leader = point(&steps[ranks[0]]);
+        search.update(
+            &ranks[..count / 2].iter().map(|&index| (&draws[index][..], &steps[index][..])).collect::<Vec<_>>(),
+        );
+        if search.has_stalled(standing.mean, count) {
+            self.kept.extend(search.best.take().map(|(level, mean, _)| (level, mean)));
+            self.kept.push((standing.mean, self.leader.clone()));
+            self.kept.sort_by(|a, b| b.0.total_cmp(&a.0));
+            self.kept.truncate(MAX_KEPT);
+            (self.search, self.restarts) = (None, self.restarts + 1);
+        }
+        Ok(standing)
+    }
+
+    pub fn champion(&self, species: &Species, judge: &mut Judge) -> Result<(Controller, Record), Invalid> {
+        let current = self
+            .search
+            .iter()
+            .flat_map(|search| search.best.iter().map(|best| best.1.clone()).chain([single(&search.mean)]));
+        let points = current.chain(self.kept.iter().map(|kept| kept.1.clone())).chain([self.leader.clone()]);
+        let finalists =
+            points.map(Genome::Reals).chain(species.ancestor.clone()).map(|genome| species.express(&genome)).collect();
+        pick_champion(finalists, 4 * self.settings.trials, Rating::default(), judge)
+    }
+}
+
+impl Search {
+    fn new(start: &[f32], sigma: f64) -> Self {
+        let identity: Vec<Vec<f64>> =
+            (0..start.len()).map(|row| (0..=row).map(|column| f64::from(row == column)).collect()).collect();
+        Self {
+            mean: start.iter().map(|&value| value.into()).collect(),
+            sigma,
+            covariance: identity.clone(),
+            factor: identity,
+            sigma_path: vec![0.0; start.len()],
+            covariance_path: vec![0.0; start.len()],
+            generations: 0,
+            level: 0.0,
+            best: None,
+        }
+    }
+
+    /// `parents` are the better half, best first: each one's standard normal draw, and that draw times the factor.
+    fn update(&mut self, parents: &[(&[f64], &[f64])]) {
+        let n = self.mean.len() as f64;
+        let mut weights: Vec<f64> =
+            (1..=parents.len()).map(|rank| libm::log((parents.len() as f64 + 0.5) / rank as f64)).collect();
+        let total: f64 = weights.iter().sum();
+        weights.iter_mut().for_each(|weight| *weight /= total);
+        let mass = 1.0 / dot(&weights, &weights);
+        let sigma_rate = (mass + 2.0) / (n + mass + 5.0);
+        let damping = 1.0 + sigma_rate + 2.0 * (((mass - 1.0) / (n + 1.0)).sqrt() - 1.0).max(0.0);
+        let path_rate = (4.0 + mass / n) / (n + 4.0 + 2.0 * mass / n);
+        let rank_one = 2.0 / ((n + 1.3) * (n + 1.3) + mass);
+        let rank_mu = (2.0 * (mass - 2.0 + 1.0 / mass) / ((n + 2.0) * (n + 2.0) + mass)).min(1.0 - rank_one);
+        let expected_length = n.sqrt() * (1.0 - 1.0 / (4.0 * n) + 1.0 / (21.0 * n * n));
+
+        let follow = |path: &mut f64, rate: f64, step: f64| {
+            *path = (1.0 - rate) * *path + (rate * (2.0 - rate) * mass).sqrt() * step
+        };
+        for (index, path) in self.sigma_path.iter_mut().enumerate() {
+            follow(
+                path,
+                sigma_rate,
+                parents.iter().zip(&weights).map(|(parent, weight)| weight * parent.0[index]).sum(),
+            );
+        }
+        let length = dot(&self.sigma_path, &self.sigma_path).sqrt() / expected_length;
+        // While the step size is catching up, the covariance's path rests.
+        let is_steady = length < 1.4 + 2.0 / (n + 1.0);
+        for index in 0..self.mean.len() {
+            let step: f64 = parents.iter().zip(&weights).map(|(parent, weight)| weight * parent.1[index]).sum();
+            self.mean[index] += self.sigma * step;
+            follow(&mut self.covariance_path[index], path_rate, if is_steady { step } else { 0.0 });
+        }
+        for (index, row) in self.covariance.iter_mut().enumerate() {
+            let own = rank_one * self.covariance_path[index];
+            row.iter_mut()
+                .zip(&self.covariance_path)
+                .for_each(|(cell, other)| *cell = (1.0 - rank_one - rank_mu) * *cell + own * other);
+            for ((_, step), weight) in parents.iter().zip(&weights) {
+                let own = rank_mu * weight * step[index];
+                row.iter_mut().zip(*step).for_each(|(cell, other)| *cell += own * other);
+            }
+        }
+        self.sigma = (self.sigma * libm::exp(sigma_rate / damping * (length - 1.0))).min(1e6);
+        self.generations += 1;
+        // The covariance changes slowly when there are many parameters, and factoring it costs n^3.
+        if self.generations.is_multiple_of((0.1 / (rank_one + rank_mu) / n.sqrt()) as u32 + 1) {
+            self.refactor();
+        }
+    }
+
+    fn refactor(&mut self) {
+        for row in 0..self.mean.len() {
+            for column in 0..=row {
+                let rest =
+                    self.covariance[row][column] - dot(&self.factor[row][..column], &self.factor[column][..column]);
+                self.factor[row][column] =
+                    if row == column { rest.max(1e-20).sqrt() } else { rest / self.factor[column][column] };
+            }
+        }
+    }
+
+    /// Notes a generation's mean score, and says whether the search has stopped gaining.
+    fn has_stalled(&mut self, score: f64, population: usize) -> bool {
+        self.level += (score - self.level) / f64::from(self.generations.min(10));
+        if self.best.as_ref().is_none_or(|best| self.level > best.0) {
+            self.best = Some((self.level, single(&self.mean), self.generations));
+        }
+        let idle = self.generations - self.best.as_ref().map_or(0, |best| best.2);
+        let widest =
+            self.covariance.iter().enumerate().map(|(index, row)| row[index]).fold(0.0, f64::max).sqrt() * self.sigma;
+        idle as usize > 100 + 30 * self.mean.len() / population || !(1e-6..1e4).contains(&widest)
+    }
+}

@@ -1,0 +1,233 @@
+//! The maze paper's future work: one population of RBF nets and Q-learning agents, which pass rules to each other.
+//!
+//! Nets vary by mutation, and tables by learning for a few episodes in each generation. All are
+//! ranked on the same trials. A child is of its mother's kind; a father of the other kind gives it rules.
+
+use super::q_learning::{self, Learner};
+use super::race::{Rating, pick_champion};
+use super::{Standing, tournament_ga};
+use crate::budget::{Budget, Tally};
+use crate::genome::{Genome, Kind, Species, blank_table};
+use crate::judge::{Judge, Record};
+use glassbot_controllers::levels::combination;
+use glassbot_controllers::net::{Design, NetInput, Shape};
+use glassbot_controllers::{Controller, QTable, respond};
+use glassbot_simulation::invalid::{Invalid, require, within};
+use glassbot_simulation::task::Robot;
+use glassbot_simulation::{Random, Trials, World};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Settings {
+    /// How many of the population are Q-learning agents. The rest are nets.
+    pub tables: usize,
+    /// The chance that a child's father is drawn from the whole population, and not from its mother's kind.
+    pub exchange: f64,
+    pub evolution: tournament_ga::Settings,
+    /// Its `episodes` are what each table learns from in a generation.
+    pub learning: q_learning::Settings,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let learning = q_learning::Settings { episodes: 2, rise_episodes: Some(100), ..Default::default() };
+        Self { tables: 16, exchange: 0.5, evolution: Default::default(), learning }
+    }
+}
+
+impl Settings {
+    pub(super) fn check(&self, species: &Species, robot: &Robot) -> Result<(), Invalid> {
+        let reads_levels =
+            |design: &Design| matches!((&design.shape, &design.inputs[0]), (Shape::Rbf { .. }, NetInput::Levelled(_)));
+        let suits = matches!(&species.kind, Kind::Net(net) if reads_levels(&net.design) && !net.design.output.speeds.is_empty());
+        require(
+            suits,
+            "kind",
+            "the hybrid needs a controller of kind \"rbf\", with inputs = \"levels\" and round = true",
+        )?;
+        let values = blank_table(robot).map_err(|fault| Invalid::new("kind", fault))?.values.len();
+        self.evolution.check().map_err(|fault| fault.under("evolution"))?;
+        self.learning.check().map_err(|fault| fault.under("learning"))?;
+        within("tables", self.tables, 1..=(self.evolution.population - 1).min(10 * QTable::MAX_VALUES / values))?;
+        within("exchange", self.exchange, 0.0..=1.0)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Agent {
+    Net(Genome),
+    Table(Box<Learner>),
+}
+
+impl Agent {
+    fn is_table(&self) -> bool {
+        matches!(self, Self::Table(_))
+    }
+
+    fn express(&self, species: &Species) -> Controller {
+        match self {
+            Self::Net(genome) => species.express(genome),
+            Self::Table(learner) => Controller::QTable(learner.table.clone()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Hybrid {
+    settings: Settings,
+    /// Best first.
+    agents: Vec<Agent>,
+}
+
+impl Hybrid {
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, agents: Vec::new() }
+    }
+
+    pub fn generation(
+        &mut self,
+        species: &Species,
+        random: &mut Random,
+        judge: &mut Judge,
+    ) -> Result<Standing, Invalid> {
+        let Settings { tables, ref evolution, ref learning, .. } = self.settings;
+        let mut agents: Vec<Agent> = if self.agents.is_empty() {
+            let learner = Agent::Table(Box::new(Learner::new(learning.clone(), blank_table(&judge.world.task.robot)?)));
+            species
+                .founders(evolution.population - tables, random)
+                .into_iter()
+                .map(Agent::Net)
+                .chain(vec![learner; tables])
+                .collect()
+        } else {
+            [false, true]
+                .into_iter()
+                .flat_map(|of_tables| self.next_of_kind(of_tables, species, judge.world, random))
+                .collect()
+        };
+        learn(&mut agents, random, judge)?;
+
+        // A table samples its actions, so even fixed starts need new trials to show what it does.
+        let count = judge.every_trial(evolution.trials).map_or(evolution.trials, |all| all.end);
+        let (range, candidates) =
+            (judge.fresh_trials(count), agents.iter().map(|agent| agent.express(species)).collect::<Vec<_>>());
+        let mut ranked: Vec<(Record, Agent)> = judge.ask(&candidates, range)?.into_iter().zip(agents).collect();
+        ranked.sort_by(|a, b| b.0.total.total_cmp(&a.0.total));
+        let standing = Standing {
+            leader: ranked[0].0,
+            mean: ranked.iter().map(|(record, _)| record.mean()).sum::<f64>() / ranked.len() as f64,
+        };
+        self.agents = ranked.into_iter().map(|(_, agent)| agent).collect();
+        Ok(standing)
+    }
+
+    /// Each kind keeps its numbers and its share of the elite, or the quicker learner would drive the other out.
+    fn next_of_kind(&self, of_tables: bool, species: &Species, world: &World, random: &mut Random) -> Vec<Agent> {
+        let evolution = &self.settings.evolution;
+        let kin: Vec<&Agent> = self.agents.iter().filter(|agent| agent.is_table() == of_tables).collect();
+        let elite = (evolution.elite * kin.len()).div_ceil(evolution.population);
+        let mut next: Vec<Agent> = kin[..elite].iter().map(|&agent| agent.clone()).collect();
+        while next.len() < kin.len() {
+            let mother = kin[evolution.winner(kin.len(), random)];
+            let from_all = random.chance(self.settings.exchange);
+            let father = if from_all {
+                &self.agents[evolution.winner(self.agents.len(), random)]
+            } else {
+                kin[evolution.winner(kin.len(), random)]
+            };
+            let mut child = mother.clone();
+            match (&mut child, father) {
+                (Agent::Net(own), Agent::Net(other)) => *own = evolution.child(own, other, species, random),
+                (Agent::Net(Genome::Reals(own)), Agent::Table(other)) => rule_into_net(own, &other.table, random),
+                (Agent::Table(own), Agent::Net(_)) => {
+                    rules_into_table(&mut own.table, &father.express(species), world, random)
+                }
+                (Agent::Table(own), Agent::Table(other)) => cross_tables(&mut own.table, &other.table, random),
+                (Agent::Net(_), _) => unreachable!("a net's genome is real numbers"),
+            }
+            next.push(child);
+        }
+        next
+    }
+
+    pub fn champion(&self, species: &Species, judge: &mut Judge) -> Result<(Controller, Record), Invalid> {
+        let best_of = |of_tables: bool| self.agents.iter().filter(move |agent| agent.is_table() == of_tables).take(2);
+        pick_champion(
+            best_of(false).chain(best_of(true)).map(|agent| agent.express(species)).collect(),
+            8,
+            Rating::default(),
+            judge,
+        )
+    }
+}
+
+fn learn(agents: &mut [Agent], random: &mut Random, judge: &mut Judge) -> Result<(), Invalid> {
+    let mut tallies = vec![Tally::default(); agents.len()];
+    let mut learners = Vec::new();
+    for (agent, tally) in agents.iter_mut().zip(&mut tallies) {
+        if let Agent::Table(learner) = agent {
+            // A seed each, or copies of one table would all learn the same.
+            learners.push((
+                &mut **learner,
+                Judge { world: judge.world, trials: Trials { seed: random.bits(), ..judge.trials.clone() }, tally },
+            ));
+        }
+    }
+    q_learning::learn_side_by_side(judge.world, &Budget::default(), learners)?;
+    // One lucky episode is not a success on the task's trials.
+    tallies.into_iter().for_each(|tally| judge.tally.add(&Tally { first_success: None, ..tally }));
+    Ok(())
+}
+
+/// One of the table's rules, for a state that it has met, becomes one of the net's units.
+pub fn rule_into_net(parameters: &mut [f32], table: &QTable, random: &mut Random) {
+    let top_speed = table.speeds.iter().fold(0.0, |top: f32, speed| top.max(speed.abs()));
+    let met: Vec<usize> = (0..table.state_count()).filter(|&state| table.visits[state] > 0).collect();
+    let (first, second) = (*random.pick(&met), *random.pick(&met));
+    let state = if table.visits[first] >= table.visits[second] { first } else { second };
+    let centre = combination(&table.inputs, state)
+        .into_iter()
+        .zip(&table.inputs)
+        .map(|(level, input)| f32::from(level) / f32::from(input.top_level()));
+    // About one level wide, so that it speaks for this state and little else.
+    let width = 1.0 / f32::from(table.inputs[0].top_level());
+    let unit: Vec<f32> = centre
+        .chain([width])
+        .chain(table.commands(table.best_action(state)).map(|command| command / top_speed))
+        .collect();
+    let place = random.below(parameters.len() / unit.len()) * unit.len();
+    parameters[place..place + unit.len()].copy_from_slice(&unit);
+}
+
+/// In about half the states, what the net would do becomes the table's best action.
+pub fn rules_into_table(table: &mut QTable, net: &Controller, world: &World, random: &mut Random) {
+    let states: Vec<usize> = (0..table.state_count()).filter(|_| random.chance(0.5)).collect();
+    let readings = |&state: &usize| {
+        vec![
+            combination(&table.inputs, state)
+                .iter()
+                .zip(&table.inputs)
+                .map(|(&level, input)| input.reading_in(level))
+                .collect(),
+        ]
+    };
+    let answers = respond(world, net, &states.iter().map(readings).collect::<Vec<_>>());
+    for (state, answer) in states.into_iter().zip(answers) {
+        let (count, best) = (table.action_count(), table.values_of(state)[table.best_action(state)]);
+        let action = (0..count)
+            .find(|&action| table.commands(action) == answer[0])
+            .expect("the net rounds to the table's speeds");
+        // Far enough ahead to be taken nine times in ten, until learning says otherwise.
+        table.values[state * count + action] = best + libm::logf(9.0 * count as f32) / table.ln_k;
+    }
+}
+
+/// A coin for each state's row.
+fn cross_tables(table: &mut QTable, father: &QTable, random: &mut Random) {
+    let count = table.action_count();
+    for state in (0..father.state_count()).filter(|&state| father.visits[state] > 0 && random.chance(0.5)) {
+        table.values[state * count..][..count].copy_from_slice(father.values_of(state));
+        table.visits[state] = father.visits[state];
+    }
+}

@@ -1,0 +1,135 @@
+//! One small evolution: a few parents, and children that race them on fresh trials.
+
+use super::super::Standing;
+use super::super::race::{Entrant, Rating, Round, race};
+use super::GROWTH;
+use crate::genome::{Crossover, Genome, Kind, Mutation, Species};
+use crate::judge::{Judge, Record};
+use glassbot_simulation::{Invalid, Random};
+use serde::{Deserialize, Serialize};
+
+const PARENTS: usize = 4;
+const CHILDREN: usize = 44;
+/// Where trials are few and fixed, scores are exact, and small generations follow them sooner.
+const CHILDREN_ON_FIXED_TRIALS: usize = 16;
+const FIRST_TERM: u64 = 40;
+/// Lineages draw their trials below this number, and are compared on those from it on.
+const COMPARISON_TRIALS: u64 = 1 << 62;
+
+/// The trials that every child gets, on a rung.
+pub fn first_trials(height: usize) -> u64 {
+    4 << height
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Lineage {
+    /// Best first, with their records if the trials are fixed.
+    parents: Vec<(Genome, Record)>,
+    random: Random,
+    /// Of this term.
+    generations: u64,
+    pub standing: Option<Standing>,
+}
+
+impl Lineage {
+    pub fn new(ancestor: Option<Genome>, seed: u64) -> Self {
+        let parents = ancestor.into_iter().map(|genome| (genome, Record::default())).collect();
+        Self { parents, random: Random::new(seed, 0), generations: 0, standing: None }
+    }
+
+    pub fn leaders(&self) -> impl Iterator<Item = &Genome> {
+        self.parents.iter().map(|parent| &parent.0)
+    }
+
+    fn rounds(height: usize) -> [Round; 3] {
+        let first = first_trials(height);
+        [
+            Round { trials: first, kept: 12 },
+            Round { trials: 3 * first, kept: 3 },
+            Round { trials: 8 * first, kept: PARENTS },
+        ]
+    }
+
+    /// All the task's trials, if they are few enough to run in each race.
+    fn fixed_trials(judge: &Judge) -> Option<u64> {
+        judge.every_trial(Self::rounds(0).iter().map(|round| round.trials).sum()).map(|range| range.end)
+    }
+
+    pub fn generation(
+        &mut self,
+        height: usize,
+        species: &Species,
+        rating: Rating,
+        judge: &mut Judge,
+    ) -> Result<(), Invalid> {
+        let (rounds, children, first_trial) = match Self::fixed_trials(judge) {
+            Some(all) => (
+                vec![
+                    Round { trials: all.div_ceil(4), kept: 3 },
+                    Round { trials: all - all.div_ceil(4), kept: PARENTS },
+                ],
+                CHILDREN_ON_FIXED_TRIALS,
+                0,
+            ),
+            None => {
+                self.parents.iter_mut().for_each(|parent| parent.1 = Record::default());
+                (Self::rounds(height).into(), CHILDREN, self.random.bits() % (COMPARISON_TRIALS / 2))
+            }
+        };
+        // Children come first, so that one as good as its parent replaces it and the search can drift.
+        let mut field: Vec<Entrant<Genome>> = (0..children)
+            .map(|_| self.child(species))
+            .map(|genome| Entrant::new(species.express(&genome), genome))
+            .collect();
+        field.extend(self.parents.drain(..).map(|(genome, record)| Entrant {
+            record,
+            is_seeded: true,
+            ..Entrant::new(species.express(&genome), genome)
+        }));
+        let (winners, mean) = race(field, &rounds, first_trial, rating, judge)?;
+        self.standing = Some(Standing { leader: winners[0].record, mean });
+        self.parents = winners.into_iter().map(|winner| (winner.tag, winner.record)).collect();
+        self.generations += 1;
+        Ok(())
+    }
+
+    fn child(&mut self, species: &Species) -> Genome {
+        let Self { parents, random, .. } = self;
+        if parents.is_empty() {
+            return species.random(random);
+        }
+        let mother = &parents[random.below(parents.len()).min(random.below(parents.len()))].0;
+        if parents.len() > 1 && random.chance(0.1) {
+            return species.cross(mother, &random.pick(parents).0, Crossover::PerNeuron, random);
+        }
+        // No one size of step suits every task and stage, so each child draws its own.
+        let mut spread = |low: f64, high: f64| libm::exp(random.between(libm::log(low), libm::log(high)));
+        let chance = if matches!(species.kind, Kind::Net(_)) { spread(0.08, 1.0) } else { spread(0.005, 0.03) };
+        let (mutation, mut child) = (Mutation { chance, size: spread(0.05, 1.5) }, mother.clone());
+        species.mutate(&mut child, mutation, random);
+        child
+    }
+
+    /// Once the term is over, the leader's rating on trials that every lineage of the rung is given.
+    pub fn end_of_term(
+        &mut self,
+        height: usize,
+        species: &Species,
+        rating: Rating,
+        judge: &mut Judge,
+    ) -> Result<Option<f64>, Invalid> {
+        let is_fixed = Self::fixed_trials(judge).is_some();
+        // Trials double from rung to rung. The rest of the growth goes to generations.
+        let term = FIRST_TERM * GROWTH.pow(height as u32) / if is_fixed { 1 } else { 1 << height };
+        if self.generations < term {
+            return Ok(None);
+        }
+        self.generations = 0;
+        let (leader, mut record) = ([species.express(&self.parents[0].0)], self.parents[0].1);
+        if !is_fixed {
+            record = judge.run(&leader, COMPARISON_TRIALS..COMPARISON_TRIALS + 100 * first_trials(height))?[0];
+            self.standing = self.standing.map(|standing| Standing { leader: record, ..standing });
+        }
+        Ok(Some(rating.of(&leader[0], record)))
+    }
+}
