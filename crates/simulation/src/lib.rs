@@ -14,7 +14,7 @@ pub mod task;
 pub use engine::block::{Block, Crew};
 pub use engine::outcome::{Outcome, Outcomes, Summary};
 pub use engine::run::{Pairing, run, summarise};
-pub use engine::trace::{Trace, TraceStep, trace};
+pub use engine::trace::{Trace, TraceStep, trace, trace_steps};
 pub use engine::trials::{Start, Starts, Trials};
 pub use engine::world::World;
 pub use invalid::Invalid;

@@ -1,6 +1,6 @@
 //! Records trials step by step, through the same passes as any other run.
 
-use super::columns::LAYOUT;
+use super::columns::{LAYOUT, STEPS};
 use super::outcome::Outcome;
 use super::run::Pairing;
 use crate::invalid::Invalid;
@@ -31,11 +31,19 @@ pub struct TraceStep {
 
 /// A trace for each member in turn, on each trial of `range`.
 pub fn trace(pairing: Pairing, range: Range<u64>) -> Result<Vec<Trace>, Invalid> {
+    trace_steps(pairing, range, 0..u32::MAX)
+}
+
+/// As [`trace`], but keeps only some of the steps, so that a trial of any length fits in memory.
+pub fn trace_steps(pairing: Pairing, range: Range<u64>, steps: Range<u32>) -> Result<Vec<Trace>, Invalid> {
     let Pairing { world, crew, .. } = pairing;
     let mut traces = vec![Trace::default(); crew.size() * (range.end - range.start) as usize];
     let outcomes = pairing.run_share(&range, 0..traces.len(), |block, jobs| {
         for (lane, &job) in jobs.iter().enumerate() {
             let (trace, value) = (&mut traces[job], |column| block.columns.get(column, lane));
+            if !steps.contains(&(value(STEPS) as u32)) {
+                continue;
+            }
             if trace.steps.is_empty() {
                 trace.scene = value(LAYOUT).to_bits() as usize;
                 trace.lights = world
