@@ -4,6 +4,7 @@ mod eval;
 mod import;
 mod init;
 mod progress;
+mod report;
 mod show;
 mod train;
 mod words;
@@ -39,6 +40,7 @@ enum Command {
     Show(show::Show),
     Train(train::Train),
     Eval(eval::Eval),
+    Report(report::Report),
     Import(import::Import),
 }
 
@@ -91,6 +93,7 @@ impl Cli {
             Command::Show(command) => command.run(),
             Command::Train(command) => command.run(),
             Command::Eval(command) => command.run(),
+            Command::Report(command) => command.run(),
             Command::Import(command) => command.run(),
         })
     }

@@ -1,10 +1,12 @@
 use super::{Output, Settings, words};
 use crate::Result;
-use crate::files::drawing;
+use crate::files::plot::ArenaPicture;
+use crate::files::{drawing, text};
 use clap::Args;
 use glassbot_simulation::formula::FUNCTIONS;
 use serde_json::{Map, json};
 use std::fmt::Write;
+use std::path::{Path, PathBuf};
 
 /// Draw a task, and list what its formulas can use
 #[derive(Args)]
@@ -15,15 +17,23 @@ pub struct Show {
     /// Replace the task's arena with a preset or file
     #[arg(long)]
     arena: Option<String>,
+    /// Also save the arena as a picture
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,
 }
 
 impl Show {
     pub(super) fn run(self) -> Result<Output> {
-        let training = self.settings.load(&self.task, self.arena.as_deref())?.training()?;
+        let loaded = self.settings.load(&self.task, self.arena.as_deref())?;
+        let training = loaded.training()?;
         let (world, task) = (&training.world, &training.world.task);
         let (robot, arena) = (&task.robot, &task.arenas[0]);
+        if let Some(path) = &self.svg {
+            text::check_not_an_input(path, loaded.origins.names().map(Path::new))?;
+            text::write(path, ArenaPicture::described(&world.scenes[0].arena, &loaded.experiment.name).svg().as_str())?;
+        }
         let mut text = format!("{}{}\n\n", drawing::draw(arena), drawing::LEGEND);
         _ = writeln!(text, "Arena    {:?}, at most {} steps of {} s", arena.bounds, arena.steps, robot.time_step);
         if world.scenes.len() > 1 {
@@ -60,6 +70,7 @@ impl Show {
             _ = writeln!(text, "  {:20}  {}", names.join(", "), group[0].meaning);
         }
         FUNCTIONS.iter().for_each(|(form, meaning)| _ = writeln!(text, "  {form:20}  {meaning}"));
+        self.svg.iter().for_each(|path| _ = writeln!(text, "\nSaved the picture as {}.", path.display()));
         _ = writeln!(text, "\nNext:\n  glassbot train {}", self.task);
 
         let quantities: Map<_, _> =

@@ -9,6 +9,7 @@ pub mod evaluation;
 pub mod experiment;
 pub mod import;
 pub mod plot;
+pub mod report;
 pub mod run_folder;
 pub mod text;
 pub mod toml_writer;

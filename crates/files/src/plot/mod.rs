@@ -16,4 +16,5 @@ pub use axes::Frame;
 pub use chart::{LineChart, Series};
 pub use graph::state_graph;
 pub use page::{Block, Figure, PAGE, PLOTS, Page, Table};
+pub(crate) use svg::shortened;
 pub use svg::{Colour, Svg, number};

@@ -1,0 +1,100 @@
+//! A run's figures: its learning curves, its trajectories, and where it fails.
+
+use super::survey::{Shown, Survey};
+use crate::plot::{ArenaPicture, Colour, Figure, LineChart, Marker, Marks, Paths, Series, number};
+use glassbot_analysis::statistics::rate_interval;
+use glassbot_simulation::geometry::Point;
+use glassbot_simulation::{Outcome, Start, World};
+use glassbot_training::Generation;
+
+const SECTORS: usize = 12;
+
+pub fn learning_curves(history: &[Generation]) -> Vec<Figure> {
+    let series = |name: &str, value: fn(&Generation) -> f64| {
+        Series::new(name, history.iter().map(|row| [row.evaluations as f64, value(row)]))
+    };
+    let chart = |y_label: &str, y_range, series| {
+        LineChart { x_label: "evaluations".into(), y_label: y_label.into(), log_x: false, y_range, series }.svg()
+    };
+    let scores = vec![series("best candidate", |row| row.best), series("mean of all", |row| row.mean)];
+    let successes = vec![series("", |row| 100.0 * row.success_rate)];
+    vec![
+        Figure::new("learning-curve", "The score on each generation's own trials.", chart("score", None, scores)),
+        Figure::new(
+            "learning-success",
+            "The share of those trials in which the best candidate succeeded.",
+            chart("success (%)", Some([0.0, 100.0]), successes),
+        ),
+    ]
+}
+
+pub fn trajectory(place: usize, shown: &Shown) -> Figure {
+    let (trace, title) = (&shown.trace, shown.title());
+    let poses = trace.steps.iter().map(|step| step.pose).chain(shown.last_pose());
+    let mut picture = ArenaPicture::new(shown.arena(), &title);
+    let lines = vec![poses.map(|[x, y, _]| [x, y]).collect()];
+    picture.paths = vec![Paths { name: String::new(), colour: Colour::BLUE, lines }];
+    let (end_colour, end) =
+        if trace.outcome.success { (Colour::BLACK, Marker::Ring) } else { (Colour::RED, Marker::Cross) };
+    picture.marks = vec![
+        Marks::new("light", Colour::ORANGE, Marker::Star, trace.lights.iter().map(|&[x, y]| [x.into(), y.into(), 0.0])),
+        Marks::new("start", Colour::SKY, Marker::Arrow, (shown.first_step == 0).then(|| trace.steps[0].pose)),
+        Marks::new("end", end_colour, end, shown.last_pose()),
+    ];
+    let mut caption = format!("{title}, and scored {}.", number(trace.outcome.score.into()));
+    if trace.steps.len() < trace.outcome.steps as usize {
+        caption +=
+            &format!(" Steps {} to {} are drawn.", shown.first_step, shown.first_step as usize + trace.steps.len());
+    }
+    Figure::new(&format!("trajectory-{}", place + 1), &caption, picture.svg())
+}
+
+/// A mark for each trial in one scene: at its light if `at_lights`, and else at its start.
+pub fn failure_map(world: &World, survey: &Survey, scene: usize, at_lights: bool) -> Figure {
+    let trials: Vec<_> = survey.first.iter().filter(|(start, _)| start.scene == Some(scene)).collect();
+    let marks = |name: &str, colour, marker, is_wanted: fn(&Outcome) -> bool| {
+        let place = |start: &Start| start.light.filter(|_| at_lights).unwrap_or([start.x, start.y]);
+        let places = trials.iter().filter(|(_, outcome)| is_wanted(outcome)).map(|(start, _)| place(start));
+        let poses: Vec<[f64; 3]> = places.map(|[x, y]| [x, y, 0.0]).collect();
+        Marks::new(&format!("{name} ({})", poses.len()), colour, marker, poses)
+    };
+    let what = if at_lights { "Where the light was" } else { "Where the robot started" };
+    let mut picture = ArenaPicture::new(&world.scenes[scene].arena, &format!("{what}, by how the trial ended"));
+    picture.marks = vec![
+        marks("succeeded", Colour::SKY, Marker::Dot, |it| it.success),
+        marks("missed the goal", Colour::BLACK, Marker::Ring, |it| !it.success && !it.crashed),
+        marks("failed, touching a wall", Colour::RED, Marker::Cross, |it| !it.success && it.crashed),
+    ];
+    let (name, layout) = match world.scenes.len() {
+        1 => ("failures".into(), String::new()),
+        count => (format!("failures-{}", scene + 1), format!(" of layout {} of {count}", scene + 1)),
+    };
+    Figure::new(&name, &format!("{what} in {} trials{layout}.", trials.len()), picture.svg())
+}
+
+/// What a map cannot show: success by the heading at the start, or by the light's bearing from that heading.
+pub fn success_by_direction(survey: &Survey, of_light: bool) -> Option<Figure> {
+    let width = 360.0 / SECTORS as f64;
+    let mut sectors = [[0; 2]; SECTORS];
+    for (start, outcome) in &survey.first {
+        let bearing = |[x, y]: [f64; 2]| Point::new(x - start.x, y - start.y).degrees() - start.heading_deg;
+        let angle = start.light.filter(|_| of_light).map_or(start.heading_deg, bearing);
+        let [successes, trials] = &mut sectors[((angle + 180.0).rem_euclid(360.0) / width) as usize % SECTORS];
+        (*successes, *trials) = (*successes + u64::from(outcome.success), *trials + 1);
+    }
+    let mut series = Series::default();
+    for (sector, &[successes, trials]) in sectors.iter().enumerate().filter(|(_, [_, trials])| *trials > 0) {
+        let (angle, [low, high]) = ((sector as f64 + 0.5) * width - 180.0, rate_interval(successes, trials, 0.95));
+        series.points.push([angle, 100.0 * successes as f64 / trials as f64]);
+        series.band.push([angle, 100.0 * low, 100.0 * high]);
+    }
+    let (x_label, caption) = match of_light {
+        true => ("bearing of the light (degrees to the left)", "where the light lies as the robot starts"),
+        false => ("heading at the start (degrees)", "the heading at the start"),
+    };
+    let says_something = series.points.len() > 2 && survey.summary.is_sample;
+    let (x_label, y_label) = (x_label.into(), "success (%)".into());
+    let chart = LineChart { x_label, y_label, log_x: false, y_range: Some([0.0, 100.0]), series: vec![series] };
+    let caption = format!("Success by {caption}, with its 95% interval.");
+    says_something.then(|| Figure::new("success-by-direction", &caption, chart.svg()))
+}

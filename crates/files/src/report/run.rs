@@ -1,0 +1,178 @@
+//! The page for one run, section by section.
+
+use super::survey::{Shown, Survey, only_the_light_moves};
+use super::{figures, replay::replay};
+use crate::plot::{ArenaPicture, Block, Page, Table, number};
+use crate::run_folder::{CONTROLLER, EXPERIMENT, HISTORY, RESULT, RunResult, read_history, read_json};
+use crate::{LoadedController, LoadedExperiment, Result};
+use glassbot_analysis::statistics::rate_interval;
+use glassbot_controllers::Controller;
+use glassbot_simulation::{Start, Starts, Summary, Trials, World};
+use glassbot_training::Generation;
+use std::path::Path;
+
+/// What the walls and floors of all arena pictures may take up. A detailed arena gets fewer pictures.
+const ARENA_BYTES: usize = 1_000_000;
+const MOST_SCENES: usize = 4;
+
+pub struct RunReport {
+    pub task: LoadedExperiment,
+    pub controller: Controller,
+    /// How training went, if the folder says.
+    pub result: Option<RunResult>,
+    pub history: Vec<Generation>,
+    /// These are replayed first, before the trials that the report chooses.
+    pub starts: Vec<NamedStart>,
+}
+
+#[derive(Clone, Debug)]
+pub struct NamedStart {
+    pub name: String,
+    pub start: Start,
+}
+
+impl RunReport {
+    pub fn read(folder: &Path) -> Result<Self> {
+        let task = LoadedExperiment::load(&folder.join(EXPERIMENT).to_string_lossy(), &[])?;
+        let controller =
+            LoadedController::load(&folder.join(CONTROLLER), Some(&task.experiment.task))?.saved.controller;
+        let result = folder.join(RESULT).exists().then(|| read_json(&folder.join(RESULT))).transpose()?;
+        let history = if folder.join(HISTORY).exists() { read_history(folder)? } else { Vec::new() };
+        Ok(Self { task, controller, result, history, starts: Vec::new() })
+    }
+
+    pub fn page(&self) -> Result<Page> {
+        self.sections(&self.task.world()?).map_err(|error| self.task.locate(error))
+    }
+
+    fn sections(&self, world: &World) -> Result<Page> {
+        let (controller, seed) = (&self.controller, self.result.as_ref().map_or(1, |result| result.seed));
+        let survey = Survey::run(world, controller, world.test_trials(seed), world.task.test.trials)?;
+        let (scenes, trajectories) = pictures_that_fit(world, &survey);
+        let mut shown = Vec::new();
+        for NamedStart { name, start } in &self.starts {
+            world.check_start(start)?;
+            let trials = Trials::fresh(seed, Starts::Given([*start].into()));
+            shown.push(Shown::record(name.clone(), world, controller, &trials, 0)?);
+        }
+        shown.extend(Shown::listed_starts(world, controller, seed)?);
+        for (name, trial) in survey.notable(&scenes) {
+            shown.push(Shown::record(name.into(), world, controller, &survey.trials, trial)?);
+        }
+
+        let mut page = Page::new(&self.task.experiment.name, &self.subtitle());
+        page.section("Test", self.test(world, &survey.summary));
+        page.section("Replay", [replay(&world.task.robot, controller, &shown)?]);
+        let drawn = shown.iter().take(trajectories).enumerate().map(|(place, it)| figures::trajectory(place, it));
+        page.section("Trajectories", [Block::Figures(drawn.collect())]);
+        page.section("Failures", failures(world, &survey, Survey::from_anywhere(world, controller, seed), &scenes));
+        if !self.history.is_empty() {
+            let curves = Block::Figures(figures::learning_curves(&self.history));
+            page.section("Training", self.result.iter().map(training_facts).chain([curves]));
+        }
+        page.section("Score", score(world, &survey.summary));
+        Ok(page)
+    }
+
+    fn subtitle(&self) -> String {
+        let size = match &self.controller {
+            Controller::Machine(machine) if machine.states.len() == 1 => {
+                format!("A table of {} rules", machine.rule_count())
+            }
+            Controller::Machine(it) => format!("A machine of {} states and {} rules", it.states.len(), it.rule_count()),
+            Controller::Net(net) => {
+                format!("A net ({}) of {} parameters", self.controller.kind(), net.parameters.len())
+            }
+            Controller::QTable(it) => {
+                format!("A Q-table of {} states and {} actions", it.state_count(), it.action_count())
+            }
+        };
+        size + &self.result.as_ref().map_or(".".into(), |result| format!(", from seed {}.", result.seed))
+    }
+
+    /// The figures are measured anew, so they hold for the files as they are now.
+    fn test(&self, world: &World, summary: &Summary) -> Vec<Block> {
+        let Summary { trials, successes, crashes, is_sample, .. } = *summary;
+        let rate =
+            |part: u64| if is_sample { percent(part as f64 / trials as f64) } else { format!("{part} of {trials}") };
+        let mut facts = vec![
+            ("success", rate(successes)),
+            ("touched a wall", rate(crashes)),
+            ("mean steps", number(summary.mean_steps)),
+            ("score", number(summary.score)),
+        ];
+        facts.extend((summary.mean_zones > 0.0).then(|| ("mean zones", number(summary.mean_zones))));
+        let [low, high] = rate_interval(successes, trials, 0.95).map(percent);
+        let mut words = match is_sample {
+            true => format!(
+                "Of {trials} trials that training never saw, {successes} succeeded (95% interval {low} to {high}) and {crashes} touched a wall."
+            ),
+            false => "Nothing in the test is random, so each start ran once. This is not a sample.".into(),
+        };
+        words += " In mean steps, a failure counts as the limit.";
+        let was_cut_short = is_sample && trials < world.task.test.trials;
+        if let Some(RunResult { test, .. }) = self.result.as_ref().filter(|result| result.test != *summary) {
+            let (success, score) = (percent(test.success_rate), number(test.score));
+            words += &format!(" Training's own test, of {} trials, gave {success} and a score of {score}", test.trials);
+            words += if was_cut_short { "." } else { ": the controller, the task or glassbot has changed since." };
+        }
+        vec![facts_block(facts), Block::Text(words)]
+    }
+}
+
+/// The scenes to show, and how many trajectories there is room for.
+fn pictures_that_fit(world: &World, survey: &Survey) -> (Vec<usize>, usize) {
+    let bytes = |scene: usize| ArenaPicture::new(&world.scenes[scene].arena, "").svg().as_str().len();
+    let largest = survey.worst_scenes(world, MOST_SCENES).into_iter().map(bytes).max().unwrap_or(1);
+    let pictures = ARENA_BYTES / largest;
+    // Each scene is drawn for the replay and for its map.
+    let scenes = survey.worst_scenes(world, (pictures / 4).clamp(1, MOST_SCENES));
+    let trajectories = pictures.saturating_sub(2 * scenes.len()).max(1);
+    (scenes, trajectories)
+}
+
+fn failures(world: &World, test: &Survey, from_anywhere: Option<Survey>, scenes: &[usize]) -> Vec<Block> {
+    let (survey, at_lights) = (from_anywhere.as_ref().unwrap_or(test), only_the_light_moves(world));
+    let maps = scenes.iter().map(|&scene| figures::failure_map(world, survey, scene, at_lights));
+    let mut blocks = vec![Block::Figures(maps.chain(figures::success_by_direction(survey, at_lights)).collect())];
+    if let Some(Survey { summary: Summary { successes, trials, .. }, .. }) = from_anywhere {
+        let words = "The test starts only where the arena lists, so here the robot started anywhere instead";
+        blocks.insert(0, Block::Text(format!("{words}: {successes} of {trials} such trials succeeded.")));
+    }
+    blocks
+}
+
+fn training_facts(result: &RunResult) -> Block {
+    let first_success = result.first_success.map_or("never".into(), |cost| cost.evaluations.to_string());
+    facts_block(vec![
+        ("generations", result.generations.to_string()),
+        ("evaluations", result.evaluations.to_string()),
+        ("million steps", number(result.steps as f64 / 1e6)),
+        ("seconds", format!("{:.2}", result.seconds)),
+        ("first success, at evaluation", first_success),
+    ])
+}
+
+/// Each named part with its mean, which shows the term that a champion exploits.
+fn score(world: &World, summary: &Summary) -> Vec<Block> {
+    let (score, success) = (&world.task.score, &world.task.trial.success);
+    let parts = score.parts.iter().chain(&score.each_step);
+    let parts = parts.filter_map(|(name, formula)| Some((name.as_str(), formula, *summary.parts.get(name)?)));
+    let rows =
+        [("success", success, summary.success_rate), ("score", &score.total, summary.score)].into_iter().chain(parts);
+    let row = |(name, formula, mean): (&str, &String, f64)| vec![name.into(), number(mean), formula.clone()];
+    vec![Block::Table(Table::new(&["name", "mean in the test", "formula"], rows.map(row)))]
+}
+
+fn facts_block(facts: Vec<(&str, String)>) -> Block {
+    Block::Facts(facts.into_iter().map(|(name, value)| (name.into(), value)).collect())
+}
+
+/// Only all is 100%, and only none is 0%.
+pub(super) fn percent(share: f64) -> String {
+    match 100.0 * share {
+        rare if rare > 0.0 && rare < 0.05 => "<0.1%".into(),
+        most if (99.95..100.0).contains(&most) => ">99.9%".into(),
+        other => format!("{other:.1}%"),
+    }
+}
