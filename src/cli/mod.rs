@@ -1,6 +1,7 @@
 //! The command line: arguments in, results out. Each command has a file, and no logic of its own.
 
 mod eval;
+mod export;
 mod import;
 mod init;
 mod progress;
@@ -42,6 +43,7 @@ enum Command {
     Eval(eval::Eval),
     Report(report::Report),
     Import(import::Import),
+    Export(export::Export),
 }
 
 /// Overrides of a task's keys.
@@ -95,6 +97,7 @@ impl Cli {
             Command::Eval(command) => command.run(),
             Command::Report(command) => command.run(),
             Command::Import(command) => command.run(),
+            Command::Export(command) => command.run(),
         })
     }
 }

@@ -7,6 +7,7 @@ pub mod drawing;
 mod error;
 pub mod evaluation;
 pub mod experiment;
+pub mod export;
 pub mod import;
 pub mod plot;
 pub mod report;

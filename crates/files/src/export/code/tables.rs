@@ -1,0 +1,108 @@
+//! The numbers of nets and Q-tables, as rows of text.
+
+use super::language::{Language, list};
+use glassbot_controllers::levels::combination;
+use glassbot_controllers::net::{Activation, Design, Shape};
+use glassbot_controllers::{Net, QTable};
+use glassbot_simulation::task::Robot;
+
+pub struct NetCode<'a> {
+    pub design: &'a Design,
+    language: Language,
+    pub layers: Vec<Layer>,
+    pub max_command: f32,
+}
+
+pub struct Layer {
+    pub sources: usize,
+    pub rows: Vec<String>,
+    /// The name of its activation function. An RBF net has none.
+    pub activation: &'static str,
+}
+
+impl<'a> NetCode<'a> {
+    pub fn new(net: &'a Net, robot: &Robot, language: Language) -> Self {
+        let (design, sizes) = (&*net.design, net.design.layers());
+        let mut blocks = net.blocks().into_iter();
+        let layer = |(index, &(count, sources)): (usize, &(usize, usize))| {
+            let activation = match design.shape {
+                Shape::Layered { output_activation, .. } if index + 1 == sizes.len() => Some(output_activation),
+                Shape::Layered { activation, .. } | Shape::Recurrent { activation, .. } => Some(activation),
+                Shape::Rbf { .. } => None,
+            };
+            let row = |block: &[f32]| {
+                let mut values = block.to_vec();
+                if activation.is_none() {
+                    values[sources] = Shape::falloff(values[sources]);
+                }
+                list(values.into_iter().map(|value| language.literal(value)))
+            };
+            Layer {
+                sources,
+                rows: blocks.by_ref().take(count).map(row).collect(),
+                activation: activation.map_or("", function_name),
+            }
+        };
+        let layers = sizes.iter().enumerate().map(layer).collect();
+        Self { design, language, layers, max_command: robot.max_command as f32 }
+    }
+
+    pub fn uses(&self, activation: Activation) -> bool {
+        self.layers.iter().any(|layer| layer.activation == function_name(activation))
+    }
+
+    pub fn is_rbf(&self) -> bool {
+        matches!(self.design.shape, Shape::Rbf { .. })
+    }
+
+    pub fn uses_sigmoid(&self) -> bool {
+        self.uses(Activation::Sigmoid) || self.uses(Activation::Tanh)
+    }
+
+    /// How many values are kept from one step to the next.
+    pub fn remembered(&self) -> usize {
+        if let Shape::Recurrent { hidden, .. } = self.design.shape { hidden + 2 } else { 0 }
+    }
+
+    pub fn real(&self, value: &f32) -> String {
+        self.language.real(*value)
+    }
+
+    pub fn speeds(&self) -> String {
+        list(self.design.output.speeds.iter().map(|&speed| self.real(&speed)))
+    }
+}
+
+/// None of these is a name in C's or Python's library.
+fn function_name(activation: Activation) -> &'static str {
+    match activation {
+        Activation::Clamp => "clamp",
+        Activation::Sigmoid => "sigmoid",
+        Activation::Relu => "relu",
+        Activation::Tanh => "hyperbolic_tangent",
+    }
+}
+
+pub struct QTableCode {
+    pub speeds: String,
+    pub speed_count: usize,
+    /// For each state: the weight of each action, and the names of the state's levels.
+    pub rows: Vec<(String, String)>,
+}
+
+impl QTableCode {
+    pub fn new(table: &QTable, language: Language) -> Self {
+        let row = |(state, weights): (usize, Vec<u16>)| (list(weights), level_names(table, state));
+        Self {
+            speeds: list(table.speeds.iter().map(|&speed| language.real(speed))),
+            speed_count: table.speeds.len(),
+            rows: table.weights().into_iter().enumerate().map(row).collect(),
+        }
+    }
+}
+
+/// "NEAR, FAR, FAR"
+pub fn level_names(table: &QTable, state: usize) -> String {
+    let levels = table.inputs.iter().zip(combination(&table.inputs, state));
+    levels.map(|(input, level)| &*input.levels[usize::from(level)]).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,105 @@
+//! An arena's flat shapes as solid ones.
+
+use super::{Sizes, number, numbers};
+use glassbot_simulation::geometry::Point;
+use glassbot_simulation::task::{Area, Arena, Outline, Shape};
+
+const WALL_COLOUR: [f64; 3] = [1.0, 0.85, 0.7];
+const ZONE_COLOUR: [f64; 3] = [0.7, 0.9, 0.7];
+
+pub struct Piece {
+    pub translation: String,
+    /// Radians about the vertical.
+    pub angle: String,
+    pub colour: String,
+    pub form: Form,
+}
+
+pub enum Form {
+    Box {
+        size: String,
+    },
+    Cylinder {
+        radius: String,
+        height: String,
+    },
+    /// The sides of a polygon, as corners and the triangles between them.
+    Sides {
+        points: Vec<String>,
+        triangles: Vec<[usize; 3]>,
+    },
+}
+
+/// Makes pieces that stand on the floor.
+struct Maker {
+    height: f64,
+    colour: [f64; 3],
+}
+
+impl Maker {
+    fn piece(&self, at: Point, axis: Point, form: Form) -> Piece {
+        let (translation, angle) = (numbers([at.x, at.y, self.height / 2.0]), number(axis.degrees().to_radians()));
+        Piece { translation, angle, colour: numbers(self.colour), form }
+    }
+
+    /// A box about the line between two points.
+    fn bar(&self, from: Point, to: Point, width: f64) -> Piece {
+        self.piece(
+            (from + to) * 0.5,
+            to - from,
+            Form::Box { size: numbers([(to - from).length(), width, self.height]) },
+        )
+    }
+
+    fn post(&self, at: Point, radius: f64) -> Piece {
+        self.piece(at, Point::new(1.0, 0.0), Form::Cylinder { radius: number(radius), height: number(self.height) })
+    }
+
+    fn sides(&self, outlines: &[Outline]) -> Piece {
+        let (mut points, mut triangles) = (Vec::new(), Vec::new());
+        for outline in outlines {
+            let Outline::Ring(ring) = outline else { continue };
+            // Each corner has a low point and then a high one.
+            let low = |corner: usize| points.len() + 2 * (corner % ring.len());
+            for (here, next) in (0..ring.len()).map(|corner| (low(corner), low(corner + 1))) {
+                triangles.extend([[here, next, next + 1], [here, next + 1, here + 1]]);
+            }
+            points.extend(ring.iter().flat_map(|at| [-0.5, 0.5].map(|side| numbers([at.x, at.y, side * self.height]))));
+        }
+        self.piece(Point::default(), Point::new(1.0, 0.0), Form::Sides { points, triangles })
+    }
+
+    fn area(&self, Area { centre, axis, half_size, rounding }: Area) -> Vec<Piece> {
+        let ends = [centre - axis * half_size.x, centre + axis * half_size.x];
+        let has_length = half_size.x > 0.0;
+        let rounded_ends = if rounding == 0.0 { 0 } else { 1 + usize::from(has_length) };
+        let bar = has_length.then(|| self.bar(ends[0], ends[1], 2.0 * (half_size.y + rounding)));
+        bar.into_iter().chain(ends[..rounded_ends].iter().map(|&end| self.post(end, rounding))).collect()
+    }
+}
+
+pub fn walls(arena: &Arena, sizes: Sizes) -> Vec<Piece> {
+    let maker = Maker { height: sizes.wall_height, colour: WALL_COLOUR };
+    let piece = |outline: &Outline| match *outline {
+        // Only a polygon has a ring that is no rectangle.
+        Outline::Ring(ref at) => maker.bar((at[0] + at[3]) * 0.5, (at[1] + at[2]) * 0.5, (at[3] - at[0]).length()),
+        Outline::Segment(from, to) => maker.bar(from, to, sizes.thickness),
+        Outline::Circle(centre, radius) => maker.post(centre, radius),
+    };
+    let pieces = |wall: &Shape| match wall.polygon {
+        Some(_) => vec![maker.sides(&wall.outlines())],
+        None => wall.outlines().iter().map(piece).collect(),
+    };
+    arena.walls.iter().flat_map(pieces).collect()
+}
+
+/// Films on the floor. Each is a little thicker than the one before, so that it covers it.
+pub fn paint(arena: &Arena, sizes: Sizes, shows_zones: bool) -> Vec<Piece> {
+    let zones = arena.zones.iter().filter(|_| shows_zones).map(|zone| (zone, ZONE_COLOUR));
+    let shapes: Vec<_> = arena.patches.iter().map(|patch| (patch, [patch.shade; 3])).chain(zones).collect();
+    let pieces = |(index, &(shape, colour)): (usize, &(&Shape, [f64; 3]))| {
+        let height = sizes.floor_sensor_height / 100.0 * (1.0 + index as f64 / shapes.len() as f64);
+        shape.areas().into_iter().flat_map(move |area| Maker { height, colour }.area(area))
+    };
+    shapes.iter().enumerate().flat_map(pieces).collect()
+}

@@ -1,0 +1,8 @@
+//! Exported controllers, run by the programs that they are exported for.
+
+mod agreement;
+mod command;
+mod enki;
+mod runners;
+mod samples;
+mod webots;

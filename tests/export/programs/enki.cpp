@@ -1,0 +1,102 @@
+// Drives Enki's e-puck with an exported controller.
+//
+// It reads arena.txt, in metres: the bounds and step limit; then the walls, the zones and the
+// starts, each as a count and that many rows. For each start it prints how many zones the robot
+// visited, and 1 if it touched a wall. With the argument `late`, commands arrive a step late.
+#include "controller.h"
+#include <enki/PhysicalEngine.h>
+#include <enki/robots/e-puck/EPuck.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <set>
+
+constexpr double CM = 100;             // Enki's lengths are centimetres
+constexpr double TOP_SPEED = 12.8;     // centimetres a second, for the largest command
+constexpr unsigned PHYSICS_STEPS = 8;  // in each step of the controller
+
+// Enki 1.6.99 never clears a ray's value, so a sensor goes on seeing a wall that has gone.
+// Later Enki clears it before every step, and so does this.
+struct RayValues : Enki::IRSensor {
+    static void clear(Enki::IRSensor &sensor)
+    {
+        auto &values = sensor.*&RayValues::rayValues;
+        std::fill(values.begin(), values.end(), 0);
+    }
+};
+
+struct Puck : Enki::EPuck {
+    const std::array<Enki::IRSensor *, CONTROLLER_SENSORS> sensors = {
+        &infraredSensor0, &infraredSensor1, &infraredSensor2, &infraredSensor3,
+        &infraredSensor4, &infraredSensor5, &infraredSensor6, &infraredSensor7};
+    controller_memory memory;
+    controller_wheels earlier = {0, 0};
+    bool is_late = false, has_touched = false;
+
+    void controlStep(double seconds) override
+    {
+        controller_reading readings[CONTROLLER_SENSORS];
+        for (int index = 0; index < CONTROLLER_SENSORS; index++) {
+            readings[index] = sensors[index]->getValue();
+            RayValues::clear(*sensors[index]);
+        }
+        controller_wheels wheels = controller_step(&memory, readings);
+        if (is_late) std::swap(wheels, earlier);
+        leftSpeed = wheels.left * TOP_SPEED / CONTROLLER_MAX_COMMAND;
+        rightSpeed = wheels.right * TOP_SPEED / CONTROLLER_MAX_COMMAND;
+        // Enki has pushed the body out of a wall by this much.
+        has_touched |= getInterlacedDistance() > 0;
+        EPuck::controlStep(seconds);
+    }
+};
+
+template <size_t N> std::vector<std::array<double, N>> read_rows(std::istream &input)
+{
+    size_t count;
+    input >> count;
+    std::vector<std::array<double, N>> rows(count);
+    for (auto &row : rows)
+        for (double &value : row) input >> value;
+    return rows;
+}
+
+int main(int argument_count, char **)
+{
+    std::ifstream input("arena.txt");
+    double width, height;
+    int steps, seed = 0;
+    input >> width >> height >> steps;
+    const auto walls = read_rows<4>(input), zones = read_rows<4>(input);
+    for (const auto [x, y, degrees] : read_rows<3>(input)) {
+        Enki::World world(width * CM, height * CM);  // it owns what is added to it
+        world.setRandomSeed(++seed);
+        std::srand(seed);  // the sensors' noise comes from here
+        for (const auto [x0, y0, x1, y1] : walls) {
+            auto *wall = new Enki::PhysicalObject;
+            wall->setRectangular((x1 - x0) * CM, (y1 - y0) * CM, 10, -1);
+            wall->pos = Enki::Point(x0 + x1, y0 + y1) * (CM / 2);
+            world.addObject(wall);
+        }
+        auto *puck = new Puck;
+        puck->pos = Enki::Point(x, y) * CM;
+        puck->angle = degrees * M_PI / 180;
+        puck->is_late = argument_count > 1;
+        controller_reset(&puck->memory);
+        world.addObject(puck);
+
+        // Enki moves and then senses, so its first step only takes the first readings.
+        std::set<size_t> visited;
+        for (int step = 0; step <= steps && !puck->has_touched; step++) {
+            world.step(CONTROLLER_TIME_STEP_US / 1e6, PHYSICS_STEPS);
+            const Enki::Point at = puck->pos / CM;
+            for (size_t zone = 0; zone < zones.size(); zone++) {
+                const auto [x0, y0, x1, y1] = zones[zone];
+                if (x0 <= at.x && at.x <= x1 && y0 <= at.y && at.y <= y1) visited.insert(zone);
+            }
+        }
+        std::cout << visited.size() << ' ' << puck->has_touched << '\n';
+    }
+}
