@@ -3,6 +3,7 @@
 use super::axes::{Frame, Pen, ticks};
 use super::shapes;
 use super::svg::{Colour, LETTER, Legend, Svg, WIDTH};
+use glassbot_simulation::geometry::direction;
 use glassbot_simulation::task::Arena;
 use std::fmt::Write;
 
@@ -64,7 +65,7 @@ impl Marker {
     fn outline(self, heading: f64) -> String {
         match self {
             Self::Dot => "h0".into(),
-            Self::Ring => "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0".into(),
+            Self::Ring => "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0".into(),
             Self::Cross => "m-3-3l6 6m0-6l-6 6".into(),
             Self::Star => "m0-7l2 5 5 2-5 2-2 5-2-5-5-2 5-2z".into(),
             Self::Arrow => {
@@ -84,6 +85,15 @@ impl Marker {
     }
 }
 
+impl Paths {
+    pub fn circle([x, y]: [f64; 2], radius: f64) -> Vec<[f64; 2]> {
+        (0..=72)
+            .map(|step| direction(5.0 * f64::from(step)))
+            .map(|way| [x + way.x * radius, y + way.y * radius])
+            .collect()
+    }
+}
+
 impl Marks {
     pub fn new(name: &str, colour: Colour, marker: Marker, poses: impl IntoIterator<Item = [f64; 3]>) -> Self {
         Self { name: name.into(), colour, marker, poses: poses.into_iter().collect() }
@@ -99,14 +109,10 @@ impl<'a> ArenaPicture<'a> {
     /// The arena as its file describes it: also with its listed starts, and where its lights can be.
     pub fn described(arena: &'a Arena, title: &str) -> Self {
         let mut picture = Self::new(arena, title);
-        let on_ring = |[x, y]: [f64; 2], radius: f64| {
-            let turns = (0..=72).map(|step| glassbot_simulation::geometry::direction(5.0 * f64::from(step)));
-            turns.map(|way| [x + way.x * radius, y + way.y * radius]).collect()
-        };
         let (mut lines, mut fixed) = (Vec::new(), Vec::new());
         for light in &arena.lights {
             let centre @ [x, y] = light.at.unwrap_or_default();
-            lines.extend(light.ring.into_iter().flatten().map(|radius| on_ring(centre, radius)));
+            lines.extend(light.ring.into_iter().flatten().map(|radius| Paths::circle(centre, radius)));
             lines.extend(light.within.map(|[x0, y0, x1, y1]| vec![[x0, y0], [x1, y0], [x1, y1], [x0, y1], [x0, y0]]));
             fixed.extend(light.is_fixed().then_some([x, y, 0.0]));
         }

@@ -10,6 +10,8 @@ mod graph;
 mod page;
 mod shapes;
 mod svg;
+#[cfg(test)]
+mod tests;
 
 pub use arena::{ArenaPicture, Cells, Marker, Marks, Paths};
 pub use axes::Frame;

@@ -1,6 +1,6 @@
 //! A run's figures: its learning curves, its trajectories, and where it fails.
 
-use super::survey::{Shown, Survey};
+use super::survey::{Shown, Survey, ends_at_wall};
 use crate::plot::{ArenaPicture, Colour, Figure, LineChart, Marker, Marks, Paths, Series, number};
 use glassbot_analysis::statistics::rate_interval;
 use glassbot_simulation::geometry::Point;
@@ -33,9 +33,13 @@ pub fn trajectory(place: usize, shown: &Shown) -> Figure {
     let poses = trace.steps.iter().map(|step| step.pose).chain(shown.last_pose());
     let mut picture = ArenaPicture::new(shown.arena(), &title);
     let lines = vec![poses.map(|[x, y, _]| [x, y]).collect()];
-    picture.paths = vec![Paths { name: String::new(), colour: Colour::BLUE, lines }];
+    let body = shown.last_pose().map(|[x, y, _]| Paths::circle([x, y], shown.world.task.robot.radius));
+    picture.paths = vec![
+        Paths { name: String::new(), colour: Colour::BLUE, lines },
+        Paths { name: String::new(), colour: Colour::BLACK, lines: body.into_iter().collect() },
+    ];
     let (end_colour, end) =
-        if trace.outcome.success { (Colour::BLACK, Marker::Ring) } else { (Colour::RED, Marker::Cross) };
+        if trace.outcome.success { (Colour::BLACK, Marker::Dot) } else { (Colour::RED, Marker::Cross) };
     picture.marks = vec![
         Marks::new("light", Colour::ORANGE, Marker::Star, trace.lights.iter().map(|&[x, y]| [x.into(), y.into(), 0.0])),
         Marks::new("start", Colour::SKY, Marker::Arrow, (shown.first_step == 0).then(|| trace.steps[0].pose)),
@@ -62,8 +66,8 @@ pub fn failure_map(world: &World, survey: &Survey, scene: usize, at_lights: bool
     let mut picture = ArenaPicture::new(&world.scenes[scene].arena, &format!("{what}, by how the trial ended"));
     picture.marks = vec![
         marks("succeeded", Colour::SKY, Marker::Dot, |it| it.success),
-        marks("missed the goal", Colour::BLACK, Marker::Ring, |it| !it.success && !it.crashed),
-        marks("failed, touching a wall", Colour::RED, Marker::Cross, |it| !it.success && it.crashed),
+        marks("failed", Colour::RED, Marker::Ring, |it| !it.success && !ends_at_wall(it)),
+        marks("crashed", Colour::BLACK, Marker::Cross, ends_at_wall),
     ];
     let (name, layout) = match world.scenes.len() {
         1 => ("failures".into(), String::new()),

@@ -72,7 +72,7 @@ impl RuleList {
             listed.sort_by_key(|&(number, _)| Reverse(counts[number]));
             listed.truncate(MOST_ROWS);
             listed.sort_by_key(|&(number, _)| number);
-            note += &format!(" Of {}, the {} that fire most in these trials are listed.", counts.len(), listed.len());
+            note += &format!(" Of {}, only {} that fire in these trials are listed.", counts.len(), listed.len());
         }
         let group = |rules: &[(usize, (Option<u8>, &glassbot_controllers::Rule))]| {
             let (_, (state, _)) = rules[0];

@@ -143,14 +143,14 @@ fn failures(world: &World, test: &Survey, from_anywhere: Option<Survey>, scenes:
 }
 
 fn training_facts(result: &RunResult) -> Block {
-    let first_success = result.first_success.map_or("never".into(), |cost| cost.evaluations.to_string());
-    facts_block(vec![
+    let mut facts = vec![
         ("generations", result.generations.to_string()),
         ("evaluations", result.evaluations.to_string()),
         ("million steps", number(result.steps as f64 / 1e6)),
         ("seconds", format!("{:.2}", result.seconds)),
-        ("first success, at evaluation", first_success),
-    ])
+    ];
+    facts.extend(result.first_success.map(|cost| ("evaluations to first success", cost.evaluations.to_string())));
+    facts_block(facts)
 }
 
 /// Each named part with its mean, which shows the term that a champion exploits.

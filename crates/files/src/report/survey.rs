@@ -56,8 +56,8 @@ impl Survey {
             ("Median score", middle_of(|_| true)),
             ("Best score", ranked.last()),
             ("Worst score", ranked.first()),
-            ("Typical crash", middle_of(|outcome| !outcome.success && outcome.crashed)),
-            ("Typical miss", middle_of(|outcome| !outcome.success && !outcome.crashed)),
+            ("Typical crash", middle_of(ends_at_wall)),
+            ("Typical failure", middle_of(|outcome| !outcome.success && !ends_at_wall(outcome))),
         ];
         let mut notable: Vec<(&str, u64)> = Vec::new();
         for (name, trial) in choices.into_iter().filter_map(|(name, choice)| Some((name, choice?.0))) {
@@ -153,6 +153,7 @@ impl<'a> Shown<'a> {
     }
 }
 
+/// A robot that a wall only blocks touches it and drives on, which is no crash.
 pub fn ends_at_wall(outcome: &Outcome) -> bool {
     outcome.crashed && !outcome.success && outcome.steps < outcome.max_steps
 }
