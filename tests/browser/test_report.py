@@ -14,7 +14,7 @@ OpenReport = Callable[[str], Page]
 
 TRAINING = {
     "machine": ["light-mealy", "--set", "budget.generations=30"],
-    "recurrent": ["light-net", "--set", "budget.generations=30"],
+    "recurrent": ["light-net"],
     "layered": ["light-net", "--set", 'controller={kind="layered"}', "--set", "budget.generations=30"],
     "rbf": ["maze-rbf", "--set", "budget.generations=30"],
     "q-table": ["maze-q", "--set", "budget.evaluations=500"],
@@ -26,17 +26,30 @@ def train(glassbot: Glassbot, kind: str, *more: str) -> None:
     glassbot("train", *TRAINING[kind], "--set", "test.trials=200", "--out", "run", *more)
 
 
+def lights_another_rule(page: Page, trial: int) -> bool:
+    """Plays a trial until another rule than its first is lit, or to its end."""
+    page.locator("#trial").select_option(index=trial)
+    first_rule = page.locator(LIT_RULE).get_attribute("data-rule")
+    first_pose = page.locator(".robot").get_attribute("transform")
+    page.get_by_role("button", name="Play").click()
+    seen = page.wait_for_function(
+        """([selector, first]) => {
+            const lit = document.querySelector(selector);
+            return lit === null ? "the end" : lit.dataset.rule !== first && "another rule";
+        }""",
+        arg=[LIT_RULE, first_rule],
+    )
+    assert page.locator(".robot").get_attribute("transform") != first_pose
+    return bool(seen.json_value() == "another rule")
+
+
 @pytest.mark.parametrize("kind", TRAINING)
 def test_playing_moves_the_robot_and_the_lit_rule(glassbot: Glassbot, open_report: OpenReport, kind: str) -> None:
     train(glassbot, kind)
     page = open_report("run")
-    rule, robot = page.locator(LIT_RULE), page.locator(".robot")
-    first_rule, first_pose = rule.get_attribute("data-rule"), robot.get_attribute("transform")
-    assert rule.evaluate("row => getComputedStyle(row).backgroundColor") != "rgba(0, 0, 0, 0)"
-
-    page.get_by_role("button", name="Play").click()
-    page.wait_for_selector(f'{LIT_RULE}:not([data-rule="{first_rule}"])', state="attached")
-    assert robot.get_attribute("transform") != first_pose
+    assert page.locator(LIT_RULE).evaluate("row => getComputedStyle(row).backgroundColor") != "rgba(0, 0, 0, 0)"
+    # A trial may keep to one rule throughout, but not every trial does.
+    assert any(lights_another_rule(page, trial) for trial in range(page.locator("#trial option").count()))
 
     page.set_viewport_size({"width": 320, "height": 640})
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
