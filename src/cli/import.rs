@@ -1,43 +1,48 @@
 use super::{Output, Settings};
-use crate::controllers::Mealy;
-use crate::files::{import, text};
-use crate::{Controller, Error, Result};
+use crate::Result;
+use crate::files::import::{self, ArenaOptions};
 use clap::Args;
-use serde_json::json;
 use std::path::PathBuf;
 
-/// Turn another program's file into one of ours
+const HELP: &str = "\
+What can be imported:
+  an arena      a Webots world (.wbt), a ROS map (.yaml), a micromouse maze (.txt .map .num .maz),
+                or a picture (.png .pgm .jpg .gif .bmp)
+  a robot       measured distances and readings (.csv)
+  a controller  a rule table (.csv), a Mealy string (.fsm) or a FREVO result (.zre)
+
+Examples:
+  glassbot import my-world.wbt --out my-arena.toml
+  glassbot import maze.png --width 1.2 --out my-arena.toml
+  glassbot import rules.csv --task maze-rbf --out rules.toml";
+
+/// Turn an arena, a calibration or a controller from elsewhere into a file of ours
 #[derive(Args)]
-#[command(after_help = "Example:\n  glassbot import rules.csv --task maze-rbf --out rules.toml")]
+#[command(after_help = HELP)]
 pub struct Import {
-    /// A rule table (.csv), a Mealy string (.fsm) or a FREVO result (.zre)
+    /// The file to read; its ending tells its kind
     file: PathBuf,
-    /// The task whose robot it is for [default: that of the paper that the format comes from]
+    /// The task that it is for [default: maze-best, or for a controller its paper's task]
     #[arg(long)]
     task: Option<String>,
     /// The file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// The whole width of a picture or a micromouse maze
+    #[arg(long, value_name = "METRES")]
+    width: Option<f64>,
+    /// In a picture, take the light parts for walls
+    #[arg(long)]
+    invert: bool,
     #[command(flatten)]
     settings: Settings,
 }
 
 impl Import {
     pub(super) fn run(self) -> Result<Output> {
-        text::check_not_an_input(&self.out, [&*self.file].into_iter().chain(self.task.as_ref().map(AsRef::as_ref)))?;
-        let loaded = self.task.as_ref().map(|task| self.settings.load(task, None)).transpose()?;
-        let saved = import::controller(&self.file, loaded.as_ref().map(|loaded| &loaded.experiment.task))?.ok_or_else(
-            || Error::bad(self.file.display(), "this kind of file cannot be imported; see glassbot import --help"),
-        )?;
-        saved.save(&self.out)?;
-        let string = match &saved.controller {
-            Controller::Machine(machine) => {
-                Mealy::from_machine(machine, saved.robot.max_command).map(|mealy| mealy.to_string())
-            }
-            _ => None,
-        };
-        let (kind, out) = (saved.controller.kind(), self.out.display().to_string());
-        let text = format!("Wrote a {kind} to {out}. Next:\n  glassbot explain {out}\n");
-        Ok(Output::new(json!({ "kind": kind, "controller": out, "string": string }), text))
+        let Self { file, task, out, width, invert, settings } = self;
+        let options = ArenaOptions { width, invert };
+        let imported = import::Import { file, task, settings: settings.values, options, out }.run()?;
+        Ok(Output::new(&imported, imported.text()))
     }
 }

@@ -98,6 +98,10 @@ impl<'a> CsvTable<'a> {
         self.source.error_on_line(row.line, message)
     }
 
+    pub fn header_error(&self, message: impl Display) -> Error {
+        self.source.error_on_line(self.header_line, message)
+    }
+
     pub fn text<'r>(&self, row: &'r Row, column: usize) -> &'r str {
         row.cells.get(column).unwrap_or_default().trim()
     }

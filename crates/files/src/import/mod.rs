@@ -1,15 +1,75 @@
 //! Other programs' files, read as ours.
 
+mod arena;
+mod calibration;
+mod command;
 pub mod frevo;
 mod mealy_string;
+mod micromouse;
+mod outline;
+mod picture;
+mod pixels;
+mod ros_map;
 mod rule_table;
+mod webots;
 
+pub use arena::ImportedArena;
+pub use calibration::ImportedRobot;
+pub use command::{Import, Imported};
+
+use crate::csv_table::CsvTable;
 use crate::text::{Source, extension};
-use crate::{LoadedExperiment, Result, SavedController};
+use crate::{Error, LoadedExperiment, Result, SavedController};
 use glassbot_controllers::Controller;
 use glassbot_simulation::Task;
+use glassbot_simulation::invalid::within;
 use glassbot_simulation::task::Robot;
 use std::path::Path;
+
+/// What a picture or a micromouse maze does not say of itself.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ArenaOptions {
+    /// The whole width, in metres.
+    pub width: Option<f64>,
+    /// In a picture, light is wall.
+    pub invert: bool,
+}
+
+/// Reads a Webots world, a ROS map, a picture or a micromouse maze, or gives `None` for any other ending.
+///
+/// The task's robot decides which starts fit, and how many steps a trial gets.
+pub fn arena(path: &Path, options: ArenaOptions, task: &Task) -> Result<Option<ImportedArena>> {
+    let (ArenaOptions { width, invert }, radius) = (options, task.robot.radius);
+    within("", width.unwrap_or(1.0), 1e-3..=1e6).map_err(|fault| Error::bad("--width", fault.message))?;
+    let found = match extension(path).as_str() {
+        "png" | "pgm" | "pbm" | "ppm" | "pnm" | "jpg" | "jpeg" | "gif" | "bmp" => {
+            picture::read(path, width, invert, radius)?
+        }
+        _ if invert => return Err(Error::bad("--invert", "this is only for a picture")),
+        "txt" | "map" | "maz" | "maze" | "num" => micromouse::read(path, width)?,
+        _ if width.is_some() => return Err(Error::bad("--width", "this is only for a picture or a micromouse maze")),
+        "wbt" => webots::read(&Source::read(path)?, path, radius)?,
+        "yaml" | "yml" => ros_map::read(&Source::read(path)?, path, radius)?,
+        _ => return Ok(None),
+    };
+    found.finish(task).map(Some).map_err(|message| Error::bad(path.display(), message))
+}
+
+/// Reads a calibration of the task's robot, or gives `None` for a rule table or any other kind of file.
+pub fn robot(path: &Path, task: &Task) -> Result<Option<ImportedRobot>> {
+    if !matches!(extension(path).as_str(), "csv" | "tsv") {
+        return Ok(None);
+    }
+    let source = Source::read(path)?;
+    let has_motors = |columns: &[String]| columns.iter().any(|column| rule_table::MOTORS.contains(&column.as_str()));
+    let has_distance = |columns: &[String]| {
+        columns.iter().filter(|column| !column.is_empty()).count() > 1
+            && columns.iter().any(|column| calibration::is_distance(column))
+    };
+    let wanted = "`left_motor` and `right_motor` for a rule table, or `distance` and `reading` for a calibration";
+    let table = CsvTable::read(&source, |columns| has_motors(columns) || has_distance(columns), wanted)?;
+    (!has_motors(&table.columns)).then(|| calibration::read(&table, &task.robot)).transpose()
+}
 
 /// Reads a FREVO result (.zre), a Mealy string (.fsm) or a rule table (.csv), or gives `None` for any other ending.
 ///

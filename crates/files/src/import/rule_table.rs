@@ -7,7 +7,7 @@ use glassbot_controllers::{Controller, LevelledInput, Machine, Rule};
 use glassbot_simulation::invalid::unknown;
 use glassbot_simulation::task::Robot;
 
-const MOTORS: [&str; 2] = ["left_motor", "right_motor"];
+pub const MOTORS: [&str; 2] = ["left_motor", "right_motor"];
 
 pub fn read(source: &Source, robot: &Robot) -> Result<Controller> {
     let table = CsvTable::with_columns(source, &MOTORS)?;

@@ -1,0 +1,123 @@
+//! Moves a robot's levels to a new response, so that each begins at the distance where it did before.
+
+use crate::import::outline::tidy;
+use glassbot_simulation::task::{Combine, Levels, Robot, SensorModel};
+
+/// Open space has to be this many standard deviations from the first level that feels a wall.
+const CLEAR_OF_NOISE: f64 = 3.0;
+
+/// Gives the levels of `new` the meaning of those of `old`, and notes where that could not be kept.
+pub fn carry_over(old: &Robot, new: &mut Robot) -> Result<Vec<String>, String> {
+    let (mut inputs, mut notes) = (old.controller_inputs(), Vec::new());
+    for input in &mut inputs {
+        let models = |index: &usize| (old.model_of(&old.sensors[*index]), new.model_of(&new.sensors[*index]));
+        let pairs: Vec<(&SensorModel, &SensorModel)> = old.sensors_of(input).iter().map(models).collect();
+        if pairs.iter().all(|(before, after)| before == after) {
+            continue;
+        }
+        let (fell, falls) = (is_falling(pairs[0].0), is_falling(pairs[0].1));
+        if pairs.iter().any(|pair| is_falling(pair.1) != falls) {
+            return Err(format!(
+                "of the sensors of `{}`, some read more near a wall and some less; measure them all",
+                input.name
+            ));
+        }
+        if fell != falls {
+            input.combine = match input.combine {
+                Combine::Max => Combine::Min,
+                Combine::Min => Combine::Max,
+                Combine::Mean => Combine::Mean,
+            };
+            notes.push(
+                "These readings run the other way, so the levels are in reverse order. Train controllers anew.".into(),
+            );
+        }
+        if input.levels.is_empty() {
+            continue;
+        }
+        let moved: Vec<Vec<f64>> =
+            pairs.iter().map(|&(before, after)| moved(&input.levels, before, after, &mut notes)).collect();
+        let mean = |index: usize| moved.iter().map(|thresholds| thresholds[index]).sum::<f64>() / moved.len() as f64;
+        let mut thresholds: Vec<f64> = (0..input.levels.len() - 1).map(mean).collect();
+        let mut names: Vec<String> = input.levels.keys().cloned().collect();
+        if fell != falls {
+            thresholds.reverse();
+            names.reverse();
+        }
+        let span = new.span_of(input);
+        if let Some(last) = thresholds.len().checked_sub(1) {
+            let edges = pairs.iter().map(|pair| edge_of_open_space(pair.1));
+            let furthest = &mut thresholds[if falls { 0 } else { last }];
+            *furthest = edges.fold(*furthest, if falls { f64::max } else { f64::min });
+        }
+        let whole = pairs.iter().all(|pair| pair.1.whole);
+        let rounded = |threshold: f64| if whole { tidy(threshold).ceil() } else { tidy(threshold) };
+        let starts =
+            |thresholds: Vec<f64>| [span[0].min(0.0)].into_iter().chain(thresholds.into_iter().map(rounded)).collect();
+        let mut from: Vec<f64> = starts(thresholds);
+        if !from.is_sorted_by(|a, b| a < b) {
+            from = starts(
+                (1..names.len()).map(|step| span[0] + (span[1] - span[0]) * step as f64 / names.len() as f64).collect(),
+            );
+            notes.push("The readings do not tell the levels' distances apart, so levels are evenly spaced.".into());
+        }
+        if !from.is_sorted_by(|a, b| a < b) {
+            return Err(format!("the readings span too few values for the {} levels of `{}`", names.len(), input.name));
+        }
+        input.levels = names.into_iter().zip(from).collect();
+    }
+
+    // Levels that all inputs share are written once.
+    if inputs.iter().all(|input| input.levels.iter().eq(&inputs[0].levels)) {
+        new.levels = inputs[0].levels.clone();
+        inputs.iter_mut().for_each(|input| input.levels.clear());
+    } else {
+        new.levels.clear();
+    }
+    if !old.inputs.is_empty() || new.levels.is_empty() {
+        new.inputs = inputs;
+    }
+    notes.sort();
+    notes.dedup();
+    Ok(notes)
+}
+
+/// Whether a wall reads more than open space does, as with infrared.
+fn is_falling(model: &SensorModel) -> bool {
+    let ([low, high], nothing) = (model.span(), model.reading_of_nothing());
+    high - nothing > nothing - low
+}
+
+/// The reading nearest to that of open space that noise does not explain.
+fn edge_of_open_space(model: &SensorModel) -> f64 {
+    let (nothing, [low, high]) = (model.reading_of_nothing(), model.span());
+    let relative = nothing * model.relative_noise(model.response.len() - 1);
+    let margin = (CLEAR_OF_NOISE * (model.noise.powi(2) + relative.powi(2)).sqrt()).max((high - low) * 1e-4);
+    if is_falling(model) { nothing + margin } else { nothing - margin }
+}
+
+/// The new reading at the distance where each level after the first began.
+fn moved(levels: &Levels, before: &SensorModel, after: &SensorModel, notes: &mut Vec<String>) -> Vec<f64> {
+    let ([near, far], [new_near, new_far]) = (useful_range(before), useful_range(after));
+    let distance = |&threshold: &f64| {
+        let off_by = |distance: f64| (threshold - before.reading_at(distance)).abs();
+        before.measured_for(threshold).unwrap_or(if off_by(near) < off_by(far) { near } else { far })
+    };
+    let mut distances: Vec<f64> = levels.values().skip(1).map(distance).collect();
+    // One level past each end of what was measured still begins at that end. More than one would coincide.
+    let (too_near, too_far) =
+        (distances.iter().filter(|&&it| it <= new_near).count(), distances.iter().filter(|&&it| it >= new_far).count());
+    if too_near.max(too_far) > 1 {
+        let (from, to) = (new_near, new_far.min(new_near + far - near));
+        distances.iter_mut().for_each(|it| *it = from + (*it - near) / (far - near) * (to - from));
+        notes.push("The measurements do not cover the levels' distances, so those were scaled to fit.".into());
+    }
+    distances.into_iter().map(|distance| after.reading_at(distance.max(new_near))).collect()
+}
+
+/// From the distance with the strongest reading to the last. Nearer than that, some sensors read less again.
+fn useful_range(model: &SensorModel) -> [f64; 2] {
+    let strongest = model.span()[usize::from(is_falling(model))];
+    let peak = model.response.iter().rfind(|row| row[1] == strongest).unwrap_or(&model.response[0]);
+    [peak[0], model.range()]
+}

@@ -1,0 +1,186 @@
+//! A robot's calibration: measured distances and readings become its sensors' response and noise.
+
+mod levels;
+mod response;
+
+use crate::csv_table::{CsvTable, Row, column_name};
+use crate::{Error, Result};
+use glassbot_simulation::invalid::unknown;
+use glassbot_simulation::task::{Robot, SensorKind, SensorModel};
+use indexmap::IndexMap;
+use response::Sample;
+use serde::Serialize;
+
+const READING: [&str; 8] =
+    ["reading", "readings", "value", "raw", "mean", "mean_reading", "sensor_value", "sensor_reading"];
+const DEVIATION: [&str; 6] = ["sd", "std", "stdev", "stddev", "std_dev", "standard_deviation"];
+const METRES_PER_UNIT: [(&[&str], f64); 4] = [
+    (&["m", "metre", "meter"], 1.0),
+    (&["cm", "centimetre", "centimeter"], 0.01),
+    (&["mm", "millimetre", "millimeter"], 0.001),
+    (&["in", "inch", "inche"], 0.0254),
+];
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ImportedRobot {
+    pub robot: Robot,
+    /// The sensor models that were measured.
+    pub models: Vec<String>,
+    pub skipped: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+fn words(column: &str) -> impl Iterator<Item = &str> {
+    column.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+pub fn is_distance(column: &str) -> bool {
+    words(column).next().is_some_and(|word| matches!(word, "distance" | "distances" | "dist"))
+}
+
+/// The table's measurements, laid over `robot`.
+pub fn read(table: &CsvTable, robot: &Robot) -> Result<ImportedRobot> {
+    let mut imported =
+        ImportedRobot { robot: robot.clone(), models: Vec::new(), skipped: Vec::new(), notes: Vec::new() };
+    let sensors: Vec<usize> = (0..robot.sensors.len())
+        .filter(|&index| robot.model_of(&robot.sensors[index]).kind == SensorKind::Distance)
+        .collect();
+    if sensors.is_empty() {
+        return Err(table.header_error("the task's robot has no distance sensor to calibrate"));
+    }
+    let measured = samples(table, robot, &sensors, &mut imported.skipped)?;
+    let mut unmeasured = Vec::new();
+    for &index in &sensors {
+        let sensor = &robot.sensors[index];
+        let (name, samples) = match (measured.get(&Some(index)), measured.get(&None)) {
+            (Some(own), _) => (format!("{}_{}", sensor.model, sensor.name), own),
+            (None, Some(shared)) => (sensor.model.clone(), shared),
+            (None, None) => {
+                unmeasured.push(sensor.name.as_str());
+                continue;
+            }
+        };
+        if !imported.models.contains(&name) {
+            let model = response::fitted(samples, robot.model_of(sensor))
+                .map_err(|why| table.header_error(format_args!("{}: {why}", sensor.name)))?;
+            imported.robot.sensor_models.insert(name.clone(), model);
+            imported.models.push(name.clone());
+        }
+        imported.robot.sensors[index].model = name;
+    }
+    let Robot { sensors, sensor_models, .. } = &mut imported.robot;
+    sensor_models.retain(|name, _| sensors.iter().any(|sensor| sensor.model == *name));
+    if !unmeasured.is_empty() {
+        imported.skipped.push(format!("{}: not in the file, so their response is as before", unmeasured.join(", ")));
+    }
+    if !imported.models.iter().any(|name| sensor_models[name].is_noisy()) {
+        imported
+            .notes
+            .push("The readings show no noise. To measure it, give several readings at each distance.".into());
+    }
+    imported
+        .robot
+        .check()
+        .map_err(|fault| table.header_error(format_args!("these measurements give no usable robot: {fault}")))?;
+    imported.notes.extend(levels::carry_over(robot, &mut imported.robot).map_err(|why| table.header_error(why))?);
+    Ok(imported)
+}
+
+/// The samples of each sensor, by its position in the robot; under `None`, those that hold for all.
+type Samples = IndexMap<Option<usize>, Vec<Sample>>;
+
+fn samples(table: &CsvTable, robot: &Robot, sensors: &[usize], skipped: &mut Vec<String>) -> Result<Samples> {
+    let only = |is_wanted: &dyn Fn(&str) -> bool| match (0..table.columns.len())
+        .filter(|&column| is_wanted(&table.columns[column]))
+        .collect::<Vec<_>>()[..]
+    {
+        [first, second, ..] => Err(table.header_error(format_args!(
+            "the columns `{}` and `{}` mean the same; keep one",
+            table.columns[first], table.columns[second]
+        ))),
+        ref columns => Ok(columns.first().copied()),
+    };
+    // A unit in brackets is no part of a name: `reading (raw)`.
+    let among = |names: &[&str]| {
+        only(&|column| names.contains(&column.split(['(', '[']).next().unwrap_or_default().trim_end_matches('_')))
+    };
+    let distance = only(&is_distance)?.ok_or_else(|| table.header_error("there is no column `distance`"))?;
+    let (reading, deviation, label) = (among(&READING)?, among(&DEVIATION)?, among(&["sensor", "sensor_name"])?);
+    let names = || sensors.iter().map(|&index| &robot.sensors[index].name);
+    let by_name =
+        |name: &str| names().position(|known| column_name(known) == column_name(name)).map(|found| sensors[found]);
+    let own_columns: Vec<(usize, usize)> =
+        table.columns.iter().enumerate().filter_map(|(column, name)| Some((column, by_name(name)?))).collect();
+    if reading.is_none() && own_columns.is_empty() {
+        let names: Vec<&str> = names().map(String::as_str).collect();
+        return Err(table.header_error(format_args!(
+            "beside the distance, there must be a column `reading`, or columns named after sensors: {}",
+            names.join(", ")
+        )));
+    }
+    let deviation = deviation.filter(|_| reading.is_some());
+    for (column, name) in table.columns.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+        let is_used = [Some(distance), reading, deviation, label].contains(&Some(column)) || by_name(name).is_some();
+        skipped.extend((!is_used).then(|| format!("column {name:?}: it names no distance sensor of the robot")));
+    }
+
+    let unit = metres_per_unit(table, distance, sensors.iter().map(|&index| robot.model_of(&robot.sensors[index])))?;
+    let sensor_of = |row: &Row| -> Result<Option<usize>> {
+        let name = label.map_or("", |column| table.text(row, column));
+        let by_number = || sensors.get(name.parse::<usize>().ok()?).copied();
+        match by_name(name).or_else(by_number) {
+            None if !["", "*", "all"].contains(&name.to_lowercase().as_str()) => {
+                Err(table.error(row, unknown("distance sensor", name, names())))
+            }
+            sensor => Ok(sensor),
+        }
+    };
+    let not_negative = |row: &Row, column: usize| match table.number(row, column)? {
+        number if number < 0.0 => Err(table.error(row, format_args!("`{}` cannot be negative", table.columns[column]))),
+        number => Ok::<_, Error>(number),
+    };
+    let mut samples = Samples::new();
+    for row in &table.rows {
+        let (distance, is_filled) =
+            (not_negative(row, distance)? * unit, |column: &usize| !table.text(row, *column).is_empty());
+        if let Some(column) = reading.filter(|column| is_filled(column) || own_columns.is_empty()) {
+            let deviation = deviation.filter(is_filled).map_or(Ok(0.0), |column| not_negative(row, column))?;
+            samples.entry(sensor_of(row)?).or_default().push(Sample {
+                distance,
+                reading: table.number(row, column)?,
+                deviation,
+            });
+        }
+        for &(column, sensor) in own_columns.iter().filter(|own| is_filled(&own.0)) {
+            samples.entry(Some(sensor)).or_default().push(Sample {
+                distance,
+                reading: table.number(row, column)?,
+                deviation: 0.0,
+            });
+        }
+    }
+    if samples.is_empty() { Err(table.header_error("there are no readings under the header")) } else { Ok(samples) }
+}
+
+/// The unit that the header names. Without one it is metres, unless the numbers are too large for that.
+fn metres_per_unit<'a>(table: &CsvTable, column: usize, models: impl Iterator<Item = &'a SensorModel>) -> Result<f64> {
+    let name = &table.columns[column];
+    let last_word = words(name).skip(1).last();
+    let is_named = |names: &[&str]| last_word.is_some_and(|word| names.contains(&word.trim_end_matches('s')));
+    let advice = "name the column `distance_m`, `distance_cm` or `distance_mm`";
+    match METRES_PER_UNIT.iter().find(|unit| is_named(unit.0)) {
+        Some(unit) => Ok(unit.1),
+        None if last_word.is_some() => {
+            Err(table.header_error(format_args!("`{name}` ends in no known unit; {advice}")))
+        }
+        None => {
+            let plausible = models.map(|model| 10.0 * model.range()).fold(2.0, f64::max);
+            match table.rows.iter().find(|row| table.number(row, column).is_ok_and(|distance| distance > plausible)) {
+                Some(row) => {
+                    Err(table.error(row, format_args!("this distance is too large to be in metres; {advice}")))
+                }
+                None => Ok(1.0),
+            }
+        }
+    }
+}

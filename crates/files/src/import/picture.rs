@@ -1,0 +1,112 @@
+//! Pictures. In a picture of a maze, dark is wall.
+
+use super::arena::Found;
+use super::outline::{self, corners, extent_of, grown, is_framed, tidy};
+use super::pixels::{Mask, Placing};
+use crate::text::read_bytes;
+use crate::{Error, Result};
+use glassbot_simulation::geometry::Point;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use std::io::Cursor;
+use std::path::Path;
+
+const MAX_PIXELS: u64 = 64_000_000;
+/// Simplifying an outline may thicken a wall by this share of the robot's radius.
+pub const TOLERANCE: f64 = 0.1;
+
+/// The first row is the lowest, as in an arena.
+pub struct Picture {
+    pub width: usize,
+    pub height: usize,
+    /// Each pixel's mean over its colours, and how opaque it is.
+    pub pixels: Vec<[u8; 2]>,
+}
+
+impl Picture {
+    pub fn read(path: &Path) -> Result<Self> {
+        let refused = |why: &dyn std::fmt::Display| {
+            Error::bad(path.display(), format_args!("this is not a whole PNG, PGM, JPEG, GIF or BMP picture: {why}"))
+        };
+        let bytes = read_bytes(path)?;
+        let format = image::guess_format(&bytes).map_err(|cause| refused(&cause))?;
+        // The decoder would paint the missing rows grey, so the last scan must be followed by the end marker.
+        let last = |marker: u8| bytes.windows(2).rposition(|pair| pair == [0xff, marker]);
+        if format == ImageFormat::Jpeg && last(0xd9) < last(0xda) {
+            return Err(refused(&"it has been cut short"));
+        }
+        let mut decoder =
+            ImageReader::with_format(Cursor::new(&bytes), format).into_decoder().map_err(|cause| refused(&cause))?;
+        let (width, height) = decoder.dimensions();
+        if !(1..=MAX_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
+            let message = format!("the picture is {width} x {height}, and the limits are 1 and {MAX_PIXELS} pixels");
+            return Err(Error::bad(path.display(), message));
+        }
+        let decode = || {
+            let orientation = decoder.orientation()?;
+            let mut image = DynamicImage::from_decoder(decoder)?;
+            image.apply_orientation(orientation);
+            Ok(image)
+        };
+        let image = decode().map_err(|cause: ImageError| refused(&cause))?;
+        let (width, height) = (image.width() as usize, image.height() as usize);
+        let pixels = match image {
+            DynamicImage::ImageLuma8(grey) => grey.chunks(width).rev().flatten().map(|&shade| [shade, 255]).collect(),
+            other => {
+                let shade =
+                    |&[r, g, b, alpha]: &[u8; 4]| [((u16::from(r) + u16::from(g) + u16::from(b) + 1) / 3) as u8, alpha];
+                other.into_rgba8().as_chunks().0.chunks(width).rev().flatten().map(shade).collect()
+            }
+        };
+        Ok(Self { width, height, pixels })
+    }
+
+    pub fn mask(&self, is_set: impl Fn([u8; 2]) -> bool) -> Mask {
+        Mask { width: self.width, set: self.pixels.iter().map(|&pixel| is_set(pixel)).collect() }
+    }
+
+    /// An arena as large as the picture, with these walls.
+    pub fn arena(&self, walls: &Mask, placing: Placing, radius: f64) -> std::result::Result<Found, String> {
+        let edge = corners([0.0, 0.0, self.width as f64, self.height as f64]).map(|corner| placing.of(corner));
+        let mut found = Found::default();
+        found.arena.bounds = outline::extent(edge).map(tidy);
+        found.arena.walls = walls.shapes(placing, TOLERANCE * radius)?;
+        found.arena.walls.extend(outline::outside(found.arena.bounds, &edge));
+        found.counts.insert("wall_pixels", walls.set.iter().filter(|&&is_wall| is_wall).count());
+        Ok(found)
+    }
+}
+
+/// Reads a picture whose whole width is `width`. With `invert`, light is wall.
+pub fn read(path: &Path, width: Option<f64>, invert: bool, radius: f64) -> Result<Found> {
+    let refused = |message: String| Error::bad(path.display(), message);
+    let picture = Picture::read(path)?;
+    let width = width.ok_or_else(|| {
+        refused("a picture has no size of its own: give it in metres, as in --width 1.2, or import a ROS map by its .yaml file".into())
+    })?;
+    // What shows through is floor.
+    let floor = if invert { 0 } else { 255 };
+    let shade = |[shade, alpha]: [u8; 2]| (u32::from(shade) * u32::from(alpha) + floor * u32::from(255 - alpha)) / 255;
+    let (darkest, lightest) =
+        picture.pixels.iter().fold((255, 0), |(low, high), &pixel| (shade(pixel).min(low), shade(pixel).max(high)));
+    if lightest - darkest < 32 {
+        return Err(refused("the picture is all one shade, so it shows no wall".into()));
+    }
+    let walls = picture.mask(|pixel| (2 * shade(pixel) < darkest + lightest) != invert);
+    let placing = Placing { origin: Point::default(), step: Point::new(width / picture.width as f64, 0.0) };
+    let mut found = picture.arena(&walls, placing, radius).map_err(refused)?;
+
+    if found.counts["wall_pixels"] > picture.pixels.len() * 6 / 10 && !invert {
+        found.notes.push("Most of the picture is wall. If its walls are the light part, add --invert.".into());
+    }
+    let (bounds, maze) = (found.arena.bounds, extent_of(&found.arena.walls));
+    let has_margin = grown(bounds, -2.0 * radius)
+        .iter()
+        .zip(maze)
+        .zip([1.0, 1.0, -1.0, -1.0])
+        .any(|((edge, wall), inward)| (wall - edge) * inward > 0.0);
+    if has_margin && is_framed(&found.arena.walls, radius) {
+        found.arena.no_start.push(outline::polygon(&corners(grown(bounds, radius)), &[corners(maze).to_vec()]));
+        found.notes.push("No trial starts in the margin around the maze.".into());
+    }
+    Ok(found)
+}

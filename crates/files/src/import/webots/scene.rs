@@ -1,0 +1,212 @@
+//! Walks a world's tree, and collects its floors, robots, lights and bodies, each where it stands.
+
+use super::axes::{Axes, FIRST_FLU};
+use super::library::{self, FLOORS, GROUPS, ROBOTS, SCENERY, SOLIDS, lengths};
+use super::protos::{Protos, write_out};
+use super::space::{Body, Frame, Vector, flat, is_vertical};
+use super::syntax::{MAX_DEPTH, Node, Release, too_deep};
+use super::{NODE_WORK, spend};
+use glassbot_simulation::geometry::{Point, direction};
+use std::rc::Rc;
+
+/// The line of the world that is at fault, and what is wrong.
+pub type Fault = (usize, String);
+
+/// What messages call a thing: `line 12: Solid "red box"`.
+pub type Label = Rc<str>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// A robot bumps into it.
+    Bounding,
+    /// It is only seen.
+    Visible,
+}
+
+/// A Solid or a standard obstacle, without the Solids inside it.
+pub struct Object {
+    pub label: Label,
+    pub name: String,
+    pub can_move: bool,
+    pub bodies: Vec<(Role, Body)>,
+}
+
+pub struct Floor {
+    pub label: Label,
+    pub edge: Vec<Point>,
+    pub height: f64,
+    /// The thickness of the wall around it, if it has one.
+    pub wall: Option<f64>,
+}
+
+pub struct Robot {
+    pub label: Label,
+    pub place: Vector,
+    pub heading: Option<f64>,
+}
+
+pub struct Scene {
+    pub objects: Vec<Object>,
+    pub floors: Vec<Floor>,
+    pub robots: Vec<Robot>,
+    pub lights: Vec<(Label, Point)>,
+    pub skipped: Vec<String>,
+    pub notes: Vec<String>,
+    pub protos: Protos,
+    axes: Axes,
+    release: Release,
+    work: usize,
+}
+
+/// What a node inherits from those around it.
+#[derive(Clone, Copy)]
+struct Within {
+    frame: Frame,
+    object: Option<usize>,
+    role: Role,
+    depth: usize,
+}
+
+impl Scene {
+    pub fn of(nodes: &[Rc<Node>], axes: Axes, release: Release, protos: Protos) -> Result<Self, Fault> {
+        let mut scene = Self {
+            objects: Vec::new(),
+            floors: Vec::new(),
+            robots: Vec::new(),
+            lights: Vec::new(),
+            skipped: Vec::new(),
+            notes: Vec::new(),
+            protos,
+            axes,
+            release,
+            work: 0,
+        };
+        let top = Within { frame: axes.frame(), object: None, role: Role::Visible, depth: 0 };
+        nodes.iter().try_for_each(|node| scene.visit(node, top)).map(|()| scene)
+    }
+
+    fn visit(&mut self, node: &Rc<Node>, within: Within) -> Result<(), Fault> {
+        let inner = self.take(node, within).map_err(|message| (node.line, message))?;
+        inner.into_iter().try_for_each(|(node, within)| self.visit(&node, Within { depth: within.depth + 1, ..within }))
+    }
+
+    /// Takes what a node itself adds, and gives the nodes inside it.
+    fn take(&mut self, node: &Rc<Node>, mut within: Within) -> Result<Vec<(Rc<Node>, Within)>, String> {
+        spend(&mut self.work, NODE_WORK + node.fields.len())?;
+        if within.depth > MAX_DEPTH {
+            return Err(too_deep() + "; a PROTO may contain itself");
+        }
+        let kind = &*node.kind;
+        if SCENERY.contains(&kind) {
+            return Ok(Vec::new());
+        }
+        let name: String = node.text("name").unwrap_or_default().chars().take(80).collect();
+        let quoted = if name.is_empty() { String::new() } else { format!(" {name:?}") };
+        let label: Label = format!("line {}: {kind:.80}{quoted}", node.line).into();
+        let unreadable = match self.protos.find(&node.kind) {
+            Some(Ok(proto)) => return Ok(vec![(write_out(&proto, node, &mut self.work)?, within)]),
+            Some(Err(why)) => Some(why),
+            None => None,
+        };
+
+        let y_up = node.release.map_or(self.axes.objects_have_y_up, |release| release < FIRST_FLU);
+        let lift = library::default_height(kind, y_up);
+        let translation = node.numbers("translation", if y_up { [0.0, lift, 0.0] } else { [0.0, 0.0, lift] })?;
+        let frame = within.frame.moved(translation).turned(node.numbers("rotation", [0.0; 4])?);
+        let is_group = GROUPS.contains(&kind) || SOLIDS.contains(&kind);
+        within.frame = if is_group { frame.scaled(node.numbers("scale", [1.0; 3])?) } else { frame };
+        let standing = if y_up { frame.with_y_as_z() } else { frame };
+        let can_move =
+            node.nodes("physics").next().is_some() || node.numbers("mass", [0.0]).is_ok_and(|mass| mass[0] > 0.0);
+        let object = Object { label: label.clone(), name, can_move, bodies: Vec::new() };
+
+        if is_robot(node) {
+            // Before R2022a each author chose a robot's axes, and only Webots' own robots are known to face -z.
+            let is_known = (!y_up || ROBOTS.contains(&kind)) && is_vertical(standing.axes[2], 0.3);
+            let heading = is_known.then(|| flat(standing.axes[usize::from(y_up)]).degrees());
+            self.robots.push(Robot { label, place: frame.origin, heading });
+            return Ok(Vec::new());
+        } else if is_group {
+            if SOLIDS.contains(&kind) {
+                within.object = Some(self.objects.len());
+                self.objects.push(object);
+            }
+            let inner = |field, role| node.nodes(field).map(move |inner| (inner.clone(), Within { role, ..within }));
+            let held = ["children", "geometry", "endPoint"].into_iter().flat_map(|field| inner(field, within.role));
+            return Ok(inner("boundingObject", Role::Bounding).chain(held).collect());
+        } else if FLOORS.contains(&kind) {
+            self.floors.push(floor(node, &standing, label.clone())?);
+        } else if kind == "PointLight" {
+            self.lights.push((label.clone(), flat(frame.place(node.numbers("location", [0.0; 3])?))));
+        } else if kind == "IndexedFaceSet" {
+            spend(&mut self.work, node.nodes("coord").filter_map(|coord| coord.field("point")).map(<[_]>::len).sum())?;
+            spend(&mut self.work, node.field("coordIndex").unwrap_or_default().len())?;
+            self.add(super::mesh::bodies(node, &frame)?, object, within)?;
+        } else if let Some(body) = library::body(node, &frame, y_up, self.release)? {
+            // A standard obstacle is a Solid of its own.
+            let is_geometry = matches!(kind, "Box" | "Cylinder" | "Cone" | "Capsule" | "Sphere" | "Plane");
+            let own = Within { object: None, role: Role::Bounding, ..within };
+            self.add(vec![body], object, if is_geometry { within } else { own })?;
+            self.notes.extend((kind == "Door").then(|| format!("{label} is taken to be shut.")));
+        } else {
+            let why = unreadable.unwrap_or_else(|| "its shape is not in the world's files".into());
+            self.skipped.push(format!("{label} at ({:.3}, {:.3}): {why}", frame.origin[0], frame.origin[1]));
+            return Ok(Vec::new());
+        }
+        self.notes.extend(unreadable.map(|why| format!("{label} is taken to be Webots' own {kind}, since {why}")));
+        Ok(Vec::new())
+    }
+
+    /// Adds bodies to the Solid around them, or else to `own`.
+    fn add(&mut self, bodies: Vec<Body>, own: Object, within: Within) -> Result<(), String> {
+        spend(&mut self.work, bodies.iter().map(Body::work).sum())?;
+        let index = within.object.unwrap_or_else(|| {
+            self.objects.push(own);
+            self.objects.len() - 1
+        });
+        self.objects[index].bodies.extend(bodies.into_iter().map(|body| (within.role, body)));
+        Ok(())
+    }
+}
+
+fn is_robot(node: &Node) -> bool {
+    fn has_joint(node: &Node) -> bool {
+        node.kind.ends_with("Joint") || node.nodes("children").any(|child| has_joint(child))
+    }
+    match &*node.kind {
+        // A supervisor without wheels only watches, and may hold walls.
+        "Robot" => !node.is_set("supervisor") || has_joint(node),
+        "Supervisor" => has_joint(node),
+        kind => {
+            kind == "DifferentialWheels"
+                || kind.starts_with("E-puck_")
+                || ROBOTS.contains(&kind)
+                || node.field("controller").is_some()
+        }
+    }
+}
+
+fn floor(node: &Node, standing: &Frame, label: Label) -> Result<Floor, String> {
+    let rectangle = |field: &str, side: f64| {
+        let [x, y] = lengths(node, field, [side; 2])?.map(|side| side / 2.0);
+        Ok::<_, String>([[-x, -y], [x, -y], [x, y], [-x, y]].map(Point::from).to_vec())
+    };
+    let edge = match &*node.kind {
+        "Floor" => rectangle("size", 10.0)?,
+        "RectangleArena" => rectangle("floorSize", 1.0)?,
+        _ => {
+            let ([radius], [sides]) = (lengths(node, "radius", [1.0])?, node.numbers("subdivision", [48.0])?);
+            let sides = sides.clamp(8.0, 360.0) as u32;
+            (0..sides).map(|side| direction(360.0 * f64::from(side) / f64::from(sides)) * radius).collect()
+        }
+    };
+    if !is_vertical(standing.axes[2], 0.1) && &*node.kind != "Floor" {
+        return Err("this floor is not level, and an arena has to be flat".into());
+    }
+    Ok(Floor {
+        label,
+        edge: edge.iter().map(|corner| flat(standing.place([corner.x, corner.y, 0.0]))).collect(),
+        height: standing.origin[2],
+        wall: (&*node.kind != "Floor").then_some(node.numbers("wallThickness", [0.01])?[0].max(1e-4)),
+    })
+}
