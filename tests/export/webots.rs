@@ -1,1 +1,113 @@
-//! x
+//! Webots cannot be run here, so the world is read back, and the controller runs against a stand-in.
+
+use super::runners::{exported, run, table};
+use super::samples;
+use crate::common::{Scratch, data};
+use glassbot::controllers::trace;
+use glassbot::files::export::{Format, render};
+use glassbot::simulation::Random;
+use glassbot::simulation::geometry::{Point, Solids};
+use glassbot::simulation::task::Arena;
+use serde_json::json;
+
+const LOPSIDED: &str = "format = 1
+[arena]
+bounds = [-0.4, 0.1, 1.3, 1.2]
+steps = 100
+starts = [[0.1, 0.3, -130]]
+lights = [{ at = [1, 0.25] }]
+zones = [{ circle = [0, 0.5, 0.1] }]
+patches = [{ line = [[0, 0.2], [0.5, 0.3], [0.9, 0.2]], width = 0.03, shade = 0.2 }]
+walls = [
+    { box = [0.2, 0.5, 0.6, 0.6], angle = 25 },
+    { circle = [1, 0.9, 0.08] },
+    { segment = [-0.3, 1, 0.1, 0.8] },
+    { line = [[0.7, 0.4], [1, 0.5], [1.2, 0.35]], width = 0.04 },
+    { polygon = [[0.3, 0.8], [0.7, 0.9], [0.5, 0.95], [0.45, 1.1]] },
+]";
+
+fn there_and_back(scratch: &Scratch, arena: &str) -> [Arena; 2] {
+    scratch.text(&["export", &data("rules/table4.csv"), "--to", "webots", "--arena", arena, "--out", "a"]);
+    scratch.text(&["import", "a/worlds/controller.wbt", "--out", "back.toml"]);
+    [arena, "back.toml"].map(|name| {
+        let shown = scratch.json(&["show", "maze-rbf", "--arena", name]);
+        serde_json::from_value(shown["task"]["arenas"][0].clone()).unwrap()
+    })
+}
+
+#[test]
+fn a_maze_imports_back_as_it_was() {
+    for name in ["maze-train", "maze-test"] {
+        let [arena, back] = there_and_back(&Scratch::new(), name);
+        assert_eq!((back.bounds, &back.walls, &back.starts[..]), (arena.bounds, &arena.walls, &arena.starts[..1]));
+    }
+}
+
+#[test]
+fn every_kind_of_wall_imports_back_in_its_place() {
+    let scratch = Scratch::new();
+    scratch.write("lopsided.toml", LOPSIDED);
+    let [arena, back] = there_and_back(&scratch, "lopsided.toml");
+    assert_eq!((back.bounds, &back.starts, &back.lights), (arena.bounds, &arena.starts, &arena.lights));
+    let [solids, solids_back] = [arena, back].map(|arena| Solids::new(arena.bounds, &arena.walls));
+    let mut random = Random::new(1, 0);
+    for _ in 0..20_000 {
+        let (at, radius) = (Point::new(random.between(-0.4, 1.3), random.between(0.1, 1.2)), random.between(0.05, 0.2));
+        for (one, other) in [(&solids, &solids_back), (&solids_back, &solids)] {
+            assert!(!one.has_room(at, radius) || other.has_room(at, radius - 0.0003), "{at:?}, {radius}");
+        }
+    }
+}
+
+#[test]
+fn each_kind_of_sensor_becomes_a_device() {
+    let mut saved = samples::imported("rules/table4.csv");
+    let settings = [
+        "robot=khepera",
+        "robot.sensor_models.infrared.nothing=-5",
+        "robot.sensor_models.ground={ kind = 'floor', response = [[0, 300], [1, 900]] }",
+        "robot.sensor_models.switch={ kind = 'bumper', cone = 90, response = [[0, 0], [1, 1]] }",
+        "robot.sensors.6.model=ground",
+        "robot.sensors.7.model=switch",
+    ];
+    saved.robot = samples::task("maze-rbf", &settings).robot;
+    let world = &render(&saved, Format::Webots, "a").unwrap().files[0].1;
+    let world = world.split_whitespace().collect::<Vec<_>>().join(" ");
+    // 45 degrees to the left; then the floor, 1.875 mm below, which seems five times as far when it is black.
+    for device in [
+        r#"0.021 0.0185 0 rotation 0 0 1 0.785398163397 name "ds1" type "generic" lookupTable [ 0 1023 0 0.05 0 0.01 0.050005 -5 0.01 ]"#,
+        r#"-0.026 -0.009 -0.0057 rotation 0 1 0 1.570796326795 name "ds6" type "infra-red" lookupTable [ 0.001875 900 0"#,
+        "0.009375 300 0 ]",
+        r#"name "ds7" type "bumper""#,
+    ] {
+        assert!(world.contains(device), "{device} is not in {world}");
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_controller_turns_the_wheels_as_in_the_simulator() {
+    for name in ["rules/table4.csv", "frevo/light-net-1.zre"] {
+        let saved = samples::imported(name);
+        let (robot, mut unjittered) = (&saved.robot, saved.clone());
+        unjittered.arena.heading_jitter = 0.0;
+        let world = unjittered.world().unwrap();
+        let steps = trace(&world, &saved.controller, &world.arena_trials(1), 0..1).unwrap().remove(0).steps;
+        assert!(steps.iter().any(|step| step.readings != steps[0].readings), "{name} should sense something");
+
+        let scratch = exported(&saved, Format::Webots);
+        let trial = json!({
+            "step_ms": (robot.time_step * 1000.0).round(),
+            "sensors": robot.sensors.iter().map(|sensor| &sensor.name).collect::<Vec<_>>(),
+            "readings": steps.iter().map(|step| &step.readings).collect::<Vec<_>>(),
+            "poses": steps.iter().map(|step| step.pose).collect::<Vec<_>>(),
+        });
+        scratch.write("trial.json", trial.to_string());
+        scratch.write("controllers/drive_controller/controller.py", include_str!("programs/webots_stand_in.py"));
+        let speeds = table(&run(&scratch, "python3 controllers/drive_controller/drive_controller.py").stdout);
+        assert_eq!(speeds.len(), steps.len());
+        for (speed, command) in speeds.iter().flatten().zip(steps.iter().flat_map(|step| step.commands)) {
+            assert!((speed - command * robot.command_unit as f32).abs() < 1e-3, "{name}: {speed} for {command}");
+        }
+    }
+}
