@@ -1,12 +1,14 @@
 //! The command line: arguments in, results out. Each command has a file, and no logic of its own.
 
 mod eval;
+mod explain;
 mod export;
 mod import;
 mod init;
 mod progress;
 mod report;
 mod show;
+mod simplify;
 mod train;
 mod words;
 
@@ -41,6 +43,8 @@ enum Command {
     Show(show::Show),
     Train(train::Train),
     Eval(eval::Eval),
+    Explain(explain::Explain),
+    Simplify(simplify::Simplify),
     Report(report::Report),
     Import(import::Import),
     Export(export::Export),
@@ -95,6 +99,8 @@ impl Cli {
             Command::Show(command) => command.run(),
             Command::Train(command) => command.run(),
             Command::Eval(command) => command.run(),
+            Command::Explain(command) => command.run(),
+            Command::Simplify(command) => command.run(),
             Command::Report(command) => command.run(),
             Command::Import(command) => command.run(),
             Command::Export(command) => command.run(),

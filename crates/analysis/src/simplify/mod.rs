@@ -1,5 +1,140 @@
 //! Finds the smallest machine that does a controller's job.
+//!
+//! The exact way is `tabulate`, then `minimise`. If there is none, or its machine is past the limits,
+//! `search` has students `distil`led or `prune`d from the controller, and `tune`s them toward a `goal`.
 
+pub(crate) mod cover;
+pub(crate) mod distil;
+mod fit;
+mod goal;
+mod minimise;
+mod prune;
+pub(crate) mod regions;
+mod search;
 mod tabulate;
+mod text;
+mod tune;
 
+pub use minimise::minimise;
 pub use tabulate::{exact_machine, tabulate};
+
+use glassbot_controllers::{Controller, Machine, summarise};
+use glassbot_simulation::invalid::within;
+use glassbot_simulation::{Invalid, Summary, Trials, World};
+use serde::Serialize;
+
+/// Each figure comes from the task's test, but from no more trials than this.
+const MOST_TEST_TRIALS: u64 = 10_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Options {
+    pub max_rules: Option<usize>,
+    pub max_states: Option<usize>,
+    /// Chooses the trials of tuning and of the test.
+    pub seed: u64,
+    /// The robot-steps that tuning may use. The default takes some seconds.
+    pub steps: Option<u64>,
+}
+
+impl Options {
+    pub const MAX_STEPS: u64 = 1_000_000_000_000;
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Simplified {
+    #[serde(skip)]
+    pub machine: Machine,
+    pub states: usize,
+    pub rules: usize,
+    /// Whether it gives the original's commands on every input sequence.
+    pub exact: bool,
+    /// The share of its own steps in which both wheels are within a tenth of top speed of the original's commands.
+    pub agreement: f64,
+    pub original: Scored,
+    pub simplified: Scored,
+    /// For a Q-table, the rule table that always takes the best action.
+    pub greedy: Option<Scored>,
+    /// The best machine that was found of each size, smallest first. Sizes that gained nothing are left out.
+    pub curve: Vec<Scored>,
+    /// Robot-steps spent on tuning.
+    pub tuning_steps: u64,
+}
+
+/// A controller's size, if it is a machine, and how it does on the task's test.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Scored {
+    pub states: Option<usize>,
+    pub rules: Option<usize>,
+    #[serde(flatten)]
+    pub test: Summary,
+}
+
+/// The controller must fit the world's robot. `progress` is told the share that is done, and may stop the work.
+pub fn simplify<E: From<Invalid>>(
+    world: &World,
+    controller: &Controller,
+    options: &Options,
+    progress: impl FnMut(f64) -> Result<(), E>,
+) -> Result<Simplified, E> {
+    within("max_rules", options.max_rules.unwrap_or(1), 1..=Machine::MAX_RULES)?;
+    within("max_states", options.max_states.unwrap_or(1), 1..=Machine::MAX_STATES)?;
+    within("steps", options.steps.unwrap_or(1), 1..=Options::MAX_STEPS)?;
+    let trials = world.test_trials(options.seed);
+    let score = |controller: &Controller| -> Result<Scored, Invalid> {
+        let machine = if let Controller::Machine(machine) = controller { Some(machine) } else { None };
+        let test = summarise(world, controller, &trials, world.task.test.trials.min(MOST_TEST_TRIALS))?;
+        Ok(Scored { states: machine.map(|it| it.states.len()), rules: machine.map(Machine::rule_count), test })
+    };
+    let score_machine = |machine: &Machine| score(&Controller::Machine(machine.clone()));
+
+    let (as_rules, is_same) = match controller {
+        Controller::Machine(machine) => (Some(machine.clone()), true),
+        Controller::Net(net) => tabulate(world, net).map_or((None, false), |(table, is_same)| (Some(table), is_same)),
+        Controller::QTable(table) => (Some(table.greedy()), false),
+    };
+    let as_rules = as_rules.map(|machine| minimise(&machine).unwrap_or(machine));
+    let fits = |machine: &&Machine| {
+        options.max_rules.is_none_or(|most| machine.rule_count() <= most)
+            && options.max_states.is_none_or(|most| machine.states.len() <= most)
+    };
+    let exact = as_rules.as_ref().filter(|_| is_same).filter(fits);
+    let (machines, chosen, tuning_steps) = match exact {
+        Some(machine) => (vec![machine.clone()], 0, 0),
+        None => {
+            let found = search::search(world, controller, as_rules.as_ref(), options, progress)?;
+            let tidied = found.machines.into_iter().map(|machine| minimise(&machine).unwrap_or(machine));
+            (tidied.collect(), found.chosen, found.steps)
+        }
+    };
+    let mut curve: Vec<Scored> = machines.iter().map(score_machine).collect::<Result<_, _>>()?;
+    let (machine, simplified) = (machines[chosen].clone(), curve[chosen].clone());
+    curve.sort_by_key(|point| point.rules);
+    let greedy = as_rules.as_ref().filter(|_| matches!(controller, Controller::QTable(_)));
+    Ok(Simplified {
+        states: machine.states.len(),
+        rules: machine.rule_count(),
+        exact: exact.is_some(),
+        agreement: agreement(world, controller, &machine, &trials)?,
+        original: score(controller)?,
+        simplified,
+        greedy: greedy.map(score_machine).transpose()?,
+        curve,
+        tuning_steps,
+        machine,
+    })
+}
+
+fn agreement(world: &World, teacher: &Controller, student: &Machine, trials: &Trials) -> Result<f64, Invalid> {
+    let traces = distil::some_traces(world, &Controller::Machine(student.clone()), trials, 0, 50_000)?;
+    let (limit, margin) =
+        (world.task.robot.max_command as f32, glassbot_training::plan::top_speed(&world.task.robot) / 10.0);
+    let is_near = |own: f32, wanted: f32| f64::from(own - wanted.clamp(-limit, limit)).abs() <= margin;
+    let answers = distil::answers_along(world, teacher, &traces).concat();
+    let steps = traces.iter().flat_map(|trace| &trace.steps).zip(&answers);
+    let agreed = steps.filter(|(step, answer)| (0..2).all(|wheel| is_near(step.commands[wheel], answer[wheel])));
+    Ok(agreed.count() as f64 / answers.len() as f64)
+}
+
+fn longest_trial(world: &World) -> u64 {
+    world.scenes.iter().map(|scene| u64::from(scene.arena.steps)).max().unwrap_or(1)
+}

@@ -18,8 +18,7 @@ pub fn exact_machine(world: &World, controller: &Controller) -> Option<Machine> 
 /// A rule for each combination of levels, and whether whole speeds hold the net's commands exactly.
 /// There is no table if the net has a memory, reads raw values, or would need too many rules.
 pub fn tabulate(world: &World, net: &Net) -> Option<(Machine, bool)> {
-    let levelled = |input: &NetInput| if let NetInput::Levelled(input) = input { Some(input.clone()) } else { None };
-    let inputs: Vec<LevelledInput> = net.design.inputs.iter().map(levelled).collect::<Option<_>>()?;
+    let inputs = levelled_inputs(net)?;
     let count = combination_count(&inputs);
     if matches!(net.design.shape, Shape::Recurrent { .. }) || count > Machine::MAX_RULES {
         return None;
@@ -46,4 +45,10 @@ pub fn tabulate(world: &World, net: &Net) -> Option<(Machine, bool)> {
     };
     let rules = (0..count).map(rule).collect();
     Some((Machine::table(inputs, unit, rules), exact_unit.is_some()))
+}
+
+/// A net's inputs, if they are all levels.
+pub(super) fn levelled_inputs(net: &Net) -> Option<Vec<LevelledInput>> {
+    let levelled = |input: &NetInput| if let NetInput::Levelled(input) = input { Some(input.clone()) } else { None };
+    net.design.inputs.iter().map(levelled).collect()
 }

@@ -1,0 +1,155 @@
+//! What can be read from the numbers of a Q-table or a net.
+
+use super::motion::meaning;
+use glassbot_controllers::levels::combination;
+use glassbot_controllers::net::{NetInput, Shape};
+use glassbot_controllers::{Controller, Net, QTable, respond};
+use glassbot_simulation::World;
+use serde::Serialize;
+
+const EXTREMES: usize = 5;
+/// How long an input is held before a net's answer is read.
+const SETTLING_STEPS: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TableReading {
+    /// How many combinations of levels the table has, and how many of them learning never met.
+    pub situations: usize,
+    pub never_visited: usize,
+    /// Of those that it met, best first. None is in both lists.
+    pub highest: Vec<Situation>,
+    pub lowest: Vec<Situation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Situation {
+    pub levels: Vec<String>,
+    /// Of the best action.
+    pub value: f32,
+    pub commands: [f32; 2],
+    pub meaning: &'static str,
+    pub visits: u64,
+}
+
+impl TableReading {
+    pub fn new(table: &QTable) -> Self {
+        let value = |state: usize| table.values_of(state)[table.best_action(state)];
+        let mut visited: Vec<(usize, f32)> = (0..table.state_count())
+            .filter(|&state| table.visits[state] > 0)
+            .map(|state| (state, value(state)))
+            .collect();
+        visited.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let situation = |&(state, value): &(usize, f32)| {
+            let levels = table.inputs.iter().zip(combination(&table.inputs, state));
+            let levels = levels.map(|(input, level)| input.levels[usize::from(level)].clone()).collect();
+            let commands = table.commands(table.best_action(state));
+            Situation { levels, value, commands, meaning: meaning(commands), visits: table.visits[state] }
+        };
+        let (highest, rest) = visited.split_at(EXTREMES.min(visited.len().div_ceil(2)));
+        Self {
+            situations: table.state_count(),
+            never_visited: table.state_count() - visited.len(),
+            highest: highest.iter().map(situation).collect(),
+            lowest: rest[rest.len().saturating_sub(EXTREMES)..].iter().map(situation).collect(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct NetReading {
+    pub parameters: usize,
+    /// An RBF net's units, and none for other nets.
+    pub units: Vec<Unit>,
+    /// Another net's answers to some inputs that are held steady.
+    pub responses: Vec<Response>,
+}
+
+/// An RBF unit as a rule: near this centre, it adds these commands.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Unit {
+    /// For each input, the nearest level or else the reading.
+    pub centre: Vec<String>,
+    pub width: f32,
+    /// What it adds to each wheel at its centre.
+    pub commands: [f32; 2],
+    pub meaning: &'static str,
+    /// The most that it is ever active, from 0 to 1. It is below 1 if the centre is at no possible input.
+    pub peak: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Response {
+    pub readings: Vec<f32>,
+    /// The mean, once it has had time to settle.
+    pub commands: [f32; 2],
+    pub meaning: &'static str,
+    /// False if the commands keep changing.
+    pub is_steady: bool,
+}
+
+impl NetReading {
+    pub fn new(net: &Net, world: &World) -> Self {
+        let (units, responses) = match net.design.shape {
+            Shape::Rbf { .. } => {
+                (net.blocks().into_iter().map(|unit| Unit::new(net, unit, world)).collect(), Vec::new())
+            }
+            _ => (Vec::new(), responses(net, world)),
+        };
+        Self { parameters: net.parameters.len(), units, responses }
+    }
+}
+
+impl Unit {
+    fn new(net: &Net, parameters: &[f32], world: &World) -> Self {
+        let (robot, inputs) = (&world.task.robot, &net.design.inputs);
+        let (width, weights) = (parameters[inputs.len()], &parameters[inputs.len() + 1..]);
+        let (mut centre, mut square) = (Vec::new(), 0.0);
+        for ((input, source), &at) in inputs.iter().zip(robot.controller_inputs()).zip(parameters) {
+            let (name, nearest) = match input {
+                NetInput::Levelled(input) => {
+                    let top = f32::from(input.top_level());
+                    let level = (at * top).round().clamp(0.0, top);
+                    (input.levels[level as usize].clone(), level / top)
+                }
+                NetInput::Linear { gain, offset, .. } => {
+                    let [low, high] = robot.span_of(&source).map(|end| end as f32);
+                    let reading = if *gain == 0.0 { low } else { ((at - offset) / gain).clamp(low, high) };
+                    (super::text::rounded(reading.into()), reading * gain + offset)
+                }
+            };
+            centre.push(name);
+            square += (at - nearest) * (at - nearest);
+        }
+        let commands = [weights[0], weights[1]].map(|weight| weight * net.design.output.gain);
+        let peak = libm::exp(f64::from(square * Shape::falloff(width)));
+        Self { centre, width: width.abs(), commands, meaning: meaning(commands), peak }
+    }
+}
+
+/// With nothing in range, and then with something near and far for each input alone, and for all at once.
+fn responses(net: &Net, world: &World) -> Vec<Response> {
+    let robot = &world.task.robot;
+    let inputs = robot.controller_inputs();
+    let models: Vec<_> =
+        inputs.iter().map(|input| robot.model_of(&robot.sensors[robot.sensors_of(input)[0]])).collect();
+    let readings = |senses: &dyn Fn(usize) -> bool, share: f64| -> Vec<f32> {
+        let reading = |input: usize| match senses(input) {
+            true => models[input].reading_at(share * models[input].range()),
+            false => models[input].reading_of_nothing(),
+        };
+        (0..models.len()).map(|input| reading(input) as f32).collect()
+    };
+    let mut held = vec![readings(&|_| false, 0.0)];
+    for alone in (0..models.len()).map(Some).chain((models.len() > 1).then_some(None)) {
+        held.extend([0.25, 0.75].map(|share| readings(&|input| alone.is_none_or(|it| it == input), share)));
+    }
+    let histories: Vec<_> = held.iter().map(|readings| vec![readings.clone(); SETTLING_STEPS + 12]).collect();
+    let response = |(readings, answers): (Vec<f32>, Vec<[f32; 2]>)| {
+        let settled = &answers[SETTLING_STEPS..];
+        let commands = [0, 1].map(|wheel| settled.iter().map(|it| it[wheel]).sum::<f32>() / settled.len() as f32);
+        let is_near =
+            |it: &[f32; 2]| (0..2).all(|wheel| f64::from(it[wheel] - commands[wheel]).abs() < 0.01 * robot.max_command);
+        Response { readings, commands, meaning: meaning(commands), is_steady: settled.iter().all(is_near) }
+    };
+    held.into_iter().zip(respond(world, &Controller::Net(net.clone()), &histories)).map(response).collect()
+}

@@ -1,0 +1,155 @@
+//! What a machine's text does not show: its thresholds as distances, its dead parts and its loops.
+
+use super::loops::{Loop, settle};
+use super::motion::{Course, meaning};
+use crate::simplify::cover::Coverer;
+use crate::simplify::regions::{Bounds, Region, regions_of};
+use glassbot_controllers::{LevelledInput, Machine, Rule};
+use glassbot_simulation::task::{Robot, SensorKind};
+use serde::Serialize;
+
+/// Loops are listed if the rules tell no more constant inputs apart than this.
+pub(super) const MOST_CONSTANT_INPUTS: usize = 4096;
+/// Up to this many, each has its own entry. Past it, those with the same loop are merged into ranges.
+const LISTED_ONE_BY_ONE: usize = 9;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Threshold {
+    pub input: String,
+    /// The level that begins here.
+    pub level: String,
+    /// In the sensor's raw units.
+    pub reading: f64,
+    /// How far a wall or light is from the sensor at that reading, if it ever gives it.
+    pub distance: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RuleReading {
+    /// From 1, as in a trace file.
+    pub number: usize,
+    /// None for a rule of every state.
+    pub state: Option<String>,
+    pub text: String,
+    pub commands: [f32; 2],
+    pub meaning: &'static str,
+    /// What the robot does if this rule keeps firing.
+    pub course: Course,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ConstantInput {
+    /// A condition. The first entry whose condition holds is the one that applies.
+    pub when: String,
+    /// The states of the cycle, in order.
+    pub states: Vec<String>,
+    #[serde(flatten)]
+    pub settled: Loop,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct MachineReading {
+    #[serde(skip)]
+    pub machine: Machine,
+    pub rules: Vec<RuleReading>,
+    /// States that no input sequence leads to. None if the rules overlap in too many ways to tell.
+    pub never_reached: Option<Vec<String>>,
+    /// The numbers of the rules that no input sequence fires.
+    pub never_fire: Option<Vec<usize>>,
+    /// Empty if there are too many different inputs to list.
+    pub loops: Vec<ConstantInput>,
+}
+
+pub(super) fn thresholds(inputs: &[LevelledInput], robot: &Robot) -> Vec<Threshold> {
+    let mut all = Vec::new();
+    for (input, source) in inputs.iter().zip(robot.controller_inputs()) {
+        let model = robot.model_of(&robot.sensors[robot.sensors_of(&source)[0]]);
+        let measures_distance = matches!(model.kind, SensorKind::Distance | SensorKind::Light);
+        all.extend((1..=input.top_level()).map(|level| {
+            let (name, reading) = (input.levels[usize::from(level)].clone(), input.begins_at(level));
+            let distance = model.measured_for(reading).filter(|_| measures_distance);
+            Threshold { input: input.name.clone(), level: name, reading, distance }
+        }));
+    }
+    all
+}
+
+impl RuleReading {
+    pub(super) fn new(machine: &Machine, robot: &Robot, index: usize, (state, rule): (Option<u8>, &Rule)) -> Self {
+        let commands = machine.commands(rule);
+        Self {
+            number: index + 1,
+            state: state.map(|state| machine.states[usize::from(state)].name.clone()),
+            text: machine.rule_text(rule),
+            commands,
+            meaning: meaning(commands),
+            course: Course::of(robot, &[(commands, 1)]),
+        }
+    }
+}
+
+impl MachineReading {
+    pub fn new(machine: &Machine, robot: &Robot) -> Self {
+        let regions = regions_of(machine);
+        let never_reached = regions.as_ref().map(|regions| {
+            machine.states.iter().zip(regions).filter(|it| it.1.is_empty()).map(|it| it.0.name.clone()).collect()
+        });
+        let never_fire = regions.map(|regions| {
+            let mut fires = vec![false; machine.rule_count()];
+            regions.iter().flatten().for_each(|&(_, rule)| fires[rule] = true);
+            (1..=fires.len()).filter(|number| !fires[number - 1]).collect()
+        });
+        let rules = machine.rules().enumerate().map(|(index, rule)| RuleReading::new(machine, robot, index, rule));
+        Self {
+            machine: machine.clone(),
+            rules: rules.collect(),
+            never_reached,
+            never_fire,
+            loops: loops(machine, robot),
+        }
+    }
+}
+
+fn loops(machine: &Machine, robot: &Robot) -> Vec<ConstantInput> {
+    let Some(conditions) = constant_inputs(machine) else { return Vec::new() };
+    let (mut loops, mut regions) = (Vec::<Loop>::new(), Vec::<Region<usize>>::new());
+    for condition in conditions {
+        let settled = settle(machine, robot, &condition.when.iter().map(|range| range[0]).collect::<Vec<_>>());
+        let known = loops.iter().position(|known| *known == settled);
+        regions.push((Bounds::of(&condition), known.unwrap_or(loops.len())));
+        loops.extend(known.is_none().then_some(settled));
+    }
+    if regions.len() > LISTED_ONE_BY_ONE && loops.len() <= 256 {
+        regions = Coverer::new(Bounds::everything(&machine.inputs)).shortest(&regions, regions.clone());
+    }
+    let entry = |(bounds, index): Region<usize>| {
+        let settled = loops[index].clone();
+        let mut states: Vec<String> =
+            settled.cycle.iter().map(|leg| machine.states[usize::from(leg.state)].name.clone()).collect();
+        states.dedup();
+        ConstantInput { when: machine.condition_text(&bounds.to_rule([0, 0], None)), states, settled }
+    };
+    regions.into_iter().map(entry).collect()
+}
+
+/// Each combination of the ranges of levels that no rule tells apart, as a condition.
+fn constant_inputs(machine: &Machine) -> Option<Vec<Rule>> {
+    let mut conditions = vec![Rule::otherwise(&machine.inputs, [0, 0], None)];
+    for (index, input) in machine.inputs.iter().enumerate() {
+        let ranges = machine.rules().map(|(_, rule)| rule.when[index].map(u16::from));
+        let mut edges: Vec<u16> =
+            ranges.flat_map(|[low, high]| [low, high + 1]).chain([input.levels.len() as u16]).collect();
+        edges.sort_unstable();
+        edges.dedup();
+        if conditions.len() * (edges.len() - 1) > MOST_CONSTANT_INPUTS {
+            return None;
+        }
+        let narrowed = |mut condition: Rule, edges: &[u16]| {
+            condition.when[index] = [edges[0] as u8, (edges[1] - 1) as u8];
+            condition
+        };
+        conditions =
+            conditions.iter().flat_map(|it| edges.windows(2).map(|edges| narrowed(it.clone(), edges))).collect();
+    }
+    Some(conditions)
+}

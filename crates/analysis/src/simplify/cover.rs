@@ -1,0 +1,127 @@
+//! Writes regions as a short list of rules, of which the first that holds wins.
+//!
+//! The shortest list is NP-hard to find, so this is greedy. It is always right, and seldom far off.
+
+use super::regions::{Bounds, Region, cut_out};
+use std::cmp::Reverse;
+
+/// Each rule is chosen from as many seeds as make about this many pairs with the open regions.
+const PAIRS_PER_RULE: usize = 30_000;
+/// About two seconds of comparing bounds.
+const EFFORT: usize = 1_000_000_000;
+
+pub struct Coverer {
+    everything: Bounds,
+    /// Once this is used up, lists stay as long as they are.
+    effort_left: usize,
+}
+
+impl Coverer {
+    pub fn new(everything: Bounds) -> Self {
+        Self { everything, effort_left: EFFORT }
+    }
+
+    /// Counts comparisons of boxes, and says whether there was effort left for them.
+    pub fn spend(&mut self, comparisons: usize) -> bool {
+        self.effort_left = self.effort_left.saturating_sub(comparisons * self.everything.0.len());
+        self.effort_left > 0
+    }
+
+    /// A list that gives each region its value and ends in a rule that always holds. Outside the
+    /// regions it may do anything. It is no longer than `known`, a list that is right already.
+    pub fn shortest<T: Copy + PartialEq>(&mut self, regions: &[Region<T>], known: Vec<Region<T>>) -> Vec<Region<T>> {
+        let mut best = self.tightened(regions, known);
+        // Boxes come first that settle most. That can waste the last rule, which settles any shape for free.
+        let count = |value: T| regions.iter().filter(|region| region.1 == value).count();
+        let commonest =
+            regions.iter().step_by(regions.len() / 64 + 1).map(|region| region.1).max_by_key(|&it| count(it));
+        for saved_for_last in [None, commonest] {
+            if best.len() > 2 && self.effort_left > 0 {
+                let grown = self.grown(regions, saved_for_last);
+                best = std::cmp::min_by_key(best, self.tightened(regions, grown), Vec::len);
+            }
+        }
+        best.last_mut().expect("a list has a rule").0 = self.everything.clone();
+        best
+    }
+
+    /// Takes, again and again, the box of one value that settles the most open regions.
+    fn grown<T: Copy + PartialEq>(&mut self, regions: &[Region<T>], saved_for_last: Option<T>) -> Vec<Region<T>> {
+        let (mut open, mut list) = (regions.to_vec(), Vec::new());
+        let inputs = self.everything.0.len() - 1;
+        loop {
+            // A rule also holds at all later times. For the latest region that is no harm, so it always has a box.
+            open.sort_by_key(|(bounds, _)| Reverse(bounds.timer()[0]));
+            let stride = (open.len() * open.len() / PAIRS_PER_RULE).max(1);
+            if open.is_empty() || !self.spend(open.len().div_ceil(stride) * open.len() * inputs * (inputs + 2)) {
+                open.iter_mut().for_each(|(bounds, _)| bounds.timer_mut()[1] = u16::MAX);
+                list.append(&mut open);
+                return list;
+            }
+            let seeds = open.iter().step_by(stride).flat_map(|seed| (0..inputs).map(move |axis| (seed, axis)));
+            let boxes = seeds.filter_map(|(seed, axis)| self.widened(seed, axis, &open));
+            let settled = |bounds: &Bounds| open.iter().filter(|region| bounds.contains(&region.0)).count();
+            let best = boxes.min_by_key(|(bounds, value)| (Some(*value) == saved_for_last, Reverse(settled(bounds))));
+            let best = best.expect("the latest region has a box");
+            cut_out(&mut open, &best.0);
+            list.push(best);
+        }
+    }
+
+    /// The seed as a rule, stretched along each axis in turn until it would meet another value.
+    fn widened<T: Copy + PartialEq>(
+        &self,
+        seed: &Region<T>,
+        first_axis: usize,
+        open: &[Region<T>],
+    ) -> Option<Region<T>> {
+        let (mut bounds, value) = seed.clone();
+        let others = || open.iter().filter(|region| region.1 != value).map(|region| &region.0);
+        bounds.timer_mut()[1] = u16::MAX;
+        if others().any(|other| other.meets(&bounds)) {
+            return None;
+        }
+        let axes = bounds.0.len();
+        for axis in (first_axis..axes).chain(0..first_axis) {
+            let mut range = self.everything.0[axis];
+            let own = std::mem::replace(&mut bounds.0[axis], range);
+            for [low, high] in others().filter(|other| other.meets(&bounds)).map(|other| other.0[axis]) {
+                range =
+                    if high < own[0] { [range[0].max(high + 1), range[1]] } else { [range[0], range[1].min(low - 1)] };
+            }
+            bounds.0[axis] = range;
+        }
+        Some((bounds, value))
+    }
+
+    /// Stretches each rule as far as it goes, and drops those whose work the later ones would do.
+    fn tightened<T: Copy + PartialEq>(&mut self, regions: &[Region<T>], list: Vec<Region<T>>) -> Vec<Region<T>> {
+        let (mut open, mut kept) = (regions.to_vec(), Vec::new());
+        for (place, rule) in list.iter().enumerate() {
+            if !self.spend(open.len() * (self.everything.0.len() + 3)) {
+                kept.extend_from_slice(&list[place..]);
+                break;
+            }
+            let own = cut_out(&mut open.iter().filter(|it| it.0.meets(&rule.0)).cloned().collect(), &rule.0);
+            if !self.gives(&list[place + 1..], own) {
+                let wider = self.widened(rule, 0, &open).expect("the list was right");
+                cut_out(&mut open, &wider.0);
+                kept.push(wider);
+            }
+        }
+        kept
+    }
+
+    /// Whether a list is sure to give each region its value.
+    fn gives<T: Copy + PartialEq>(&mut self, list: &[Region<T>], mut open: Vec<Region<T>>) -> bool {
+        for (bounds, value) in list {
+            if open.is_empty() || !self.spend(open.len()) {
+                break;
+            }
+            if cut_out(&mut open, bounds).iter().any(|region| region.1 != *value) {
+                return false;
+            }
+        }
+        open.is_empty()
+    }
+}

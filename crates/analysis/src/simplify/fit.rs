@@ -1,0 +1,111 @@
+//! Fits an ordered list of rules to examples, one rule at a time.
+
+/// Examples that have the same input levels.
+pub struct Cell {
+    pub levels: Vec<u8>,
+    /// For each action, how far it is from what the teacher did, summed over the examples.
+    pub costs: Vec<f64>,
+}
+
+#[derive(Clone)]
+pub struct FittedRule {
+    pub when: Vec<[u8; 2]>,
+    pub action: usize,
+}
+
+#[derive(Clone)]
+pub struct RuleList<'a> {
+    cells: &'a [Cell],
+    /// The last always holds.
+    pub rules: Vec<FittedRule>,
+}
+
+fn holds(when: &[[u8; 2]], cell: &Cell) -> bool {
+    when.iter().zip(&cell.levels).all(|([low, high], level)| (low..=high).contains(&level))
+}
+
+impl<'a> RuleList<'a> {
+    /// The best single rule. `anywhere` is the condition that always holds.
+    pub fn new(cells: &'a [Cell], anywhere: Vec<[u8; 2]>) -> Self {
+        let mut list = Self { cells, rules: vec![FittedRule { when: anywhere, action: 0 }] };
+        list.refit_otherwise();
+        list
+    }
+
+    pub fn cost(&self) -> f64 {
+        self.cells.iter().zip(self.owners()).map(|(cell, owner)| cell.costs[self.rules[owner].action]).sum()
+    }
+
+    /// The list with the rule that helps most, if any does. Each older rule is then fitted again around it.
+    pub fn longer(&self) -> Option<Self> {
+        let options = (0..self.rules.len()).filter_map(|place| Some((place, self.best_rule_at(place, None)?)));
+        let (place, (_, rule)) = options.max_by(|(_, a), (_, b)| a.0.total_cmp(&b.0))?;
+        let mut list = self.clone();
+        list.rules.insert(place, rule);
+        for place in (0..self.rules.len()).rev() {
+            let old = list.rules.remove(place);
+            let refitted = list.best_rule_at(place, Some(&old.when)).map_or(old, |(_, rule)| rule);
+            list.rules.insert(place, refitted);
+        }
+        list.refit_otherwise();
+        Some(list)
+    }
+
+    /// For each cell, the rule that fires.
+    fn owners(&self) -> impl Iterator<Item = usize> {
+        let owner = |cell| self.rules.iter().position(|rule| holds(&rule.when, cell)).expect("the last rule holds");
+        self.cells.iter().map(owner)
+    }
+
+    fn actions(&self) -> std::ops::Range<usize> {
+        0..self.cells.first().map_or(0, |cell| cell.costs.len())
+    }
+
+    fn refit_otherwise(&mut self) {
+        let last = self.rules.len() - 1;
+        let own: Vec<&Cell> = self.cells.iter().zip(self.owners()).filter(|it| it.1 == last).map(|it| it.0).collect();
+        let cost = |action: usize| own.iter().map(|cell| cell.costs[action]).sum::<f64>();
+        self.rules[last].action = self.actions().min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
+    }
+
+    /// The best rule to put before rule `place`, and the cost that it saves.
+    fn best_rule_at(&self, place: usize, hint: Option<&[[u8; 2]]>) -> Option<(f64, FittedRule)> {
+        let open: Vec<(&Cell, usize)> = self.cells.iter().zip(self.owners()).filter(|it| it.1 >= place).collect();
+        let anywhere = &self.rules[self.rules.len() - 1].when;
+        let for_action = |action: usize| {
+            let saving =
+                |&(cell, owner): &(&'a Cell, usize)| (cell, cell.costs[self.rules[owner].action] - cell.costs[action]);
+            let savings: Vec<(&Cell, f64)> = open.iter().map(saving).collect();
+            let (seed, _) = savings.iter().filter(|it| it.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))?;
+            let starts = [seed.levels.iter().map(|&level| [level; 2]).collect(), hint.unwrap_or(anywhere).to_vec()];
+            let boxes = starts.into_iter().map(|start| best_box(&savings, start, anywhere));
+            boxes.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(saved, when)| (saved, FittedRule { when, action }))
+        };
+        self.actions().filter_map(for_action).max_by(|a, b| a.0.total_cmp(&b.0))
+    }
+}
+
+/// Climbs from `when` toward the box with the greatest sum, by choosing the best range of each input in turn.
+fn best_box(savings: &[(&Cell, f64)], mut when: Vec<[u8; 2]>, anywhere: &[[u8; 2]]) -> (f64, Vec<[u8; 2]>) {
+    let mut best = 0.0;
+    for input in (0..when.len()).cycle().take(2 * when.len()) {
+        when[input] = anywhere[input];
+        let mut by_level = vec![0.0; usize::from(anywhere[input][1]) + 1];
+        for (cell, saving) in savings.iter().filter(|(cell, _)| holds(&when, cell)) {
+            by_level[usize::from(cell.levels[input])] += saving;
+        }
+        // Kadane's algorithm. Ties go to the wider range, which is the simpler condition.
+        let (mut low, mut sum) = (0, 0.0);
+        best = f64::MIN;
+        for (saving, high) in by_level.into_iter().zip(0..=u8::MAX) {
+            if sum < 0.0 {
+                (low, sum) = (high, 0.0);
+            }
+            sum += saving;
+            if sum >= best {
+                (best, when[input]) = (sum, [low, high]);
+            }
+        }
+    }
+    (best, when)
+}

@@ -1,0 +1,95 @@
+//! What a smaller machine must keep of its teacher: the score, the success rate, and each part of the score.
+//!
+//! The score alone is not enough. Tuning would trade one of its parts for another, and give a different robot.
+
+use glassbot_controllers::{Controller, evaluate};
+use glassbot_simulation::{Invalid, Trials, World};
+use std::ops::Range;
+
+/// Doing better than the teacher in one measure makes up for this much of doing worse in another.
+const WORTH_OF_SURPLUS: f64 = 0.1;
+/// A measure counts as kept if it falls by no more than this share.
+const TOLERANCE: f64 = 0.01;
+
+/// A value for each measure. As gains, 0 is the teacher's mean and -0.1 is a tenth worse.
+pub type Gains = Vec<f64>;
+
+pub struct Goal<'a> {
+    world: &'a World,
+    pub trials: Trials,
+    /// Each part that the score depends on, by its place in the outcomes, and 1 or -1 if more or less is better.
+    parts: Vec<(usize, f64)>,
+    /// For each measure, the teacher's mean and what counts as all of it.
+    marks: Vec<(f64, f64)>,
+    /// Robot-steps simulated so far.
+    pub steps: u64,
+}
+
+impl<'a> Goal<'a> {
+    /// Measures the teacher on the first `count` trials.
+    pub fn new(world: &'a World, trials: Trials, teacher: &Controller, count: u64) -> Result<Self, Invalid> {
+        let parts = parts_of_score(world, &trials, teacher)?;
+        let marks = vec![(0.0, 1.0); parts.len() + 2];
+        let mut goal = Self { world, trials, parts, marks, steps: 0 };
+        goal.mark(teacher, 0..count)?;
+        Ok(goal)
+    }
+
+    /// From now on, gains are relative to how the teacher does on these trials.
+    pub fn mark(&mut self, teacher: &Controller, range: Range<u64>) -> Result<(), Invalid> {
+        self.marks.fill((0.0, 1.0));
+        let rows = self.drive(std::slice::from_ref(teacher), range)?.remove(0);
+        for (measure, mean) in mean(&rows).into_iter().enumerate() {
+            let variance =
+                rows.iter().map(|row| (row[measure] - mean) * (row[measure] - mean)).sum::<f64>() / rows.len() as f64;
+            // A mean near 0 is no yardstick, but the spread between trials is.
+            let size = mean.abs().max(variance.sqrt());
+            self.marks[measure] = (mean, if size > 0.0 { size } else { 1.0 });
+        }
+        Ok(())
+    }
+
+    /// For each controller, its gains in each trial.
+    pub fn drive(&mut self, controllers: &[Controller], range: Range<u64>) -> Result<Vec<Vec<Gains>>, Invalid> {
+        let count = (range.end - range.start) as usize;
+        let outcomes = evaluate(self.world, controllers, &self.trials, range)?;
+        self.steps += outcomes.steps();
+        let gains = |index: usize| {
+            let outcome = &outcomes.trials[index];
+            let parts = self.parts.iter().map(|&(part, sign)| sign * f64::from(outcomes.parts_of(index)[part]));
+            let values = [f64::from(outcome.score), f64::from(u8::from(outcome.success))].into_iter().chain(parts);
+            values.zip(&self.marks).map(|(value, (mean, size))| (value - mean) / size).collect()
+        };
+        Ok((0..controllers.len()).map(|member| (member * count..(member + 1) * count).map(gains).collect()).collect())
+    }
+}
+
+pub fn mean(rows: &[Gains]) -> Gains {
+    (0..rows[0].len()).map(|measure| rows.iter().map(|row| row[measure]).sum::<f64>() / rows.len() as f64).collect()
+}
+
+/// One number to rank machines by. The teacher's is 0.
+pub fn merit(gains: &[f64]) -> f64 {
+    gains.iter().map(|&gain| gain.min(gain * WORTH_OF_SURPLUS)).sum()
+}
+
+pub fn keeps_all(gains: &[f64]) -> bool {
+    gains.iter().all(|&gain| gain >= -TOLERANCE)
+}
+
+/// Finds the parts that matter, and which way, by adding a little to each and watching the score.
+fn parts_of_score(world: &World, trials: &Trials, teacher: &Controller) -> Result<Vec<(usize, f64)>, Invalid> {
+    let total = |world: &World| -> Result<f64, Invalid> {
+        let outcomes = evaluate(world, std::slice::from_ref(teacher), trials, 0..16)?;
+        Ok(outcomes.trials.iter().map(|outcome| f64::from(outcome.score)).sum())
+    };
+    let before = total(world)?;
+    let effect = |(place, name): (usize, &str)| {
+        let mut task = world.task.clone();
+        let formula = task.score.parts.get_mut(name)?;
+        *formula = format!("({formula}) + 0.01");
+        let change = total(&World::new(task).ok()?).ok()? - before;
+        (change != 0.0).then(|| (place, change.signum()))
+    };
+    Ok(world.part_names().enumerate().filter_map(effect).collect())
+}

@@ -1,0 +1,53 @@
+//! A simplification, for a person to read.
+
+use super::{Scored, Simplified};
+use crate::explain::text::{counted, percent, write_rules, write_table};
+use std::fmt;
+
+impl fmt::Display for Simplified {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let size = format!("{} and {}", counted(self.states, "state"), counted(self.rules, "rule"));
+        match self.exact {
+            true => writeln!(out, "A machine of {size} acts exactly as the original does, on any input.\n")?,
+            false => writeln!(
+                out,
+                "A machine of {size} stands in for the original. It is not exact: the two give\n\
+                 nearly the same commands in {} of its steps.\n",
+                percent(self.agreement)
+            )?,
+        }
+        write_rules(out, &self.machine, |_| Vec::new())?;
+
+        let test = &self.original.test;
+        match test.is_sample {
+            true => writeln!(out, "\nOn {} fresh trials of the task's test:", test.trials)?,
+            false => {
+                writeln!(out, "\nOn the task's test, which has nothing random, so any tuning saw these same trials:")?
+            }
+        }
+        let both = [("original", &self.original), ("simplified", &self.simplified)];
+        write_scores(out, both.into_iter().chain(self.greedy.iter().map(|greedy| ("best actions only", greedy))))?;
+        let part = |(name, before): (&String, &f64)| {
+            vec![name.clone(), format!("{before:.4}"), format!("{:.4}", self.simplified.test.parts[name])]
+        };
+        if !self.exact && !test.parts.is_empty() {
+            writeln!(out)?;
+            write_table(out, &["part", "original", "simplified"], test.parts.iter().map(part))?;
+        }
+        if !self.exact {
+            writeln!(out, "\nScore against size:")?;
+            let mark = |point: &Scored| if *point == self.simplified { "chosen" } else { "" };
+            write_scores(out, self.curve.iter().map(|point| (mark(point), point)))?;
+        }
+        Ok(())
+    }
+}
+
+fn write_scores<'a>(out: &mut fmt::Formatter, rows: impl Iterator<Item = (&'a str, &'a Scored)>) -> fmt::Result {
+    let count = |count: Option<usize>| count.map_or("-".into(), |count| count.to_string());
+    let row = |(name, Scored { states, rules, test }): (&str, &Scored)| {
+        let score = format!("{:.4}", test.score);
+        vec![name.into(), count(*rules), count(*states), score, percent(test.success_rate), percent(test.crash_rate)]
+    };
+    write_table(out, &["", "rules", "states", "score", "success", "touched wall"], rows.map(row))
+}
