@@ -1,5 +1,6 @@
 //! The command line: arguments in, results out. Each command has a file, and no logic of its own.
 
+mod check;
 mod eval;
 mod explain;
 mod export;
@@ -45,6 +46,7 @@ enum Command {
     Eval(eval::Eval),
     Explain(explain::Explain),
     Simplify(simplify::Simplify),
+    Check(check::Check),
     Report(report::Report),
     Import(import::Import),
     Export(export::Export),
@@ -101,6 +103,7 @@ impl Cli {
             Command::Eval(command) => command.run(),
             Command::Explain(command) => command.run(),
             Command::Simplify(command) => command.run(),
+            Command::Check(command) => command.run(),
             Command::Report(command) => command.run(),
             Command::Import(command) => command.run(),
             Command::Export(command) => command.run(),

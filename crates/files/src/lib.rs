@@ -1,5 +1,6 @@
 //! Everything that glassbot reads or writes. The crates below this one never touch a file.
 
+pub mod check;
 pub mod controller;
 pub mod csv_table;
 pub mod document;

@@ -69,6 +69,12 @@ impl Page {
         self.sections.push((heading.into(), blocks.into_iter().collect()));
     }
 
+    /// Adds a section above all the others.
+    pub fn section_first(&mut self, heading: &str, blocks: impl IntoIterator<Item = Block>) {
+        self.section(heading, blocks);
+        self.sections.rotate_right(1);
+    }
+
     pub fn html(&self) -> Result<String> {
         self.render().map_err(|cause| Error::Failed(format!("cannot make the page: {cause}")))
     }

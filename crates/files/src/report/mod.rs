@@ -8,6 +8,7 @@ mod survey;
 
 pub use run::{NamedStart, RunReport};
 
+use crate::check::{self, CHECK};
 use crate::plot::Page;
 use crate::run_folder::{CONTROLLER, EXPERIMENT};
 use crate::{Error, Result};
@@ -32,6 +33,8 @@ pub fn write(folder: &Path) -> Result<Written> {
 pub fn page(folder: &Path) -> Result<Page> {
     let (has, refuse) = (|name: &str| folder.join(name).exists(), |why: &str| Err(Error::bad(folder.display(), why)));
     match (has(EXPERIMENT), has(CONTROLLER)) {
+        (true, true) if has(CHECK) => check::page(folder, Some(RunReport::read(folder)?)),
+        _ if has(CHECK) => check::page(folder, None),
         (true, true) => RunReport::read(folder)?.page(),
         (true, false) => refuse("the run in this folder has no controller yet; finish it with `train --resume`"),
         _ if folder.is_dir() => refuse("this folder holds no run or study; name one that `train` or `study` wrote"),

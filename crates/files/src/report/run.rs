@@ -5,6 +5,7 @@ use super::{figures, replay::replay};
 use crate::plot::{ArenaPicture, Block, Page, Table, number};
 use crate::run_folder::{CONTROLLER, EXPERIMENT, HISTORY, RESULT, RunResult, read_history, read_json};
 use crate::{LoadedController, LoadedExperiment, Result};
+use glassbot_analysis::check::REPLAY_SEED;
 use glassbot_analysis::statistics::rate_interval;
 use glassbot_controllers::Controller;
 use glassbot_simulation::{Start, Starts, Summary, Trials, World};
@@ -52,7 +53,7 @@ impl RunReport {
         let mut shown = Vec::new();
         for NamedStart { name, start } in &self.starts {
             world.check_start(start)?;
-            let trials = Trials::fresh(seed, Starts::Given([*start].into()));
+            let trials = Trials::fresh(REPLAY_SEED, Starts::Given([*start].into()));
             shown.push(Shown::record(name.clone(), world, controller, &trials, 0)?);
         }
         shown.extend(Shown::listed_starts(world, controller, seed)?);

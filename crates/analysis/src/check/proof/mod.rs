@@ -1,0 +1,152 @@
+//! Proves that no start leads to a crash, on ever finer grids. docs/checking.md gives the argument.
+
+mod cells;
+mod flood;
+mod grid;
+mod model;
+mod moves;
+mod rays;
+mod readings;
+#[cfg(test)]
+mod tests;
+
+use super::rules::Rules;
+use super::search::{Finding, Hunter};
+use super::{Errors, Limits, Stop};
+use cells::{Cells, centre_of};
+use flood::{Doubt, Floods};
+use glassbot_controllers::Controller;
+use glassbot_simulation::geometry::Point;
+use glassbot_simulation::{Invalid, Random, Start};
+use grid::{Grid, Place};
+use model::Model;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+
+/// The finest grid has cells of 1/512 of the robot's radius.
+const LEVELS: u32 = 7;
+/// The first grid follows a timer step by step this far, and each later one twice as far.
+const COUNTED_STEPS: u16 = 16;
+/// How many of the starts that a grid leaves in doubt are tried in the simulator.
+const SUSPECTS: usize = 1024;
+/// The map of where a proof stuck has this many squares along the arena's longer side.
+const MAP_SQUARES: f64 = 128.0;
+
+/// The work done on one grid.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pass {
+    pub layout: usize,
+    pub cell_size: f64,
+    pub cell_degrees: f64,
+    /// Cells of pose and memory from which a crash could not be ruled out.
+    pub cells_in_doubt: u64,
+    /// Those among them in which a trial can start. None means that the layout is proved.
+    pub starts_in_doubt: u64,
+}
+
+/// Where the robot's centre would be on the ways to a wall that were neither ruled out nor driven.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stuck {
+    pub layout: usize,
+    /// Each as x0, y0, x1, y1.
+    pub boxes: Vec<[f64; 4]>,
+}
+
+pub enum Ending {
+    Proved,
+    Refuted(Finding),
+    Unknown(Stop, Stuck),
+}
+
+pub struct Prover<'a> {
+    pub hunter: &'a Hunter<'a>,
+    /// A machine or Q-table that drives exactly as the hunter's controller does.
+    pub controller: &'a Controller,
+    pub errors: Errors,
+    pub limits: &'a Limits<'a>,
+    pub passes: Vec<Pass>,
+    /// Starts that the last grid left in doubt.
+    pub suspects: Vec<Start>,
+}
+
+impl Prover<'_> {
+    pub fn prove(&mut self) -> Result<Ending, Invalid> {
+        for layout in 0..self.hunter.world.scenes.len() {
+            match self.prove_layout(layout)? {
+                Ending::Proved => self.suspects.clear(),
+                other => return Ok(other),
+            }
+        }
+        Ok(Ending::Proved)
+    }
+
+    fn prove_layout(&mut self, layout: usize) -> Result<Ending, Invalid> {
+        let bounds = self.hunter.world.scenes[layout].arena.bounds;
+        let (mut within, mut boxes) = (None, vec![bounds]);
+        for level in 0..LEVELS {
+            let (grid, doubt) = match self.doubt(layout, level, within.as_deref()) {
+                Ok(found) => found,
+                Err(stop) => return Ok(Ending::Unknown(stop, Stuck { layout, boxes })),
+            };
+            self.passes.push(Pass {
+                layout,
+                cell_size: grid.size,
+                cell_degrees: 360.0 / f64::from(grid.headings),
+                cells_in_doubt: doubt.cells,
+                starts_in_doubt: doubt.starts.iter().map(|(_, cells)| cells.count()).sum(),
+            });
+            if doubt.starts.is_empty() {
+                return Ok(Ending::Proved);
+            }
+            self.suspects = self.draw_suspects(&grid, &doubt.starts, layout, level);
+            if let Some(crash) = self.hunter.crash_among(&self.suspects, self.limits)? {
+                return Ok(Ending::Refuted(crash));
+            }
+            boxes = map_of(&grid, &doubt.ways, bounds);
+            within = Some(doubt.finer_places());
+        }
+        Ok(Ending::Unknown(Stop::Precision, Stuck { layout, boxes }))
+    }
+
+    fn doubt(&self, layout: usize, level: u32, within: Option<&[Place]>) -> Result<(Grid, Doubt), Stop> {
+        let (world, clearance) = (self.hunter.world, self.hunter.clearance);
+        self.limits.check_time()?;
+        let rules = Rules::new(self.controller, COUNTED_STEPS << level, world.task.robot.spread.delay)?;
+        let mut model = Model::new(&world.task.robot, &world.scenes[layout], &rules, self.errors, clearance, level)?;
+        let doubt = Floods::doubt(&mut model, within, self.limits)?;
+        Ok((model.grid, doubt))
+    }
+
+    fn draw_suspects(&self, grid: &Grid, starts: &[(Place, Cells)], layout: usize, level: u32) -> Vec<Start> {
+        let mut random = Random::new(self.hunter.seed, level.into());
+        let draw = |_| {
+            let &(place, cells) = random.pick(starts);
+            let cell = cells.iter().nth(random.below(cells.count() as usize)).expect("it is below their count");
+            let within = Point::new(random.around_zero(0.5), random.around_zero(0.5)) * grid.size;
+            let Point { x, y } = grid.middle_of(place.tile) + centre_of(cell, grid.size) + within;
+            let heading = (f64::from(place.heading) + random.unit()) * 360.0 / f64::from(grid.headings);
+            Start { scene: Some(layout), ..Start::at([x, y, heading]) }
+        };
+        // A cell at the edge of the start set lies partly outside it.
+        (0..8 * SUSPECTS).map(draw).filter(|start| self.hunter.is_start(start)).take(SUSPECTS).collect()
+    }
+}
+
+/// The squares that hold a cell of any heading, joined into rows.
+fn map_of(grid: &Grid, places: &[(Place, Cells)], [x0, y0, x1, y1]: [f64; 4]) -> Vec<[f64; 4]> {
+    let side = ((x1 - x0).max(y1 - y0) / MAP_SQUARES).max(grid.size);
+    let mut squares = BTreeSet::new();
+    for of_tile in places.chunk_by(|a, b| a.0.tile == b.0.tile) {
+        for cell in of_tile.iter().fold(Cells::NONE, |all, (_, cells)| all | *cells).iter() {
+            let centre = grid.middle_of(of_tile[0].0.tile) + centre_of(cell, grid.size);
+            squares.insert([centre.y - y0, centre.x - x0].map(|along| (along / side) as u32));
+        }
+    }
+    let squares = Vec::from_iter(squares);
+    let at = |origin: f64, index: u32| origin + side * f64::from(index);
+    let as_box = |run: &[[u32; 2]]| {
+        let [row, column] = run[0];
+        [at(x0, column), at(y0, row), at(x0, column + run.len() as u32), at(y0, row + 1)]
+    };
+    squares.chunk_by(|a, b| [a[0], a[1] + 1] == *b).map(as_box).collect()
+}

@@ -1,0 +1,220 @@
+//! Everything that a machine or Q-table can do: trees that split the levels exactly, and a graph of its memory.
+
+use super::Stop;
+use glassbot_controllers::levels::combination;
+use glassbot_controllers::{Controller, LevelledInput, Machine, QTable};
+use indexmap::{IndexMap, IndexSet};
+
+const MAX_LINKS: usize = 1_000_000;
+/// Limits on building the trees: how many times a rule is looked at, and how deep a tree goes.
+const MAX_WORK: usize = 100_000_000;
+const MAX_BRANCHES: usize = 1_000_000;
+const MAX_DEPTH: usize = 1000;
+
+/// Parts the levels of an input below `level` from the rest.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Cut {
+    pub input: usize,
+    pub level: u8,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub enum Branch {
+    /// The choices that can be made here. A machine has one, and a Q-table may have several.
+    Leaf(Vec<usize>),
+    /// The branch below the cut, and the one from it on.
+    Split { cut: usize, halves: [usize; 2] },
+}
+
+/// The rules of one state, while its timer is in a range that none of them tells apart.
+pub struct Tree {
+    pub state: u8,
+    pub timer: u16,
+    pub root: usize,
+    choices: std::ops::Range<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Choice {
+    tree: usize,
+    /// A place in [`Rules::commands`].
+    pub commands: usize,
+    pub go_to: Option<u8>,
+}
+
+/// What the robot remembers between steps.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Mode {
+    pub state: u8,
+    /// Past the steps that are counted, it stands for any value up to the next that a rule names.
+    pub timer: u16,
+    /// Commands on their way to the wheels, oldest first.
+    pub delayed: Vec<usize>,
+}
+
+/// One step from mode to mode.
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub from: u32,
+    pub to: u32,
+    pub choice: usize,
+    /// What reaches the wheels.
+    pub commands: usize,
+}
+
+#[derive(Default)]
+pub struct Rules {
+    pub inputs: Vec<LevelledInput>,
+    pub commands: Vec<[f32; 2]>,
+    pub cuts: IndexSet<Cut>,
+    pub branches: IndexSet<Branch>,
+    /// Only those that some series of inputs leads to.
+    pub trees: Vec<Tree>,
+    pub choices: IndexSet<Choice>,
+    pub modes: IndexSet<Mode>,
+    /// Each link is listed three times: under the modes at its ends, and under its commands.
+    pub links_from: Vec<Vec<Link>>,
+    pub links_to: Vec<Vec<Link>>,
+    pub links_driving: Vec<Vec<Link>>,
+    longest_delay: u32,
+    command_places: IndexSet<[u32; 2]>,
+    work: usize,
+}
+
+/// A rule that may leave the commands to chance.
+struct Row {
+    when: Vec<[u8; 2]>,
+    after: u16,
+    commands: Vec<[f32; 2]>,
+    go_to: Option<u8>,
+}
+
+fn rows_of_machine(machine: &Machine, state: u8) -> Vec<Row> {
+    let rules = machine.always.iter().chain(&machine.states[usize::from(state)].rules);
+    rules
+        .map(|it| Row { when: it.when.clone(), after: it.after, commands: vec![machine.commands(it)], go_to: it.go_to })
+        .collect()
+}
+
+fn rows_of_table(table: &QTable) -> Vec<Row> {
+    let row = |(state, weights): (usize, Vec<u16>)| Row {
+        when: combination(&table.inputs, state).into_iter().map(|level| [level; 2]).collect(),
+        after: 0,
+        commands: (0..weights.len()).filter(|&action| weights[action] > 0).map(|it| table.commands(it)).collect(),
+        go_to: None,
+    };
+    table.weights().into_iter().enumerate().map(row).collect()
+}
+
+/// What a timer can be after one more step, given the values that the state's rules name.
+fn timers_after(timer: u16, named: &[u16], counted: u16) -> Vec<u16> {
+    match named.get(named.partition_point(|&after| after <= timer)) {
+        None => vec![timer],
+        Some(&next) if timer < counted || timer + 1 == next => vec![timer + 1],
+        Some(&next) => vec![timer, next],
+    }
+}
+
+impl Rules {
+    /// Timers are followed exactly for `counted` steps, which is at least 1. After that they may run fast or slow.
+    pub fn new(controller: &Controller, counted: u16, longest_delay: u32) -> Result<Self, Stop> {
+        let (inputs, rows_of): (_, &dyn Fn(u8) -> Vec<Row>) = match controller {
+            Controller::Machine(machine) => (&machine.inputs, &|state| rows_of_machine(machine, state)),
+            Controller::QTable(table) => (&table.inputs, &|_| rows_of_table(table)),
+            Controller::Net(_) => return Err(Stop::NoRules),
+        };
+        let mut rules = Self { inputs: inputs.clone(), longest_delay, ..Self::default() };
+        for delay in 0..=longest_delay {
+            let delayed = (0..delay).map(|_| rules.place_of([0.0; 2])).collect();
+            rules.modes.insert(Mode { state: 0, timer: 0, delayed });
+        }
+        let (mut states, mut trees, mut link_count) = (IndexMap::new(), IndexSet::new(), 0);
+        while let Some(Mode { state, timer, delayed }) = rules.modes.get_index(rules.links_from.len()).cloned() {
+            let (rows, named) = states.entry(state).or_insert_with(|| {
+                let rows = rows_of(state);
+                let named: std::collections::BTreeSet<u16> = rows.iter().map(|row| row.after).collect();
+                (rows, Vec::from_iter(named))
+            });
+            let (tree, is_new) = trees.insert_full((state, named.partition_point(|&after| after <= timer)));
+            if is_new {
+                rules.add_tree(state, timer, rows)?;
+            }
+            let mut links = Vec::new();
+            for choice in rules.trees[tree].choices.clone() {
+                let Choice { commands, go_to, .. } = rules.choices[choice];
+                let mut delayed = [&delayed[..], &[commands]].concat();
+                let commands = delayed.remove(0);
+                for timer in if go_to.is_some() { vec![0] } else { timers_after(timer, named, counted) } {
+                    let next = Mode { state: go_to.unwrap_or(state), timer, delayed: delayed.clone() };
+                    let to = rules.modes.insert_full(next).0 as u32;
+                    links.push(Link { from: rules.links_from.len() as u32, to, choice, commands });
+                }
+            }
+            link_count += links.len();
+            rules.links_from.push(links);
+            if link_count > MAX_LINKS {
+                return Err(Stop::TooManyRules);
+            }
+        }
+        rules.links_to.resize(rules.modes.len(), Vec::new());
+        rules.links_driving.resize(rules.commands.len(), Vec::new());
+        for &link in rules.links_from.iter().flatten() {
+            rules.links_to[link.to as usize].push(link);
+            rules.links_driving[link.commands].push(link);
+        }
+        Ok(rules)
+    }
+
+    /// Whether a trial can begin in this mode. There is one such for each delay.
+    pub fn is_first(&self, mode: u32) -> bool {
+        mode <= self.longest_delay
+    }
+
+    fn place_of(&mut self, commands: [f32; 2]) -> usize {
+        let (place, is_new) = self.command_places.insert_full(commands.map(f32::to_bits));
+        self.commands.extend(is_new.then_some(commands));
+        place
+    }
+
+    fn add_tree(&mut self, state: u8, timer: u16, rows: &[Row]) -> Result<(), Stop> {
+        let mut all_levels: Vec<[u8; 2]> = self.inputs.iter().map(|input| [0, input.top_level()]).collect();
+        let first_choice = self.choices.len();
+        let root = self.split(rows.iter().filter(|row| row.after <= timer).collect(), &mut all_levels, 0)?;
+        self.trees.push(Tree { state, timer, root, choices: first_choice..self.choices.len() });
+        Ok(())
+    }
+
+    /// Halves a box of levels until the first rule that holds anywhere in it holds throughout.
+    fn split(&mut self, rows: Vec<&Row>, levels: &mut [[u8; 2]], depth: usize) -> Result<usize, Stop> {
+        self.work += rows.len() + levels.len() * 10;
+        if self.work > MAX_WORK || depth > MAX_DEPTH || self.branches.len() > MAX_BRANCHES {
+            return Err(Stop::TooManyRules);
+        }
+        let first = rows[0];
+        let edge_within = |input: usize| match (first.when[input], levels[input]) {
+            ([low, _], [least, _]) if low > least => Some(Cut { input, level: low }),
+            ([_, high], [_, most]) if high < most => Some(Cut { input, level: high + 1 }),
+            _ => None,
+        };
+        let Some(cut @ Cut { input, level }) = (0..levels.len()).find_map(edge_within) else {
+            let mut choose = |&commands: &[f32; 2]| {
+                let choice = Choice { tree: self.trees.len(), commands: self.place_of(commands), go_to: first.go_to };
+                self.choices.insert_full(choice).0
+            };
+            let leaf = Branch::Leaf(first.commands.iter().map(&mut choose).collect());
+            return Ok(self.branches.insert_full(leaf).0);
+        };
+        let (whole, mut halves) = (levels[input], [0; 2]);
+        for (half, [low, high]) in halves.iter_mut().zip([[whole[0], level - 1], [level, whole[1]]]) {
+            levels[input] = [low, high];
+            let rows = rows.iter().filter(|row| row.when[input][0] <= high && low <= row.when[input][1]);
+            *half = self.split(rows.copied().collect(), levels, depth + 1)?;
+        }
+        levels[input] = whole;
+        if halves[0] == halves[1] {
+            return Ok(halves[0]);
+        }
+        let cut = self.cuts.insert_full(cut).0;
+        Ok(self.branches.insert_full(Branch::Split { cut, halves }).0)
+    }
+}
