@@ -4,7 +4,7 @@ use super::Limits;
 use glassbot_controllers::{Controller, evaluate, trace};
 use glassbot_simulation::geometry::{Point, Solids};
 use glassbot_simulation::task::{Contact, StartRule};
-use glassbot_simulation::{Invalid, Outcome, Random, Start, Starts, Task, Trials, World};
+use glassbot_simulation::{Invalid, Outcome, Random, Start, Starts, Task, Trace, Trials, World};
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 
@@ -219,6 +219,8 @@ impl<'a> Hunter<'a> {
         crashes.extend(tried.iter().filter(|it| it.1.crashed).take(PARENTS).map(|it| it.0));
         let replayed = tried.iter().take(PARENTS / 4).map(|it| self.replay(it.0)).collect::<Result<Vec<_>, _>>()?;
         let worst = replayed.into_iter().min_by(|a, b| a.score.total_cmp(&b.score)).expect("a batch is never empty");
+        let worst = self
+            .rounded(worst, |it| it.crashed == worst.crashed && it.score <= worst.score + 1e-4 * worst.score.abs())?;
         let stuck = if limits.has_time() { self.stuck_among(tried)? } else { None };
         Ok(Searched { trials: self.tried.get(), worst, stuck })
     }
@@ -237,13 +239,17 @@ impl<'a> Hunter<'a> {
         let mut moves: Vec<(f64, Start)> = self.run(&halved, &starts)?.into_iter().zip(&tried).map(moved).collect();
         moves.sort_by(|a, b| a.0.total_cmp(&b.0));
         let width = 2.0 * self.world.task.robot.radius;
+        let is_stuck = |found: &Finding| {
+            let paths = trace(self.world, self.controller, &found.trials(), 0..1).unwrap_or_default();
+            paths.iter().any(|Trace { steps, outcome, .. }| {
+                let mut late = steps[steps.len() / 2..].iter().map(|step| [step.pose[0] as f32, step.pose[1] as f32]);
+                is_futile(outcome) && late.all(|at| distance(at, outcome.position) <= width)
+            })
+        };
         for &(_, start) in moves.iter().take(PARENTS).filter(|it| it.0 <= width) {
             let found = self.replay(start)?;
-            let path = trace(self.world, self.controller, &found.trials(), 0..1)?.remove(0);
-            let mut late =
-                path.steps[path.steps.len() / 2..].iter().map(|step| [step.pose[0] as f32, step.pose[1] as f32]);
-            if is_futile(&path.outcome) && late.all(|at| distance(at, path.outcome.position) <= width) {
-                return Ok(Some(found));
+            if is_stuck(&found) {
+                return self.rounded(found, is_stuck).map(Some);
             }
         }
         Ok(None)
