@@ -53,7 +53,11 @@ impl RuleList {
             Controller::QTable(table) => {
                 let note = "Each state of the table, with its best action. The robot samples, so it may take another.";
                 let best = best_actions(table);
-                Self::of_machine(&best, looked_up(&best), note)
+                let (mut list, fired) = Self::of_machine(&best, looked_up(&best), note);
+                for row in list.groups.iter_mut().flat_map(|group| &mut group.rows) {
+                    (row.label, row.text) = (String::new(), row.text.replace(": drive ", ": best is "));
+                }
+                (list, fired)
             }
             Controller::Net(_) => match exact_machine(shown[0].world, controller) {
                 Some(table) => Self::of_machine(&table, looked_up(&table), "These rules do exactly what the net does."),
@@ -107,7 +111,7 @@ impl RuleList {
             remark: "",
         };
         let group = Group { heading: String::new(), state: Some(0), rows: kinds.iter().enumerate().map(row).collect() };
-        let note = "This net has no rules, so what lights up is its move. `glassbot simplify` turns it into rules.";
+        let note = "This net has no rules, so what lights up is its move. The simplify command turns it into rules.";
         (Self { note: note.into(), groups: vec![group] }, fired.collect())
     }
 }
