@@ -15,6 +15,7 @@ pub use learned::{NetReading, Response, Situation, TableReading, Unit};
 pub use loops::{Leg, Loop, settle};
 pub use machine::{ConstantInput, MachineReading, RuleReading, Threshold};
 pub use motion::{Course, Figure, meaning};
+pub use text::percent;
 pub use watch::{Firing, Share, Watched};
 
 use crate::simplify::tabulate;

@@ -14,7 +14,7 @@ pub(crate) fn counted(count: usize, thing: &str) -> String {
 }
 
 /// A share that is not quite none or all never looks as if it were.
-pub(crate) fn percent(share: f64) -> String {
+pub fn percent(share: f64) -> String {
     match 100.0 * share {
         percent if percent > 0.0 && percent < 0.05 => "<0.1%".into(),
         percent if percent < 100.0 && percent >= 99.95 => ">99.9%".into(),

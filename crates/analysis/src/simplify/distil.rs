@@ -4,9 +4,9 @@
 //! the students drive, and asks the teacher what it would have done (DAgger).
 
 use super::fit::{Cell, RuleList};
-use glassbot_controllers::{Controller, LevelledInput, Machine, Rule, State, respond, trace};
+use glassbot_controllers::{Controller, LevelledInput, Machine, Rule, State, respond};
 use glassbot_simulation::task::{Input, Robot};
-use glassbot_simulation::{Invalid, Trace, Trials, World};
+use glassbot_simulation::{Invalid, Pairing, Trace, Trials, World, trace_steps};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -41,7 +41,9 @@ pub fn some_traces(
     steps: u64,
 ) -> Result<Vec<Trace>, Invalid> {
     let longest = super::longest_trial(world);
-    trace(world, driver, trials, first..first + steps.div_ceil(longest).min(500))
+    let pairing = Pairing { world, crew: &*driver.crew(), trials };
+    // One trial alone can be longer than memory holds.
+    trace_steps(pairing, first..first + steps.div_ceil(longest).min(500), 0..steps.try_into().unwrap_or(u32::MAX))
 }
 
 /// What the teacher would command at each step of another's trials, had it sensed the same until then.
