@@ -141,3 +141,15 @@ fn show_saves_the_arena_but_never_over_its_task() {
     scratch.write("task.toml", "base = 'maze-rbf'");
     scratch.refuses(&["show", "task.toml", "--svg", "task.toml"], &["also an input"]);
 }
+
+#[test]
+fn a_counterexample_from_another_arena_is_replayed_there() {
+    let (scratch, _) = trained("maze-rbf", &["budget.generations=2"]);
+    let check = ["check", "run/controller.toml", "maze-rbf", "--arena", "maze-test", "--out", "run", "--json"];
+    let checked: Value = serde_json::from_slice(&scratch.expect(1, &check).stdout).unwrap();
+    let (html, crash) = (page(&scratch), &checked["counterexample"]);
+    assert!(html.contains(&format!("<option>Counterexample: crashed after {} step", crash["steps"])));
+    let trials = replayed_trials(&html);
+    assert!((trials[0]["steps"][0][0][0].as_f64().unwrap() - crash["x"].as_f64().unwrap()).abs() < 1e-4);
+    assert_ne!(trials[0]["stage"], trials.last().unwrap()["stage"]);
+}

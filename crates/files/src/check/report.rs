@@ -8,6 +8,7 @@ use glassbot_analysis::check::{Checked, Verdict};
 use glassbot_controllers::Controller;
 use glassbot_simulation::{Pairing, World, trace_steps};
 use std::path::Path;
+use std::sync::Arc;
 
 /// The most steps before a crash that are drawn.
 const DRAWN_STEPS: u32 = 4000;
@@ -41,7 +42,7 @@ pub(super) fn map(world: &World, controller: &Controller, checked: &Checked) -> 
 pub(crate) fn page(folder: &Path, run: Option<RunReport>) -> Result<Page> {
     let checked = super::read(folder)?;
     let task = LoadedExperiment::load(&folder.join(CHECKED_TASK).to_string_lossy(), &[])?;
-    let world = task.world()?;
+    let world = Arc::new(task.world()?);
     let controller = LoadedController::load(&folder.join(CHECKED_CONTROLLER), Some(&world.task))?.saved.controller;
     let map =
         map(&world, &controller, &checked).map_err(|error| Error::bad(folder.join(super::CHECK).display(), error))?;
@@ -57,13 +58,11 @@ pub(crate) fn page(folder: &Path, run: Option<RunReport>) -> Result<Page> {
     for (_, what, file) in differences.iter().filter(|it| it.0) {
         blocks.push(Block::Text(format!("This check is of {what} than the rest of this page: see {file}.")));
     }
-    if differences.iter().all(|it| !it.0) {
+    if run.controller == controller && run.task.experiment.task.robot == world.task.robot {
         let found = [("Counterexample", checked.counterexample), ("Stuck", checked.searched.stuck)];
-        run.starts.extend(
-            found
-                .iter()
-                .filter_map(|(name, it)| Some(NamedStart { name: (*name).into(), start: it.as_ref()?.start() })),
-        );
+        run.starts.extend(found.iter().filter_map(|(name, it)| {
+            Some(NamedStart { name: (*name).into(), start: it.as_ref()?.start(), world: Some(world.clone()) })
+        }));
     }
     blocks.push(Block::Text(checked.reason.clone()));
     let caption = if checked.verdict == Verdict::Refuted { "The counterexample." } else { "Where the proof stuck." };

@@ -149,7 +149,7 @@ impl<'a> ArenaPicture<'a> {
         let square = |colour: Colour, opacity: f64| {
             format!("<path d=\"M-7-6h14v12h-14z\" fill=\"{colour}\" fill-opacity=\"{opacity}\"/>")
         };
-        let mut drawn = shapes::layer(frame, no_start, false, |_| NO_START);
+        let mut drawn = shapes::layer(frame, no_start, true, |_| NO_START);
         drawn += &shapes::layer(frame, zones, true, |_| ZONE);
         // Black floor is drawn grey, so that it is not taken for a wall.
         drawn += &shapes::layer(frame, patches, true, |patch| Colour(0x010101 * (140.0 + 115.0 * patch.shade) as u32));

@@ -6,14 +6,15 @@ use glassbot_simulation::geometry::{Point, Solids};
 use glassbot_simulation::task::{Outline, Shape};
 use std::fmt::Write;
 
-/// What one layer of a picture may take up.
-const MOST_BYTES: usize = 80_000;
+/// What the walls of a picture may take up, and what each layer of its floor may.
+const WALL_BYTES: usize = 100_000;
+const FLOOR_BYTES: usize = 40_000;
 
 /// Later shapes paint over earlier ones. On the floor, unlike as a wall, a line has round ends.
 pub(super) fn layer(frame: &Frame, shapes: &[Shape], on_floor: bool, colour_of: impl Fn(&Shape) -> Colour) -> String {
     let is_stroke = |shape: &Shape| on_floor && shape.width > 0.0;
     let style = |shape: &Shape| (colour_of(shape), is_stroke(shape).then_some(shape.width));
-    let mut drawn = String::new();
+    let (mut drawn, most_bytes) = (String::new(), if on_floor { FLOOR_BYTES } else { WALL_BYTES });
     for alike in shapes.chunk_by(|a, b| style(a) == style(b)) {
         let (mut pen, (colour, width)) = (Pen::new(frame), style(&alike[0]));
         for shape in alike {
@@ -23,8 +24,8 @@ pub(super) fn layer(frame: &Frame, shapes: &[Shape], on_floor: bool, colour_of: 
             } else {
                 shape.outlines().iter().for_each(|outline| trace(&mut pen, outline));
             }
-            if drawn.len() + pen.path.len() > MOST_BYTES {
-                return bitmap(frame, colour, |bitmap| bitmap.fill_shapes(shapes));
+            if drawn.len() + pen.path.len() > most_bytes {
+                return bitmap(frame, colour, most_bytes, |bitmap| bitmap.fill_shapes(shapes));
             }
         }
         // Every shape has an edge, so that the thinnest still shows.
@@ -53,15 +54,17 @@ pub(super) fn boxes(frame: &Frame, boxes: &[[f64; 4]], colour: Colour) -> String
     let mut pen = Pen::new(frame);
     for &[x0, y0, x1, y1] in boxes {
         pen.line([[x0, y0], [x1, y0], [x1, y1], [x0, y1]]).close();
-        if pen.path.len() > MOST_BYTES {
-            return bitmap(frame, colour, |bitmap| boxes.iter().for_each(|&corners| bitmap.fill_box(corners)));
+        if pen.path.len() > FLOOR_BYTES {
+            return bitmap(frame, colour, FLOOR_BYTES, |bitmap| {
+                boxes.iter().for_each(|&corners| bitmap.fill_box(corners))
+            });
         }
     }
     format!("<path d=\"{}\" fill=\"{colour}\"/>\n", pen.path)
 }
 
 /// A cell for each pixel, or the finest coarser grid that is small enough to write.
-fn bitmap(frame: &Frame, colour: Colour, fill: impl Fn(&mut Bitmap)) -> String {
+fn bitmap(frame: &Frame, colour: Colour, most_bytes: usize, fill: impl Fn(&mut Bitmap)) -> String {
     let [left, top, width, height] = frame.pixels.map(|value| value * Pen::FINE);
     let mut side = Pen::FINE;
     loop {
@@ -69,7 +72,7 @@ fn bitmap(frame: &Frame, colour: Colour, fill: impl Fn(&mut Bitmap)) -> String {
         let mut bitmap = Bitmap { bounds: frame.data, columns, rows, is_set: vec![false; columns * rows] };
         fill(&mut bitmap);
         let runs = bitmap.runs();
-        if runs.len() <= MOST_BYTES {
+        if runs.len() <= most_bytes {
             let (across, down) = (width / columns as f64, height / rows as f64);
             let place = format!("matrix({across:.4} 0 0 {down:.4} {left:.0} {top:.0})");
             return format!(

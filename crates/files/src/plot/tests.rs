@@ -116,7 +116,7 @@ fn a_huge_arena_becomes_a_small_bitmap_of_the_same_walls() {
     };
     let arena = arena((0..30_000).map(speck).collect());
     let svg = ArenaPicture::new(&arena, "").svg();
-    assert!(svg.as_str().len() < 90_000);
+    assert!(svg.as_str().len() < 110_000);
     let document = parsed(&svg);
     let bitmap = path_with(&document, "stroke", "#444444");
     let [across, _, _, down, left, top] = numbers(bitmap.attribute("transform").unwrap())[..] else { panic!() };

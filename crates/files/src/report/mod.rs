@@ -1,6 +1,7 @@
 //! `report.html`: what a run's champion does, how it was learnt, and where it fails.
 
 mod figures;
+mod reading;
 mod replay;
 mod rule_list;
 mod run;

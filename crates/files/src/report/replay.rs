@@ -6,7 +6,7 @@ use crate::plot::{ArenaPicture, Block, Frame, Svg, number, state_graph};
 use crate::{Error, Result};
 use askama::Template;
 use glassbot_controllers::net::NetInput;
-use glassbot_controllers::{Controller, LevelledInput};
+use glassbot_controllers::{Controller, LevelledInput, Machine};
 use glassbot_simulation::TraceStep;
 use glassbot_simulation::task::{Arena, Robot, SensorKind, SensorModel};
 use serde::Serialize;
@@ -40,8 +40,8 @@ struct Trial {
     ending: &'static str,
 }
 
-pub fn replay(robot: &Robot, controller: &Controller, shown: &[Shown]) -> Result<Block> {
-    let (rules, fired) = RuleList::new(controller, shown);
+pub fn replay(robot: &Robot, controller: &Controller, machine: Option<&Machine>, shown: &[Shown]) -> Result<Block> {
+    let (rules, fired) = RuleList::new(controller, machine, shown);
     let levelled = levelled_inputs(controller);
     let (mut arenas, mut trials): (Vec<&Arena>, _) = (Vec::new(), Vec::new());
     for (trial, fired) in shown.iter().zip(fired) {
@@ -70,10 +70,7 @@ pub fn replay(robot: &Robot, controller: &Controller, shown: &[Shown]) -> Result
         titles: shown.iter().map(Shown::title).collect(),
         stages: pictures.iter().map(ArenaPicture::svg).collect(),
         inputs: controller.input_names(),
-        graph: match controller {
-            Controller::Machine(machine) if machine.states.len() > 1 => Some(state_graph(machine)),
-            _ => None,
-        },
+        graph: machine.filter(|machine| machine.states.len() > 1).map(state_graph),
         rules,
         json: serde_json::to_string(&(setting, trials)).expect("it has only text keys"),
     };
@@ -137,8 +134,8 @@ fn levelled_inputs(controller: &Controller) -> Vec<Option<&LevelledInput>> {
         Controller::Machine(machine) => machine.inputs.iter().map(Some).collect(),
         Controller::QTable(table) => table.inputs.iter().map(Some).collect(),
         Controller::Net(net) => {
-            let levelled = |input| if let &NetInput::Levelled(ref input) = input { Some(input) } else { None };
-            net.design.inputs.iter().map(levelled).collect()
+            let inputs = net.design.inputs.iter();
+            inputs.map(|input| if let NetInput::Levelled(input) = input { Some(input) } else { None }).collect()
         }
     }
 }

@@ -1,11 +1,9 @@
 //! The list beside the replay, in which one row lights up at each step.
 
+use super::reading::label_and_text;
 use super::survey::Shown;
-use crate::plot::shortened;
 use glassbot_analysis::explain::{fired_rules, meaning};
-use glassbot_analysis::simplify::exact_machine;
-use glassbot_controllers::levels::combination;
-use glassbot_controllers::{Controller, Machine, QTable};
+use glassbot_controllers::{Controller, Machine, Rule};
 use indexmap::IndexSet;
 use std::cmp::Reverse;
 
@@ -38,39 +36,29 @@ pub struct Row {
 type Fired = Vec<Vec<usize>>;
 
 impl RuleList {
-    pub fn new(controller: &Controller, shown: &[Shown]) -> (Self, Fired) {
-        let looked_up = |table: &Machine| -> Fired {
-            let of_trial = |it: &Shown| fired_rules(table, &it.trace).into_iter().map(|(_, rule)| rule).collect();
-            shown.iter().map(of_trial).collect()
+    /// `rules` are those of [`super::reading::rules_of`].
+    pub fn new(controller: &Controller, rules: Option<&Machine>, shown: &[Shown]) -> (Self, Fired) {
+        let Some(machine) = rules else { return Self::of_motions(shown) };
+        // A trace may begin in mid-trial, so a machine's rules come from the trace. A table has no memory.
+        let of_trial = |Shown { trace, .. }: &Shown| match controller {
+            Controller::Machine(_) => {
+                trace.steps.iter().filter_map(|step| Some(step.state_and_rule?.1 as usize)).collect()
+            }
+            _ => fired_rules(machine, trace).into_iter().map(|(_, rule)| rule).collect(),
         };
-        match controller {
-            Controller::Machine(machine) => {
-                let of_trial = |it: &Shown| {
-                    it.trace.steps.iter().filter_map(|step| Some(step.state_and_rule?.1 as usize)).collect()
-                };
-                Self::of_machine(machine, shown.iter().map(of_trial).collect(), "The first rule that holds fires.")
-            }
-            Controller::QTable(table) => {
-                let note = "Each state of the table, with its best action. The robot samples, so it may take another.";
-                let best = best_actions(table);
-                let (mut list, fired) = Self::of_machine(&best, looked_up(&best), note);
-                for row in list.groups.iter_mut().flat_map(|group| &mut group.rows) {
-                    (row.label, row.text) = (String::new(), row.text.replace(": drive ", ": best is "));
-                }
-                (list, fired)
-            }
-            Controller::Net(_) => match exact_machine(shown[0].world, controller) {
-                Some(table) => Self::of_machine(&table, looked_up(&table), "These rules do exactly what the net does."),
-                None => Self::of_motions(shown),
-            },
-        }
+        let fired = shown.iter().map(of_trial).collect();
+        (Self::of_machine(controller, machine, &fired), fired)
     }
 
-    fn of_machine(machine: &Machine, fired: Fired, note: &str) -> (Self, Fired) {
+    fn of_machine(controller: &Controller, machine: &Machine, fired: &Fired) -> Self {
         let mut counts = vec![0_usize; machine.rule_count()];
         fired.iter().flatten().for_each(|&rule| counts[rule] += 1);
         let mut listed: Vec<_> = machine.rules().enumerate().collect();
-        let mut note = note.to_string();
+        let mut note = String::from(match controller {
+            Controller::Machine(_) => "The first rule that holds fires.",
+            Controller::Net(_) => "These rules do exactly what the net does. The first that holds fires.",
+            Controller::QTable(_) => "The table's states, with their best actions. The robot draws others too.",
+        });
         if listed.len() > LISTED_WHOLE {
             listed.retain(|&(number, _)| counts[number] > 0);
             listed.sort_by_key(|&(number, _)| Reverse(counts[number]));
@@ -78,23 +66,20 @@ impl RuleList {
             listed.sort_by_key(|&(number, _)| number);
             note += &format!(" Of {}, only {} that fire in these trials are listed.", counts.len(), listed.len());
         }
-        let group = |rules: &[(usize, (Option<u8>, &glassbot_controllers::Rule))]| {
+        let group = |rules: &[(usize, (Option<u8>, &Rule))]| {
             let (_, (state, _)) = rules[0];
             let heading = match state {
                 None => "In any state".into(),
                 Some(_) if machine.states.len() == 1 && machine.always.is_empty() => String::new(),
                 Some(state) => format!("State {}", machine.states[usize::from(state)].name),
             };
-            let rows = rules.iter().map(|&(number, (_, rule))| Row {
-                rule: number,
-                go_to: rule.go_to,
-                label: (number + 1).to_string(),
-                text: shortened(&machine.rule_text(rule), 240),
-                remark: meaning(machine.commands(rule)),
+            let rows = rules.iter().map(|&(number, (_, rule))| {
+                let (label, text) = label_and_text(controller, number + 1, &machine.rule_text(rule));
+                Row { rule: number, go_to: rule.go_to, label, text, remark: meaning(machine.commands(rule)) }
             });
             Group { heading, state, rows: rows.collect() }
         };
-        (Self { note, groups: listed.chunk_by(|a, b| a.1.0 == b.1.0).map(group).collect() }, fired)
+        Self { note, groups: listed.chunk_by(|a, b| a.1.0 == b.1.0).map(group).collect() }
     }
 
     /// A net over raw readings has no rules, so each kind of move is a row.
@@ -114,12 +99,4 @@ impl RuleList {
         let note = "This net has no rules, so what lights up is its move. The simplify command turns it into rules.";
         (Self { note: note.into(), groups: vec![group] }, fired.collect())
     }
-}
-
-/// The table's best actions as rules, the last with its condition spelt out like the rest.
-fn best_actions(table: &QTable) -> Machine {
-    let mut machine = table.greedy();
-    let levels = combination(&table.inputs, table.state_count() - 1);
-    machine.rules_mut().last().into_iter().for_each(|rule| rule.when = levels.iter().map(|&it| [it; 2]).collect());
-    machine
 }

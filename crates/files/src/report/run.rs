@@ -1,16 +1,18 @@
 //! The page for one run, section by section.
 
 use super::survey::{Shown, Survey, only_the_light_moves};
-use super::{figures, replay::replay};
-use crate::plot::{ArenaPicture, Block, Page, Table, number};
+use super::{figures, reading, replay::replay};
+use crate::plot::{ArenaPicture, Block, Page, Table, number, shortened};
 use crate::run_folder::{CONTROLLER, EXPERIMENT, HISTORY, RESULT, RunResult, read_history, read_json};
 use crate::{LoadedController, LoadedExperiment, Result};
 use glassbot_analysis::check::REPLAY_SEED;
+use glassbot_analysis::explain::percent;
 use glassbot_analysis::statistics::rate_interval;
 use glassbot_controllers::Controller;
 use glassbot_simulation::{Start, Starts, Summary, Trials, World};
 use glassbot_training::Generation;
 use std::path::Path;
+use std::sync::Arc;
 
 /// What the walls and floors of all arena pictures may take up. A detailed arena gets fewer pictures.
 const ARENA_BYTES: usize = 1_000_000;
@@ -30,6 +32,8 @@ pub struct RunReport {
 pub struct NamedStart {
     pub name: String,
     pub start: Start,
+    /// The world to run it in, if not the task's own. It must have the same robot.
+    pub world: Option<Arc<World>>,
 }
 
 impl RunReport {
@@ -51,19 +55,24 @@ impl RunReport {
         let survey = Survey::run(world, controller, world.test_trials(seed), world.task.test.trials)?;
         let (scenes, trajectories) = pictures_that_fit(world, &survey);
         let mut shown = Vec::new();
-        for NamedStart { name, start } in &self.starts {
+        for NamedStart { name, start, world: other } in &self.starts {
+            let world = other.as_deref().unwrap_or(world);
             world.check_start(start)?;
             let trials = Trials::fresh(REPLAY_SEED, Starts::Given([*start].into()));
             shown.push(Shown::record(name.clone(), world, controller, &trials, 0)?);
         }
-        shown.extend(Shown::listed_starts(world, controller, seed)?);
+        if scenes.contains(&0) {
+            shown.extend(Shown::listed_starts(world, controller, seed)?);
+        }
         for (name, trial) in survey.notable(&scenes) {
             shown.push(Shown::record(name.into(), world, controller, &survey.trials, trial)?);
         }
 
         let mut page = Page::new(&self.task.experiment.name, &self.subtitle());
         page.section("Test", self.test(world, &survey.summary));
-        page.section("Replay", [replay(&world.task.robot, controller, &shown)?]);
+        let rules = reading::rules_of(world, controller);
+        page.section("Replay", [replay(&world.task.robot, controller, rules.as_ref(), &shown)?]);
+        page.section("Controller", reading::section(world, controller, rules.as_ref(), &survey.trials)?);
         let drawn = shown.iter().take(trajectories).enumerate().map(|(place, it)| figures::trajectory(place, it));
         page.section("Trajectories", [Block::Figures(drawn.collect())]);
         page.section("Failures", failures(world, &survey, Survey::from_anywhere(world, controller, seed), &scenes));
@@ -161,19 +170,10 @@ fn score(world: &World, summary: &Summary) -> Vec<Block> {
     let parts = parts.filter_map(|(name, formula)| Some((name.as_str(), formula, *summary.parts.get(name)?)));
     let rows =
         [("success", success, summary.success_rate), ("score", &score.total, summary.score)].into_iter().chain(parts);
-    let row = |(name, formula, mean): (&str, &String, f64)| vec![name.into(), number(mean), formula.clone()];
+    let row = |(name, formula, mean): (&str, &String, f64)| vec![name.into(), number(mean), shortened(formula, 1000)];
     vec![Block::Table(Table::new(&["name", "mean in the test", "formula"], rows.map(row)))]
 }
 
 fn facts_block(facts: Vec<(&str, String)>) -> Block {
     Block::Facts(facts.into_iter().map(|(name, value)| (name.into(), value)).collect())
-}
-
-/// Only all is 100%, and only none is 0%.
-pub(super) fn percent(share: f64) -> String {
-    match 100.0 * share {
-        rare if rare > 0.0 && rare < 0.05 => "<0.1%".into(),
-        most if (99.95..100.0).contains(&most) => ">99.9%".into(),
-        other => format!("{other:.1}%"),
-    }
 }
