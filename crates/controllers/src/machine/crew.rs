@@ -14,9 +14,11 @@ const STATE: usize = 0;
 const TIMER: usize = 1;
 const LAST_STATE: usize = 2;
 const LAST_RULE: usize = 3;
-const MEMORY: usize = 4;
+const HOLDING: usize = 4;
+const ACTION: usize = 5;
+const MEMORY: usize = 6;
 /// Where the member's rules begin in the table of actions. Its words follow.
-const FIRST_ACTION: usize = 4;
+const FIRST_ACTION: usize = 6;
 
 const WORD: usize = 32;
 
@@ -29,7 +31,7 @@ pub struct MachineCrew {
     rows: Vec<f32>,
     width: usize,
     /// For each rule: the two commands, the state to go to or -1, and the rule's number.
-    actions: Vec<[f32; 4]>,
+    actions: Table<[f32; 4]>,
 }
 
 /// One word of one machine's rules, along one axis.
@@ -108,35 +110,45 @@ impl MachineCrew {
                 }
             }
         }
-        Self { words, input_count, width: rows.len() / members.len(), rows, actions }
+        Self { words, input_count, width: rows.len() / members.len(), rows, actions: Table::new(actions) }
     }
 
-    /// The number of the first rule that holds.
+    /// Leaves in [`ACTION`] the action of the first rule that holds.
     #[inline(always)]
-    fn first_match<S: Simd>(&self, simd: S, world: &World, pack: &[Pack]) -> Bits<S> {
+    fn find_rules<S: Simd>(&self, simd: S, world: &World, columns: &mut Columns) {
         let own = world.width();
-        let mut rest = &pack[own + FIRST_ACTION + 1..];
-        let mut first = Bits::splat(simd, u32::MAX);
+        let mut next = own + FIRST_ACTION + 1;
         for (word, cut_axes) in self.words.iter().enumerate() {
-            let mut holding = rest[0].get_bits(simd);
-            rest = &rest[1..];
+            // The rules that have held so far: at first, all that exist.
+            let mut holding = next;
+            next += 1;
             for &(axis, cut_count) in cut_axes {
                 let column = world.input_columns().get(axis).copied().unwrap_or(own + STATE + axis - self.input_count);
-                let (pairs, later) = rest.split_at(2 + 2 * cut_count);
-                let ([scale, below], cuts) = pairs.as_chunks().0.split_first().expect("an axis has its first pair");
-                let (value, mut on_axis) = (pack[column].get(simd) * scale.get(simd), below.get_bits(simd));
-                for [at, flipped] in cuts {
-                    on_axis = value.simd_ge(at.get(simd)).select(on_axis ^ flipped.get_bits(simd), on_axis);
+                for pack in columns.packs() {
+                    let pairs = pack[next..][..2 + 2 * cut_count].as_chunks().0;
+                    let ([scale, below], cuts) = pairs.split_first().expect("an axis has its first pair");
+                    let (value, mut on_axis) = (pack[column].get(simd) * scale.get(simd), below.get_bits(simd));
+                    for [at, flipped] in cuts {
+                        on_axis = value.simd_ge(at.get(simd)).select(on_axis ^ flipped.get_bits(simd), on_axis);
+                    }
+                    let still_holding = pack[holding].get_bits(simd) & on_axis;
+                    pack[own + HOLDING].set_bits(still_holding);
                 }
-                holding &= on_axis;
-                rest = later;
+                (holding, next) = (own + HOLDING, next + 2 + 2 * cut_count);
             }
-            // The lowest bit alone is a power of two, so as a float its exponent is its position.
-            let lowest: Bits<S> = to_real(holding & (!holding + 1)).bitcast();
-            let number = ((lowest >> 23) & 0xff) + (word * WORD) as u32 - 127;
-            first = holding.simd_eq(0).select(first, first.min(number));
+            for pack in columns.packs() {
+                let holding = pack[holding].get_bits(simd);
+                // The lowest bit alone is a power of two, so as a float its exponent is its position.
+                let lowest: Bits<S> = to_real(holding & (!holding + 1)).bitcast();
+                let mut number =
+                    ((lowest >> 23) & 0xff) + pack[own + FIRST_ACTION].get_bits(simd) + (word * WORD) as u32 - 127;
+                if self.words.len() > 1 {
+                    number = holding.simd_eq(0).select(Bits::splat(simd, u32::MAX), number);
+                    number = if word == 0 { number } else { number.min(pack[own + ACTION].get_bits(simd)) };
+                }
+                pack[own + ACTION].set_bits(number);
+            }
         }
-        first
     }
 }
 
@@ -155,10 +167,9 @@ impl Crew for MachineCrew {
 
     fn decide(&self, world: &World, columns: &mut Columns) {
         let own = world.width();
+        on_lanes!(world.level, simd => self.find_rules(simd, world, columns));
         on_lanes!(world.level, simd => for pack in columns.packs() {
-            // A lane that was never given a machine matches nothing, and reads the last action.
-            let action = (self.first_match(simd, world, pack) + pack[own + FIRST_ACTION].get_bits(simd)).min(self.actions.len() as u32 - 1);
-            let [left, right, go_to, rule] = gather(simd, &self.actions, action);
+            let [left, right, go_to, rule] = self.actions.gather(simd, &pack[own + ACTION]);
             pack[COMMANDS].set(left);
             pack[COMMANDS + 1].set(right);
             let memory = &mut pack[own..own + MEMORY];

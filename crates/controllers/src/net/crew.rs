@@ -27,7 +27,7 @@ impl NetCrew {
         let buffer = match design.shape {
             Shape::Recurrent { .. } => inputs + widest,
             Shape::Layered { .. } => inputs.max(widest),
-            Shape::Rbf { .. } => inputs.max(2),
+            Shape::Rbf { units } => inputs.max(units).max(2),
         };
         let (mut rows, mut count) = (Vec::new(), 0);
         for mut parameters in members {
@@ -173,24 +173,36 @@ fn plan_groups(design: &Design, buffer: usize) -> (Vec<Group>, usize) {
     (groups, last_two)
 }
 
-/// Leaves the two outputs at the start of the second buffer.
+/// Leaves the two outputs at the start of the second buffer, after using it for the units' exponents.
 #[inline(always)]
-fn radial_basis<S: Simd>(simd: S, [inputs, buffer]: [usize; 2], own: usize, columns: &mut Columns) {
-    for pack in columns.packs() {
-        let (nodes, mut parameters) = pack[own..].split_at_mut(2 * buffer);
-        let mut outputs = [Real::splat(simd, 0.0); 2];
-        while let Some((centre, [falloff, left, right, rest @ ..])) = parameters.split_at_mut_checked(inputs) {
+fn radial_basis<S: Simd>(simd: S, [inputs, units, buffer]: [usize; 3], own: usize, columns: &mut Columns) {
+    let unit_columns = |unit: usize| own + 2 * buffer + unit * (inputs + 3);
+    for unit in 0..units {
+        for pack in columns.packs() {
+            let (falloff, centre) = pack[unit_columns(unit)..][..=inputs].split_last().expect("a unit has a width");
             let mut square = Real::splat(simd, 0.0);
-            for (input, centre) in nodes.iter().zip(centre) {
+            for (input, centre) in pack[own..][..inputs].iter().zip(centre) {
                 let offset = input.get(simd) - centre.get(simd);
                 square += offset * offset;
             }
-            let activity = math::exp(square * falloff.get(simd));
-            outputs = [outputs[0] + activity * left.get(simd), outputs[1] + activity * right.get(simd)];
-            parameters = rest;
+            let exponent = square * falloff.get(simd);
+            pack[own + buffer + unit].set(exponent);
         }
-        nodes[buffer].set(outputs[0]);
-        nodes[buffer + 1].set(outputs[1]);
+    }
+    for pack in columns.packs() {
+        for node in &mut pack[own + buffer..][..units] {
+            node.set(math::exp(node.get(simd)));
+        }
+    }
+    for pack in columns.packs() {
+        let mut outputs = [Real::splat(simd, 0.0); 2];
+        for (unit, activity) in pack[own + buffer..][..units].iter().enumerate() {
+            for (output, weight) in outputs.iter_mut().zip(&pack[unit_columns(unit) + inputs + 1..][..2]) {
+                *output += activity.get(simd) * weight.get(simd);
+            }
+        }
+        pack[own + buffer].set(outputs[0]);
+        pack[own + buffer + 1].set(outputs[1]);
     }
 }
 
@@ -214,7 +226,9 @@ impl Crew for NetCrew {
             on_lanes!(world.level, simd => group.run(simd, own, columns));
         }
         match self.design.shape {
-            Shape::Rbf { .. } => on_lanes!(world.level, simd => radial_basis(simd, [inputs, buffer], own, columns)),
+            Shape::Rbf { units } => {
+                on_lanes!(world.level, simd => radial_basis(simd, [inputs, units, buffer], own, columns))
+            }
             // The next step begins from the first buffer.
             Shape::Recurrent { iterations, .. } if iterations % 2 == 1 => {
                 columns

@@ -129,7 +129,7 @@ impl Block<'_> {
                 }
             });
         }
-        for &probe in &senses.probes {
+        for probe in &senses.probes {
             macro_rules! measure {
                 ($lists:ident, |$simd:ident, $pack:ident, $nearby:pat_param| $value:expr) => {
                     on_lanes!(level, $simd => for ($pack, $nearby) in columns.packs().zip(&*$lists) {
@@ -178,30 +178,32 @@ fn cast_bundle<S: Simd>(simd: S, bundle: &[Beam; BUNDLE], pack: &mut [Pack], nea
 impl Probe {
     /// The sensor's place relative to the robot's centre, and the way that it faces.
     #[inline(always)]
-    fn place<S: Simd>(self, simd: S, pack: &[Pack]) -> (Points<S>, Points<S>) {
+    fn place<S: Simd>(&self, simd: S, pack: &[Pack]) -> (Points<S>, Points<S>) {
         let heading = get_point(simd, pack, HEADING_X);
         (splat(simd, self.offset).turned(heading), splat(simd, self.axis).turned(heading))
     }
 
     #[inline(always)]
-    fn light_distance<S: Simd>(self, simd: S, world: &World, pack: &[Pack], shadows: &Nearby) -> Real<S> {
+    fn light_distance<S: Simd>(&self, simd: S, world: &World, pack: &[Pack], shadows: &Nearby) -> Real<S> {
         let (origin, axis) = self.place(simd, pack);
         let position = get_point(simd, pack, X) + origin;
         let mut nearest = Real::splat(simd, f32::INFINITY);
         for &light in &world.lights {
             let offset = get_point(simd, pack, light) - position;
-            let distance = offset.square().sqrt();
-            let mut is_seen = axis.dot(offset).simd_ge(distance * self.cos_half_cone);
+            // Squares that keep their sign test the cone without waiting for a root.
+            let (square, ahead) = (offset.square(), axis.dot(offset));
+            let mut is_seen = (ahead * ahead.abs()).simd_ge(square * (self.cos_half_cone * self.cos_half_cone.abs()));
             if world.shadows.is_some() {
+                let distance = square.sqrt();
                 is_seen &= shadows.cast(simd, [Ray::new(origin, offset * distance.recip())])[0].simd_ge(distance);
             }
-            nearest = is_seen.select(distance.lesser(nearest), nearest);
+            nearest = is_seen.select(square.lesser(nearest), nearest);
         }
-        nearest
+        nearest.sqrt()
     }
 
     #[inline(always)]
-    fn shade<S: Simd>(self, simd: S, world: &World, pack: &[Pack]) -> Real<S> {
+    fn shade<S: Simd>(&self, simd: S, world: &World, pack: &[Pack]) -> Real<S> {
         let position = get_point(simd, pack, X) + self.place(simd, pack).0;
         let mut shade = Real::splat(simd, 1.0);
         world.patches.for_each_near(
@@ -218,7 +220,7 @@ impl Probe {
     }
 
     #[inline(always)]
-    fn bump<S: Simd>(self, simd: S, world: &World, pack: &[Pack], nearby: &Nearby) -> Real<S> {
+    fn bump<S: Simd>(&self, simd: S, world: &World, pack: &[Pack], nearby: &Nearby) -> Real<S> {
         let touching = pack[TOUCHING].get(simd).simd_gt(0.0);
         let mut is_pressed = Mask::splat(simd, false);
         if touching.any_true() {

@@ -6,6 +6,7 @@
 use super::{Point, Vector, distance_to_segment};
 use crate::lanes::*;
 use std::collections::HashMap;
+use std::hint::black_box;
 
 /// Up to this many items are all tested by every lane, which is cheaper than looking them up.
 const FEW: usize = 5;
@@ -42,39 +43,31 @@ impl<const ROWS: usize> Item<ROWS> {
 
 #[derive(Debug)]
 pub struct Grid<const ROWS: usize> {
+    /// The records that every lane reads, when there are too few to be worth looking up.
+    shared: Vec<[[f32; 4]; ROWS]>,
+    index: Option<Index>,
+}
+
+#[derive(Debug)]
+struct Index {
     /// All the lists, after one record of NaN.
-    rows: Vec<[f32; 4]>,
-    /// The first row and the length of each cell's list. Empty when all lanes share one list.
-    cells: Vec<[u32; 2]>,
+    rows: Table<[f32; 4]>,
+    /// The first row and the length of each cell's list.
+    cells: Table<[u32; 2]>,
     origin: [f32; 2],
     cells_per_length: f32,
     size: [u32; 2],
 }
 
-impl<const ROWS: usize> Grid<ROWS> {
-    /// Robots' centres stay inside `bounds`. Each layout gets a plane of cells of its own.
-    pub fn new(bounds: [f64; 4], layouts: &[Vec<Item<ROWS>>]) -> Self {
-        let mut grid = Self {
-            rows: vec![[f32::NAN; 4]; ROWS],
-            cells: Vec::new(),
-            origin: [bounds[0] as f32, bounds[1] as f32],
-            cells_per_length: 0.0,
-            size: [1, 1],
-        };
-        if layouts.iter().all(Vec::is_empty) || matches!(layouts, [items] if items.len() <= FEW) {
-            grid.rows.extend(layouts.iter().flatten().flat_map(|item| item.record));
-            return grid;
-        }
-        let side = cell_side(bounds, layouts);
-        grid.cells_per_length = (1.0 / side) as f32;
-        grid.size = [bounds[2] - bounds[0], bounds[3] - bounds[1]].map(|length| (length / side) as u32 + 1);
-        for items in layouts {
-            grid.add_plane(bounds, side, items);
-        }
-        grid
-    }
+/// An [`Index`] while its lists are being filled.
+struct Lists {
+    rows: Vec<[f32; 4]>,
+    cells: Vec<[u32; 2]>,
+    size: [u32; 2],
+}
 
-    fn add_plane(&mut self, bounds: [f64; 4], side: f64, items: &[Item<ROWS>]) {
+impl Lists {
+    fn add_plane<const ROWS: usize>(&mut self, bounds: [f64; 4], side: f64, items: &[Item<ROWS>]) {
         let [columns, rows] = self.size.map(|count| count as usize);
         // Half a cell's diagonal, and room for single precision to pick the cell next door.
         let slack = side * 0.71 + 1e-6 * bounds.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
@@ -108,9 +101,26 @@ impl<const ROWS: usize> Grid<ROWS> {
             self.cells[first_cell + list[0].0 as usize] = [first_row, list.len() as u32];
         }
     }
+}
+
+impl<const ROWS: usize> Grid<ROWS> {
+    /// Robots' centres stay inside `bounds`. Each layout gets a plane of cells of its own.
+    pub fn new(bounds: [f64; 4], layouts: &[Vec<Item<ROWS>>]) -> Self {
+        if layouts.iter().all(Vec::is_empty) || matches!(layouts, [items] if items.len() <= FEW) {
+            return Self { shared: layouts.iter().flatten().map(|item| item.record).collect(), index: None };
+        }
+        let side = cell_side(bounds, layouts);
+        let size = [bounds[2] - bounds[0], bounds[3] - bounds[1]].map(|length| (length / side) as u32 + 1);
+        let mut lists = Lists { rows: vec![[f32::NAN; 4]; ROWS], cells: Vec::new(), size };
+        layouts.iter().for_each(|items| lists.add_plane(bounds, side, items));
+        let (origin, cells_per_length) = ([bounds[0] as f32, bounds[1] as f32], (1.0 / side) as f32);
+        let index =
+            Index { rows: Table::new(lists.rows), cells: Table::new(lists.cells), origin, cells_per_length, size };
+        Self { shared: Vec::new(), index: Some(index) }
+    }
 
     pub fn is_empty(&self) -> bool {
-        self.rows.len() == ROWS
+        self.shared.is_empty() && self.index.is_none()
     }
 
     /// Calls `visit` with each record that matters to a robot at `centre`, in the items' order.
@@ -123,29 +133,31 @@ impl<const ROWS: usize> Grid<ROWS> {
         mut visit: impl FnMut([[Real<S>; 4]; ROWS]),
     ) {
         let mut record = [[Real::splat(simd, 0.0); 4]; ROWS];
-        if self.cells.is_empty() {
-            for shared in &self.rows.as_chunks::<ROWS>().0[1..] {
-                for (field, &value) in record.as_flattened_mut().iter_mut().zip(shared.as_flattened()) {
-                    *field = Real::splat(simd, value);
-                }
-                visit(record);
+        for shared in &self.shared {
+            for (fields, [a, b, c, d]) in record.iter_mut().zip(shared) {
+                *fields = [Real::splat(simd, *a), Real::splat(simd, *b), Real::splat(simd, *c), Real::splat(simd, *d)];
             }
-            return;
+            visit(record);
         }
-        let [columns, rows] = self.size;
-        let column = to_whole(((centre.x - self.origin[0]) * self.cells_per_length).limit(0.0, (columns - 1) as f32));
-        let row = to_whole(((centre.y - self.origin[1]) * self.cells_per_length).limit(0.0, (rows - 1) as f32));
-        let cells = ((layout * rows + row) * columns + column).to_array();
-        let mut lists = [[0; 2]; LANES];
-        for (list, &cell) in lists.iter_mut().zip(std::hint::black_box(&cells)) {
-            *list = self.cells[cell as usize];
+        let Some(Index { rows, cells, origin, cells_per_length, size: [width, height] }) = &self.index else { return };
+        let column = to_whole(((centre.x - origin[0]) * *cells_per_length).limit(0.0, (width - 1) as f32));
+        let row = to_whole(((centre.y - origin[1]) * *cells_per_length).limit(0.0, (height - 1) as f32));
+        let mut numbers = Pack::default();
+        numbers.set_bits((layout * *height + row) * *width + column);
+        let (mut lists, mut longest) = ([[0; 2]; LANES], 0);
+        // Hidden from the optimiser, which would pull the lanes out of a register one by one.
+        let cell_numbers = black_box(&numbers);
+        for (lane, list) in lists.iter_mut().enumerate() {
+            *list = *cells.row(cell_numbers, lane);
+            longest = longest.max(list[1]);
         }
         let (low, high) = lists.as_flattened().split_at(LANES);
         let (first, length) = Bits::from_slice(simd, low).deinterleave(Bits::from_slice(simd, high));
-        for slot in 0..length.reduce_max() {
+        for slot in 0..longest {
             let at = length.simd_gt(slot).select(first + slot * ROWS as u32, Bits::splat(simd, 0));
             for (offset, fields) in record.iter_mut().enumerate() {
-                *fields = gather(simd, &self.rows, at + offset as u32);
+                numbers.set_bits(at + offset as u32);
+                *fields = rows.gather(simd, black_box(&numbers));
             }
             visit(record);
         }

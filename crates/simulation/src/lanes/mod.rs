@@ -137,25 +137,44 @@ pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Reads one row of four numbers for each lane, and returns them as four columns.
-///
-/// Sixteen short loads and a transpose cost less than a single hardware gather.
-#[inline(always)]
-pub fn gather<S: Simd>(simd: S, table: &[[f32; 4]], rows: Bits<S>) -> [Real<S>; 4] {
+/// Rows that each lane can pick from by number.
+#[derive(Debug)]
+pub struct Table<T>(Vec<T>);
+
+impl<T: Copy + Default> Table<T> {
+    /// Pads to a power of two, so that a mask can take the place of sixteen bounds checks.
+    pub fn new(mut rows: Vec<T>) -> Self {
+        rows.resize(rows.len().next_power_of_two(), T::default());
+        Self(rows)
+    }
+
+    /// The row that a lane of `numbers` names.
     #[inline(always)]
-    fn four<S: Simd>(simd: S, table: &[[f32; 4]], rows: &[u32]) -> Real<S> {
-        let a = f32x4::load_array_ref(simd, &table[rows[0] as usize]);
-        let b = f32x4::load_array_ref(simd, &table[rows[1] as usize]);
-        let c = f32x4::load_array_ref(simd, &table[rows[2] as usize]);
-        let d = f32x4::load_array_ref(simd, &table[rows[3] as usize]);
+    pub fn row(&self, numbers: &Pack, lane: usize) -> &T {
+        assert!(!self.0.is_empty());
+        &self.0[numbers.0[lane].to_bits() as usize & (self.0.len() - 1)]
+    }
+}
+
+impl Table<[f32; 4]> {
+    /// Reads each lane's row, and returns them as four columns.
+    ///
+    /// Sixteen short loads and a transpose cost less than a single hardware gather.
+    #[inline(always)]
+    pub fn gather<S: Simd>(&self, simd: S, numbers: &Pack) -> [Real<S>; 4] {
+        let (even_low, odd_low) = self.four_rows(simd, numbers, 0).deinterleave(self.four_rows(simd, numbers, 4));
+        let (even_high, odd_high) = self.four_rows(simd, numbers, 8).deinterleave(self.four_rows(simd, numbers, 12));
+        let (first, third) = even_low.deinterleave(even_high);
+        let (second, fourth) = odd_low.deinterleave(odd_high);
+        [first, second, third, fourth]
+    }
+
+    #[inline(always)]
+    fn four_rows<S: Simd>(&self, simd: S, numbers: &Pack, lane: usize) -> Real<S> {
+        let a = f32x4::load_array_ref(simd, self.row(numbers, lane));
+        let b = f32x4::load_array_ref(simd, self.row(numbers, lane + 1));
+        let c = f32x4::load_array_ref(simd, self.row(numbers, lane + 2));
+        let d = f32x4::load_array_ref(simd, self.row(numbers, lane + 3));
         a.combine(b).combine(c.combine(d))
     }
-    // Through memory: pulling lanes out of a register one by one is slower.
-    let rows = rows.to_array();
-    let rows = std::hint::black_box(&rows);
-    let (even_low, odd_low) = four(simd, table, &rows[..4]).deinterleave(four(simd, table, &rows[4..8]));
-    let (even_high, odd_high) = four(simd, table, &rows[8..12]).deinterleave(four(simd, table, &rows[12..]));
-    let (first, third) = even_low.deinterleave(even_high);
-    let (second, fourth) = odd_low.deinterleave(odd_high);
-    [first, second, third, fourth]
 }
