@@ -23,11 +23,11 @@ impl Init {
         let contents = presets::text(&self.preset)
             .ok_or_else(|| Error::bad("init", unknown("preset", &self.preset, presets::names())))?;
         let json = json!({ "preset": self.preset, "text": contents, "file": self.out.as_ref().map(|path| path.display().to_string()) });
-        let Some(path) = self.out else { return Ok(Output::new(json, contents.into())) };
+        let Some(path) = self.out else { return Ok(Output::new(json, contents)) };
         if path.exists() {
             return Err(Error::bad(path.display(), "this file exists already; choose another name"));
         }
-        text::write(&path, contents)?;
+        text::write(&path, &contents)?;
         Ok(Output::new(
             json,
             format!("Wrote {0}. Edit it, then:\n  glassbot show {0}\n  glassbot train {0}\n", path.display()),

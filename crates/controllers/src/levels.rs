@@ -50,12 +50,14 @@ impl LevelledInput {
         robot.controller_inputs().iter().map(convert).collect()
     }
 
-    /// An input whose levels have plain names: LOW, MID and HIGH, or L0, L1 and so on.
+    /// An input whose levels have plain names, such as LOW, MID and HIGH.
     pub fn with_thresholds(name: &str, scale: f32, thresholds: Vec<i16>) -> Self {
         let levels = match thresholds.len() {
             0 => vec!["ANY".into()],
             1 => vec!["LOW".into(), "HIGH".into()],
             2 => vec!["LOW".into(), "MID".into(), "HIGH".into()],
+            3 => ["LOWEST", "LOW", "HIGH", "HIGHEST"].map(String::from).into(),
+            4 => ["LOWEST", "LOW", "MID", "HIGH", "HIGHEST"].map(String::from).into(),
             count => (0..=count).map(|level| format!("L{level}")).collect(),
         };
         Self { name: name.into(), scale, levels, thresholds }

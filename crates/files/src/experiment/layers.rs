@@ -56,7 +56,7 @@ impl Layers {
         let (path, depth) = (reading.folder.join(name), reading.depth + 1);
         match presets::text(name) {
             Some(text) => {
-                Self::read_source(Source::new(format_args!("preset {name}"), text), Reading { depth, ..reading })
+                Self::read_source(Source::new(format_args!("preset {name}"), &text), Reading { depth, ..reading })
             }
             None if !path.exists() => Err(Invalid::new(
                 "",

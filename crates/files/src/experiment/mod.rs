@@ -2,6 +2,7 @@
 
 mod layers;
 pub mod presets;
+mod random_maze;
 
 pub use layers::Layers;
 
@@ -30,7 +31,7 @@ const KEYS: [&str; 12] = [
     "test",
 ];
 /// Enough for the default trainer to settle on tasks like the presets, in a few seconds.
-const DEFAULT_STEPS: u64 = 1_000_000_000;
+const DEFAULT_STEPS: u64 = 500_000_000;
 
 /// An experiment, and where each of its values was written.
 #[derive(Clone, Debug)]

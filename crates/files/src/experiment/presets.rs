@@ -1,5 +1,10 @@
 //! The built-in tasks, arenas and robots. They are ordinary experiment files.
 
+use super::random_maze;
+use crate::FORMAT;
+use crate::toml_writer::{to_text, to_value};
+use toml::Table;
+
 macro_rules! presets {
     ($folder:literal: $($name:literal),+ $(,)?) => {
         &[$(($name, include_str!(concat!("../../presets/", $folder, "/", $name, ".toml")))),+]
@@ -23,9 +28,12 @@ pub const ROBOTS: Presets =
     presets!("robots": "light-robot", "e-puck-paper", "e-puck-webots", "e-puck-enki", "khepera");
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    TASKS.iter().chain(ARENAS).chain(ROBOTS).map(|preset| preset.0)
+    TASKS.iter().chain(ARENAS).chain(ROBOTS).map(|preset| preset.0).chain(["random-maze-1"])
 }
 
-pub fn text(name: &str) -> Option<&'static str> {
-    TASKS.iter().chain(ARENAS).chain(ROBOTS).find(|preset| preset.0 == name).map(|preset| preset.1)
+pub fn text(name: &str) -> Option<String> {
+    let generated =
+        |arena| to_text(&Table::from_iter([("format".into(), FORMAT.into()), ("arena".into(), to_value(arena))]));
+    let written = TASKS.iter().chain(ARENAS).chain(ROBOTS).find(|preset| preset.0 == name);
+    written.map(|preset| preset.1.into()).or_else(|| random_maze::named(name).map(generated))
 }

@@ -134,6 +134,29 @@ impl MachineSpecies {
         })
     }
 
+    /// The machine less each one of its rules, bounds, timers and go-tos.
+    pub fn reductions(&self, machine: &Machine) -> Vec<Machine> {
+        let (draft, mut drafts) = (draft_of(machine), Vec::new());
+        for (list, place) in
+            draft.iter().enumerate().flat_map(|(list, rules)| (0..rules.len()).map(move |place| (list, place)))
+        {
+            let mut try_edit = |edit: &dyn Fn(&mut Vec<DraftRule>)| {
+                let mut edited = draft.clone();
+                edit(&mut edited[list]);
+                drafts.extend((edited != draft).then_some(edited));
+            };
+            if list == 0 || place + 1 < draft[list].len() {
+                try_edit(&|rules| _ = rules.remove(place));
+            }
+            try_edit(&|rules| rules[place].after = 0);
+            try_edit(&|rules| rules[place].go_to = None);
+            for (input, side) in (0..self.inputs.len()).flat_map(|input| [(input, 0), (input, 1)]) {
+                try_edit(&|rules| rules[place].when[input][side] = ANY[side]);
+            }
+        }
+        drafts.into_iter().filter_map(|draft| self.finish(draft)).collect()
+    }
+
     /// Tries `edit` until it gives a different machine within the limits, or gives up.
     fn edited(&self, machine: &Machine, random: &mut Random, edit: impl Fn(&mut Draft, &mut Random)) -> Machine {
         let attempt = |_| {

@@ -1,7 +1,7 @@
 //! Racing: all run a few trials, and only the promising go on to more.
 
 use crate::judge::{Judge, Record};
-use glassbot_controllers::Controller;
+use glassbot_controllers::{Controller, Rule};
 use glassbot_simulation::Invalid;
 
 /// A champion is chosen on trials from this number on, which nothing else uses.
@@ -13,13 +13,24 @@ pub struct Rating {
     pub rule_cost: f64,
 }
 
-fn rule_count(controller: &Controller) -> usize {
-    if let Controller::Machine(machine) = controller { machine.rule_count() } else { 0 }
+/// How much there is to read, in rules. States, tests and go-tos count as parts of one.
+fn size(controller: &Controller) -> f64 {
+    let Controller::Machine(machine) = controller else { return 0.0 };
+    let clauses = |rule: &Rule| {
+        let bounds = rule
+            .when
+            .iter()
+            .zip(&machine.inputs)
+            .map(|(&[low, high], input)| usize::from(low > 0) + usize::from(high < input.top_level()));
+        bounds.sum::<usize>() + usize::from(rule.after > 0) + usize::from(rule.go_to.is_some())
+    };
+    let clauses: usize = machine.rules().map(|(_, rule)| clauses(rule)).sum();
+    0.5 * (machine.rule_count() + machine.states.len()) as f64 + 0.25 * clauses as f64
 }
 
 impl Rating {
     pub fn of(self, controller: &Controller, record: Record) -> f64 {
-        record.mean() - self.rule_cost * rule_count(controller) as f64
+        record.mean() - self.rule_cost * size(controller)
     }
 }
 
@@ -74,7 +85,10 @@ pub fn race<T>(
         if is_last {
             field.append(&mut settled);
         }
-        field.sort_by(|a, b| rating.of(&b.controller, b.record).total_cmp(&rating.of(&a.controller, a.record)));
+        let mut rated: Vec<_> =
+            field.into_iter().map(|entrant| (rating.of(&entrant.controller, entrant.record), entrant)).collect();
+        rated.sort_by(|a, b| b.0.total_cmp(&a.0));
+        field = rated.into_iter().map(|(_, entrant)| entrant).collect();
 
         // Equal totals mean equal behaviour, and one of those is enough.
         let mut totals: Vec<f64> = Vec::new();

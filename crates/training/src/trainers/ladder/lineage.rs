@@ -63,14 +63,12 @@ impl Lineage {
         judge: &mut Judge,
     ) -> Result<(), Invalid> {
         let (rounds, children, first_trial) = match Self::fixed_trials(judge) {
-            Some(all) => (
-                vec![
-                    Round { trials: all.div_ceil(4), kept: 3 },
-                    Round { trials: all - all.div_ceil(4), kept: PARENTS },
-                ],
-                CHILDREN_ON_FIXED_TRIALS,
-                0,
-            ),
+            Some(all) => {
+                // Fixed trials repeat, so each generation can screen its children on the next few.
+                let first = all.div_ceil(4);
+                let rounds = vec![Round { trials: first, kept: 2 }, Round { trials: all - first, kept: PARENTS }];
+                (rounds, CHILDREN_ON_FIXED_TRIALS, self.generations * first)
+            }
             None => {
                 self.parents.iter_mut().for_each(|parent| parent.1 = Record::default());
                 (Self::rounds(height).into(), CHILDREN, self.random.bits() % (COMPARISON_TRIALS / 2))
@@ -78,7 +76,7 @@ impl Lineage {
         };
         // Children come first, so that one as good as its parent replaces it and the search can drift.
         let mut field: Vec<Entrant<Genome>> = (0..children)
-            .map(|_| self.child(species))
+            .map(|_| self.child(height, species))
             .map(|genome| Entrant::new(species.express(&genome), genome))
             .collect();
         field.extend(self.parents.drain(..).map(|(genome, record)| Entrant {
@@ -93,19 +91,22 @@ impl Lineage {
         Ok(())
     }
 
-    fn child(&mut self, species: &Species) -> Genome {
+    fn child(&mut self, height: usize, species: &Species) -> Genome {
         let Self { parents, random, .. } = self;
         if parents.is_empty() {
             return species.random(random);
         }
         let mother = &parents[random.below(parents.len()).min(random.below(parents.len()))].0;
-        if parents.len() > 1 && random.chance(0.1) {
+        if height > 0 && random.chance(0.1) {
             return species.cross(mother, &random.pick(parents).0, Crossover::PerNeuron, random);
         }
         // No one size of step suits every task and stage, so each child draws its own.
+        // The lowest rung only explores. Higher ones also take ever finer steps.
+        let fineness = f64::from(1 << (2 * height.min(2)));
         let mut spread = |low: f64, high: f64| libm::exp(random.between(libm::log(low), libm::log(high)));
-        let chance = if matches!(species.kind, Kind::Net(_)) { spread(0.08, 1.0) } else { spread(0.005, 0.03) };
-        let (mutation, mut child) = (Mutation { chance, size: spread(0.05, 1.5) }, mother.clone());
+        let chance =
+            if matches!(species.kind, Kind::Net(_)) { spread(0.3 / fineness.sqrt(), 1.0) } else { spread(0.005, 0.03) };
+        let (mutation, mut child) = (Mutation { chance, size: spread(0.4 / fineness, 1.2) }, mother.clone());
         species.mutate(&mut child, mutation, random);
         child
     }

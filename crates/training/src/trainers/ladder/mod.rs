@@ -11,7 +11,7 @@ mod lineage;
 use super::Standing;
 use super::race::{Rating, pick_champion};
 use crate::budget::Tally;
-use crate::genome::Species;
+use crate::genome::{Kind, Species};
 use crate::judge::{Judge, Record};
 use glassbot_controllers::Controller;
 use glassbot_simulation::Random;
@@ -134,7 +134,17 @@ impl Ladder {
             finalists.extend(rung.waiting.iter().take(2).flat_map(|waiting| waiting.1.leaders().take(2)));
         }
         let finalists = finalists.into_iter().chain(&species.ancestor).map(|genome| species.express(genome)).collect();
-        pick_champion(finalists, 4 * lineage::first_trials(self.rungs.len()), self.rating(), judge)
+        let (trials, rating) = (4 * lineage::first_trials(self.rungs.len()), self.rating());
+        let mut champion = pick_champion(finalists, trials, rating, judge)?;
+        // Evolution leaves parts that do nothing. Take them out, one at a time, while that pays.
+        while let (Kind::Machine(machines), Controller::Machine(machine)) = (&species.kind, &champion.0) {
+            let smaller: Vec<Controller> = machines.reductions(machine).into_iter().map(Controller::Machine).collect();
+            match (!smaller.is_empty()).then(|| pick_champion(smaller, trials, rating, judge)).transpose()? {
+                Some(best) if rating.of(&best.0, best.1) > rating.of(&champion.0, champion.1) => champion = best,
+                _ => break,
+            }
+        }
+        Ok(champion)
     }
 }
 
