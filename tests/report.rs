@@ -1,6 +1,7 @@
 //! `report` and `show --svg`. The page's script is tested in tests/browser.
 
 use crate::common::Scratch;
+use glassbot::files::plot::number;
 use glassbot::simulation::Random;
 use serde_json::Value;
 
@@ -152,4 +153,29 @@ fn a_counterexample_from_another_arena_is_replayed_there() {
     let trials = replayed_trials(&html);
     assert!((trials[0]["steps"][0][0][0].as_f64().unwrap() - crash["x"].as_f64().unwrap()).abs() < 1e-4);
     assert_ne!(trials[0]["stage"], trials.last().unwrap()["stage"]);
+}
+
+#[test]
+fn the_rarest_failure_and_the_worst_score_are_found_in_the_whole_test() {
+    let settings =
+        ["budget.generations=2", "test.trials=6000", "trial.stop=true", "trial.success=light_distance < 106.5"];
+    let (scratch, result) = trained("light-net", &[&settings[..], &["score.total=-light_distance"]].concat());
+    scratch.text(&[
+        "eval",
+        "run/controller.toml",
+        "run/experiment.toml",
+        "--test",
+        "--seed",
+        "5",
+        "--per-trial",
+        "all.csv",
+    ]);
+    let all = scratch.read("all.csv");
+    let scores: Vec<f64> = all.lines().skip(1).map(|row| row.split(',').nth(5).unwrap().parse().unwrap()).collect();
+    let worst = (0..scores.len()).min_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap();
+    let failures = 6000 - result["test"]["successes"].as_u64().unwrap();
+    assert!(worst >= 1500 && (1..100).contains(&failures), "trial {worst} is worst, and {failures} fail");
+    let html = page(&scratch);
+    assert!(html.contains(&format!("Worst score: failed after 1 step, and scored {}.", number(scores[worst]))));
+    assert!(html.contains(&format!("failed ({failures})")));
 }

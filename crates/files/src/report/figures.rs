@@ -55,7 +55,12 @@ pub fn trajectory(place: usize, shown: &Shown) -> Figure {
 
 /// A mark for each trial in one scene: at its light if `at_lights`, and else at its start.
 pub fn failure_map(world: &World, survey: &Survey, scene: usize, at_lights: bool) -> Figure {
-    let trials: Vec<_> = survey.first.iter().filter(|(start, _)| start.scene == Some(scene)).collect();
+    let is_here = |(start, _): &(Start, Outcome)| start.scene == Some(scene);
+    let later_failures = survey.later.iter().filter(|it| !it.2.success).map(|&(_, start, outcome)| (start, outcome));
+    let mut trials: Vec<_> = survey.first.iter().copied().filter(is_here).collect();
+    let sampled = trials.len();
+    // Where failures are common, a few more would add nothing.
+    trials.extend(later_failures.filter(is_here).filter(|_| survey.summary.success_rate > 0.9));
     let marks = |name: &str, colour, marker, is_wanted: fn(&Outcome) -> bool| {
         let place = |start: &Start| start.light.filter(|_| at_lights).unwrap_or([start.x, start.y]);
         let places = trials.iter().filter(|(_, outcome)| is_wanted(outcome)).map(|(start, _)| place(start));
@@ -73,7 +78,11 @@ pub fn failure_map(world: &World, survey: &Survey, scene: usize, at_lights: bool
         1 => ("failures".into(), String::new()),
         count => (format!("failures-{}", scene + 1), format!(" of layout {} of {count}", scene + 1)),
     };
-    Figure::new(&name, &format!("{what} in {} trials{layout}.", trials.len()), picture.svg())
+    let later = match trials.len() - sampled {
+        0 => String::new(),
+        count => format!(", and in {count} that failed later in the test"),
+    };
+    Figure::new(&name, &format!("{what} in {sampled} trials{layout}{later}."), picture.svg())
 }
 
 /// What a map cannot show: success by the heading at the start, or by the light's bearing from that heading.

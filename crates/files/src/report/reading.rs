@@ -7,7 +7,7 @@ use glassbot_controllers::levels::combination;
 use glassbot_controllers::{Controller, Machine};
 use glassbot_simulation::{Invalid, Trials, World};
 
-const MOST_FIRINGS: usize = 24;
+const MOST_FIRINGS: usize = 16;
 const MOST_LINES: usize = 200;
 const LONGEST_LINE: usize = 240;
 

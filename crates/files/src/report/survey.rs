@@ -11,6 +11,8 @@ const MOST_STEPS: u64 = 100_000_000;
 const FEWEST_TRIALS: u64 = 16;
 /// More marks than this would hide one another on a map.
 pub const MAPPED_TRIALS: u64 = 1500;
+/// Failures are looked for past those trials until there are this many.
+const ENOUGH_FAILURES: usize = 100;
 /// The most steps of one trial that are drawn or replayed.
 const LONGEST_SHOWN: u32 = 4000;
 const LISTED_STARTS_SHOWN: u64 = 2;
@@ -20,19 +22,35 @@ pub struct Survey {
     pub summary: Summary,
     /// The first trials, up to [`MAPPED_TRIALS`].
     pub first: Vec<(Start, Outcome)>,
+    /// What those would miss, with each trial's number: rare failures, and each new best or worst score.
+    pub later: Vec<(u64, Start, Outcome)>,
 }
 
 impl Survey {
     pub fn run(world: &World, controller: &Controller, trials: Trials, count: u64) -> Result<Self, Invalid> {
         let longest = world.scenes.iter().map(|scene| u64::from(scene.arena.steps)).max().unwrap_or(1);
-        let (count, mut first) = (count.min((MOST_STEPS / longest).max(FEWEST_TRIALS)), Vec::new());
+        let count = count.min((MOST_STEPS / longest).max(FEWEST_TRIALS));
+        let (mut first, mut later, mut numbers) = (Vec::new(), Vec::new(), 0..);
+        let (mut failures, mut lowest, mut highest) = (0, f32::MAX, f32::MIN);
         let summary = summarise(Pairing { world, crew: &*controller.crew(), trials: &trials }, count, |outcomes| {
-            for (trial, &outcome) in (first.len() as u64..MAPPED_TRIALS).zip(&outcomes.trials) {
-                first.push((world.start_of(&trials, trial)?, outcome));
+            for (&outcome, trial) in outcomes.trials.iter().zip(&mut numbers) {
+                let is_record = !(lowest..=highest).contains(&outcome.score);
+                if trial < MAPPED_TRIALS {
+                    first.push((world.start_of(&trials, trial)?, outcome));
+                } else if is_record || (!outcome.success && failures < ENOUGH_FAILURES) {
+                    later.push((trial, world.start_of(&trials, trial)?, outcome));
+                }
+                failures += usize::from(!outcome.success);
+                (lowest, highest) = (lowest.min(outcome.score), highest.max(outcome.score));
             }
             Ok::<(), Invalid>(())
         })?;
-        Ok(Self { trials, summary, first })
+        Ok(Self { trials, summary, first, later })
+    }
+
+    fn kept(&self) -> impl Iterator<Item = (u64, Start, Outcome)> {
+        let first = (0..).zip(&self.first).map(|(trial, &(start, outcome))| (trial, start, outcome));
+        first.chain(self.later.iter().copied())
     }
 
     /// A few listed starts make no map, so this then starts the robot anywhere instead.
@@ -45,15 +63,16 @@ impl Survey {
 
     /// The trials that say most about the controller, among those in `scenes`.
     pub fn notable(&self, scenes: &[usize]) -> Vec<(&'static str, u64)> {
-        let numbered = (0..).zip(&self.first).filter(|(_, (start, _))| scenes.contains(&start.scene.unwrap_or(0)));
-        let mut ranked: Vec<(u64, Outcome)> = numbered.map(|(trial, &(_, outcome))| (trial, outcome)).collect();
+        let in_scenes = self.kept().filter(|(_, start, _)| scenes.contains(&start.scene.unwrap_or(0)));
+        let mut ranked: Vec<(u64, Outcome)> = in_scenes.map(|(trial, _, outcome)| (trial, outcome)).collect();
         ranked.sort_by(|a, b| a.1.score.total_cmp(&b.1.score));
         let middle_of = |is_wanted: fn(&Outcome) -> bool| {
             let wanted: Vec<_> = ranked.iter().filter(|(_, outcome)| is_wanted(outcome)).collect();
             wanted.get(wanted.len() / 2).copied()
         };
+        let sample: Vec<_> = ranked.iter().filter(|(trial, _)| *trial < MAPPED_TRIALS).collect();
         let choices = [
-            ("Median score", middle_of(|_| true)),
+            ("Median score", sample.get(sample.len() / 2).copied()),
             ("Best score", ranked.last()),
             ("Worst score", ranked.first()),
             ("Typical crash", middle_of(ends_at_wall)),
@@ -71,7 +90,7 @@ impl Survey {
     /// Up to `count` scenes: those with most failures, in their own order.
     pub fn worst_scenes(&self, world: &World, count: usize) -> Vec<usize> {
         let mut failures_and_trials = vec![[0; 2]; world.scenes.len()];
-        for (start, outcome) in &self.first {
+        for (_, start, outcome) in self.kept() {
             let [failures, trials] = &mut failures_and_trials[start.scene.unwrap_or(0)];
             (*failures, *trials) = (*failures + u32::from(!outcome.success), *trials + 1);
         }
