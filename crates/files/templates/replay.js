@@ -5,8 +5,9 @@
     ["trial", "speed", "zoom", "play", "scrub", "clock", "now", "rules"].map((id) => document.getElementById(id));
   const all = (selector) => [...document.querySelectorAll(`#replay ${selector}`)];
   const [stages, inputGauges, wheelGauges] = [".stage", ".input", ".wheel"].map(all);
-  const ZOOM = 4;
-  const LIGHT_PIXELS = 6;
+  // In the pixels of an arena's picture.
+  const LIGHT_RADIUS = 6;
+  const VISIBLE_RADIUS = 10;
 
   let trial, scene;
   // In steps. It has a fraction while playing, so that slow speeds still advance.
@@ -30,14 +31,18 @@
     const points = poses.map(([x, y]) => `${x},${y}`);
     add(live, "polyline", { class: "route", points: points.join(" ") });
     const trail = add(live, "polyline", { class: "trail" });
-    trial.lights.forEach(([cx, cy]) => add(live, "circle", { class: "light", cx, cy, r: LIGHT_PIXELS / scale }));
+    trial.lights.forEach(([cx, cy]) => add(live, "circle", { class: "light", cx, cy, r: LIGHT_RADIUS / scale }));
     const robot = add(live, "g", { class: "robot" });
+    // In a large arena the robot is a speck, so a ring points it out and the zoom goes further.
+    const tooSmall = VISIBLE_RADIUS / (setting.radius * scale);
+    if (tooSmall > 2) add(robot, "circle", { class: "finder", r: VISIBLE_RADIUS / scale });
+    const magnify = Math.min(Math.max(tooSmall, 4), 20);
     add(robot, "circle", { class: "body", r: setting.radius });
     add(robot, "path", { class: "body", d: `M0 0H${setting.radius}` });
     const sensors = setting.sensors.map(({ x, y, angle }) =>
       add(robot, "path", { class: "sensor", transform: `translate(${x} ${y}) rotate(${angle})` }));
     const size = [svg.width.baseVal.value, svg.height.baseVal.value];
-    return { svg, size, live, toPixels, poses, points, trail, robot, sensors };
+    return { svg, size, magnify, live, toPixels, poses, points, trail, robot, sensors };
   }
 
   // A ray, or a wedge if the sensor has a cone.
@@ -92,7 +97,7 @@
     scene.robot.setAttribute("transform", `translate(${x} ${y}) rotate(${heading})`);
     scene.trail.setAttribute("points", scene.points.slice(0, index + 1).join(" "));
     scene.sensors.forEach((element, sensor) => drawSensor(element, setting.sensors[sensor], sensed[sensor]));
-    const view = scene.size.map((length) => (zoom.checked ? length / ZOOM : length));
+    const view = scene.size.map((length) => (zoom.checked ? length / scene.magnify : length));
     const corner = zoom.checked ? scene.toPixels([x, y]).map((at, axis) => at - view[axis] / 2) : [0, 0];
     scene.svg.setAttribute("viewBox", [...corner, ...view].join(" "));
 

@@ -74,6 +74,8 @@ pub fn failure_map(world: &World, survey: &Survey, scene: usize, at_lights: bool
         marks("failed", Colour::RED, Marker::Ring, |it| !it.success && !ends_at_wall(it)),
         marks("crashed", Colour::BLACK, Marker::Cross, ends_at_wall),
     ];
+    // The rarest go on top, where they are not hidden.
+    picture.marks.sort_by_key(|marks| std::cmp::Reverse(marks.poses.len()));
     let (name, layout) = match world.scenes.len() {
         1 => ("failures".into(), String::new()),
         count => (format!("failures-{}", scene + 1), format!(" of layout {} of {count}", scene + 1)),
@@ -105,7 +107,7 @@ pub fn success_by_direction(survey: &Survey, of_light: bool) -> Option<Figure> {
         true => ("bearing of the light (degrees to the left)", "where the light lies as the robot starts"),
         false => ("heading at the start (degrees)", "the heading at the start"),
     };
-    let says_something = series.points.len() > 2 && survey.summary.is_sample;
+    let says_something = series.points.len() > 2 && survey.first.len() >= 10 * SECTORS;
     let (x_label, y_label) = (x_label.into(), "success (%)".into());
     let chart = LineChart { x_label, y_label, log_x: false, y_range: Some([0.0, 100.0]), series: vec![series] };
     let caption = format!("Success by {caption}, with its 95% interval.");
