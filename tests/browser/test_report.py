@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -55,11 +56,13 @@ def test_playing_moves_the_robot_and_the_lit_rule(glassbot: Glassbot, open_repor
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
-def test_the_lit_state_and_rule_are_those_of_the_trace(glassbot: Glassbot, open_report: OpenReport, tmp_path: Path) -> None:
+def test_the_lit_state_and_rule_are_those_of_the_trace(
+    glassbot: Glassbot, open_report: OpenReport, tmp_path: Path
+) -> None:
     train(glassbot, "machine", "--set", "test.trials=1")
     glassbot("eval", "run/controller.toml", "run/experiment.toml", "--test", "--trace", "trace.csv")
     steps = list(csv.DictReader((tmp_path / "trace.csv").read_text().splitlines()))[:-1]
-    changes = [now for before, now in zip(steps, steps[1:]) if now["rule"] != before["rule"]]
+    changes = [now for before, now in pairwise(steps) if now["rule"] != before["rule"]]
     assert changes
     page = open_report("run")
     for step in [steps[0], *changes[:8], steps[-1]]:
