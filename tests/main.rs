@@ -3,3 +3,4 @@
 mod common;
 mod export;
 mod report;
+mod study;

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 #[derive(Args)]
 #[command(after_help = format!("Presets: {}\n\nExample:\n  glassbot init light-net --out my-task.toml", presets::names().collect::<Vec<_>>().join(", ")))]
 pub struct Init {
-    /// A built-in task, arena or robot
+    /// A built-in task, arena or robot, or the study light-paper or maze-paper
     #[arg(default_value = "maze-best")]
     preset: String,
     /// Write it to this new file
@@ -20,7 +20,10 @@ pub struct Init {
 
 impl Init {
     pub(super) fn run(self) -> Result<Output> {
-        let contents = presets::text(&self.preset)
+        let study = presets::study(&self.preset);
+        let contents = study
+            .map(String::from)
+            .or_else(|| presets::text(&self.preset))
             .ok_or_else(|| Error::bad("init", unknown("preset", &self.preset, presets::names())))?;
         let json = json!({ "preset": self.preset, "text": contents, "file": self.out.as_ref().map(|path| path.display().to_string()) });
         let Some(path) = self.out else { return Ok(Output::new(json, contents)) };
@@ -28,9 +31,9 @@ impl Init {
             return Err(Error::bad(path.display(), "this file exists already; choose another name"));
         }
         text::write(&path, &contents)?;
-        Ok(Output::new(
-            json,
-            format!("Wrote {0}. Edit it, then:\n  glassbot show {0}\n  glassbot train {0}\n", path.display()),
-        ))
+        let commands = if study.is_some() { &["study"][..] } else { &["show", "train"] };
+        let next: String =
+            commands.iter().map(|command| format!("  glassbot {command} {}\n", path.display())).collect();
+        Ok(Output::new(json, format!("Wrote {}. Edit it, then:\n{next}", path.display())))
     }
 }

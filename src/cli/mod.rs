@@ -8,8 +8,10 @@ mod import;
 mod init;
 mod progress;
 mod report;
+mod reproduce;
 mod show;
 mod simplify;
+mod study;
 mod train;
 mod words;
 
@@ -47,6 +49,8 @@ enum Command {
     Explain(explain::Explain),
     Simplify(simplify::Simplify),
     Check(check::Check),
+    Study(study::Study),
+    Reproduce(reproduce::Reproduce),
     Report(report::Report),
     Import(import::Import),
     Export(export::Export),
@@ -104,6 +108,8 @@ impl Cli {
             Command::Explain(command) => command.run(),
             Command::Simplify(command) => command.run(),
             Command::Check(command) => command.run(),
+            Command::Study(command) => command.run(),
+            Command::Reproduce(command) => command.run(),
             Command::Report(command) => command.run(),
             Command::Import(command) => command.run(),
             Command::Export(command) => command.run(),

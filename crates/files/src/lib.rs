@@ -13,6 +13,7 @@ pub mod import;
 pub mod plot;
 pub mod report;
 pub mod run_folder;
+pub mod study;
 pub mod text;
 pub mod toml_writer;
 

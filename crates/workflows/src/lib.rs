@@ -1,1 +1,2 @@
 //! Work that takes many runs. Nothing here touches a file or a terminal.
+pub mod study;

@@ -63,6 +63,11 @@ impl Behaviour {
         }
     }
 
+    /// The one name for a controller that drove these trials.
+    pub fn of_all(world: &World, traces: &[Trace]) -> Self {
+        Self::overall(&super::watch::shares(traces.iter().map(|trace| Self::of(world, trace))))
+    }
+
     /// The one name for a controller, given the share of trials of each, commonest first.
     pub(super) fn overall(shares: &[Share<Self>]) -> Self {
         // A wall follower that starts in the open circles in search of a wall, and may never find one.

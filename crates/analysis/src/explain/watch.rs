@@ -81,7 +81,7 @@ impl Watched {
     }
 }
 
-fn shares<T: Ord>(items: impl Iterator<Item = T>) -> Vec<Share<T>> {
+pub(super) fn shares<T: Ord>(items: impl Iterator<Item = T>) -> Vec<Share<T>> {
     let mut counts = BTreeMap::new();
     items.for_each(|item| *counts.entry(item).or_insert(0.0) += 1.0);
     let total: f64 = counts.values().sum();

@@ -1,4 +1,4 @@
-//! Statistics for comparing runs and for quoting rates. Samples hold finite numbers, and at least one.
+//! Statistics for comparing runs and for quoting rates. A sample has at least one value, and no NaN.
 
 mod binomial;
 mod bootstrap;
@@ -22,5 +22,6 @@ pub fn quantile(sample: &[f64], share: f64) -> f64 {
     let mut sample = sample.to_vec();
     let (_, &mut below, rest) = sample.select_nth_unstable_by(place as usize, f64::total_cmp);
     let above = rest.iter().copied().reduce(f64::min).unwrap_or(below);
-    below + (above - below) * place.fract()
+    // Infinity stands for "never", and must not turn into NaN.
+    if place.fract() == 0.0 || above == below { below } else { below + (above - below) * place.fract() }
 }

@@ -26,6 +26,12 @@ pub const TASKS: Presets = presets!("tasks":
 pub const ARENAS: Presets = presets!("arenas": "light-field", "maze-train", "maze-test");
 pub const ROBOTS: Presets =
     presets!("robots": "light-robot", "e-puck-paper", "e-puck-webots", "e-puck-enki", "khepera");
+/// These are study files, not experiment files.
+pub const STUDIES: Presets = presets!("studies": "light-paper", "maze-paper");
+
+pub fn study(name: &str) -> Option<&'static str> {
+    STUDIES.iter().find(|preset| preset.0 == name).map(|preset| preset.1)
+}
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     TASKS.iter().chain(ARENAS).chain(ROBOTS).map(|preset| preset.0).chain(["random-maze-1"])

@@ -1,18 +1,18 @@
 //! `report.html`: what a run's champion does, how it was learnt, and where it fails.
 
-mod figures;
-mod reading;
+pub(crate) mod figures;
+pub(crate) mod reading;
 mod replay;
 mod rule_list;
 mod run;
-mod survey;
+pub(crate) mod survey;
 
 pub use run::{NamedStart, RunReport};
 
 use crate::check::{self, CHECK};
 use crate::plot::Page;
 use crate::run_folder::{CONTROLLER, EXPERIMENT};
-use crate::{Error, Result};
+use crate::{Error, Result, study};
 use serde::Serialize;
 use std::path::Path;
 
@@ -36,6 +36,7 @@ pub fn page(folder: &Path) -> Result<Page> {
     match (has(EXPERIMENT), has(CONTROLLER)) {
         (true, true) if has(CHECK) => check::page(folder, Some(RunReport::read(folder)?)),
         _ if has(CHECK) => check::page(folder, None),
+        _ if has(study::MANIFEST) => study::StoredStudy::read(folder)?.page(),
         (true, true) => RunReport::read(folder)?.page(),
         (true, false) => refuse("the run in this folder has no controller yet; finish it with `train --resume`"),
         _ if folder.is_dir() => refuse("this folder holds no run or study; name one that `train` or `study` wrote"),

@@ -1,0 +1,287 @@
+//! Reads a study file, and checks every variant before anything runs. docs/studies.md describes each key.
+
+use super::overrides::{Override, combinations, flatten, in_order};
+use crate::document::{self, Origins, typed};
+use crate::experiment::{Layers, presets};
+use crate::plot::shortened;
+use crate::text::Source;
+use crate::{Error, LoadedController, LoadedExperiment, Place, Result};
+use glassbot_simulation::invalid::{Invalid, at_most, check_name, require, within};
+use glassbot_simulation::task::Robot;
+use glassbot_simulation::{Task, World};
+use glassbot_training::Budget;
+use glassbot_workflows::study::{self, Axis, Claim, Design, Figure, Listing, Study, Variant, scaled};
+use indexmap::{IndexMap, IndexSet};
+use serde::Deserialize;
+use std::path::Path;
+use toml::{Table, Value};
+
+const DEFAULT_SEEDS: u64 = 30;
+const MAX_VARIANTS: usize = 1000;
+const MAX_RUNS: u64 = 100_000;
+const MAX_TESTS: usize = 100;
+
+/// What a caller may change without editing the file.
+#[derive(Clone, Debug, Default)]
+pub struct Changes {
+    /// Each variant gets this many seeds, counted from its first.
+    pub seeds: Option<u64>,
+    /// `key=value` overrides of every variant's task, applied last.
+    pub settings: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+struct StudyFile {
+    name: Option<String>,
+    about: String,
+    task: Option<String>,
+    set: Table,
+    grid: Table,
+    seeds: Option<Seeds>,
+    first_seed: Option<u64>,
+    budget: Option<Table>,
+    variants: Vec<VariantEntry>,
+    tests: IndexMap<String, TestEntry>,
+    traces: u64,
+    measures: Option<Vec<String>>,
+    level: Option<f64>,
+    groups: Option<Vec<String>>,
+    baseline: Option<String>,
+    claims: Vec<Claim>,
+    figures: Vec<Figure>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+struct VariantEntry {
+    name: Option<String>,
+    task: Option<String>,
+    controller: Option<String>,
+    set: Table,
+    grid: Table,
+    seeds: Option<Seeds>,
+    first_seed: Option<u64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+struct TestEntry {
+    arena: Option<Value>,
+    robot: Option<Value>,
+    starts: Option<Value>,
+    trials: Option<Value>,
+    scale: Option<f64>,
+    set: Table,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a number of seeds, or a list of seeds")]
+enum Seeds {
+    Count(u64),
+    List(Vec<u64>),
+}
+
+/// Reads a built-in study by its name, or a file by its path.
+pub fn load(name: &str, changes: &Changes) -> Result<Study> {
+    within("", changes.seeds.unwrap_or(1), 1..=MAX_RUNS).map_err(|fault| Error::bad("--seeds", fault.message))?;
+    let path = Path::new(name);
+    let source = match presets::study(name) {
+        Some(text) => Source::new(format_args!("preset {name}"), text),
+        None => presets::text(name).map_or_else(|| Source::read(path), |text| Ok(Source::new(name, &text)))?,
+    };
+    let (table, origins) = (document::parse(&source)?, Origins::of(source.clone()));
+    if ["arena", "base", "score"].iter().any(|key| table.contains_key(*key)) && !table.contains_key("variants") {
+        return Err(source.error("this looks like a task, and a study is needed here; a study names it as `task`"));
+    }
+    let file = typed("", table.into()).map_err(|fault| origins.locate(fault))?;
+    let reader = Reader { file, origins, folder: path.parent().unwrap_or(Path::new("")), changes };
+    reader.study(&stem(name)).map_err(|error| reader.origins.locate(error))
+}
+
+fn stem(path: &str) -> String {
+    Path::new(path).file_stem().unwrap_or_default().to_string_lossy().into()
+}
+
+struct Reader<'a> {
+    file: StudyFile,
+    origins: Origins,
+    /// Where the file's relative paths begin.
+    folder: &'a Path,
+    changes: &'a Changes,
+}
+
+/// Begins the name that a task's errors give an override, which is followed by its key in the study file.
+const OVERRIDE: &str = "the study's ";
+
+impl Reader<'_> {
+    fn study(&self, default_name: &str) -> Result<Study> {
+        let (file, only) = (&self.file, [VariantEntry::default()]);
+        at_most("tests", file.tests.len(), MAX_TESTS)?;
+        within("traces", file.traces, 0..=1000)?;
+        let (mut listings, mut variants, mut runs) = (IndexMap::<String, Listing>::new(), Vec::new(), 0);
+        for (index, entry) in if file.variants.is_empty() { &only[..] } else { &file.variants }.iter().enumerate() {
+            let key = format!("variants.{index}");
+            let grid = [flatten(&file.grid, "grid"), flatten(&entry.grid, &format!("{key}.grid"))].concat();
+            let seeds = self.seeds(entry, &key)?;
+            for choices in combinations(grid, MAX_VARIANTS)? {
+                runs += seeds.len() as u64;
+                at_most("variants", variants.len() + 1, MAX_VARIANTS)?;
+                require(
+                    runs <= MAX_RUNS,
+                    "seeds",
+                    format_args!("the study has more runs than the limit of {MAX_RUNS}"),
+                )?;
+                let variant = self.variant(entry, &key, &choices)?;
+                let (name, grid) =
+                    (&variant.name, choices.iter().map(|it| (it.key.clone(), it.value_text())).collect());
+                let is_new = listings.insert(name.clone(), Listing { name: name.clone(), grid, seeds: seeds.clone() });
+                require(is_new.is_none(), &key, format_args!("two variants are called `{name}`; give each a `name`"))?;
+                variants.push(std::sync::Arc::new(variant));
+            }
+        }
+
+        let trained = variants.iter().filter(|variant| variant.source == study::Source::Trained);
+        let budgets: Vec<Budget> = trained.map(|variant| variant.experiment.budget).collect();
+        let is_fair = |budget: &Budget| *budget == budgets[0] && budget.generations.is_none();
+        let design = Design {
+            name: shortened(file.name.as_deref().unwrap_or(default_name), 200),
+            about: file.about.clone(),
+            variants: listings.into_values().collect(),
+            has_equal_budgets: budgets.len() < 2 || budgets.iter().all(is_fair),
+            measures: file.measures.clone().unwrap_or(vec!["score".into(), "success_rate".into()]),
+            level: file.level.unwrap_or(0.05),
+            groups: file.groups.clone().unwrap_or(vec!["*".into()]),
+            baseline: file.baseline.clone(),
+            claims: file.claims.clone(),
+            figures: file.figures.clone(),
+            axis: if budgets.iter().all(|it| it.evaluations.is_some()) { Axis::Evaluations } else { Axis::Steps },
+        };
+        let study = Study { design, variants };
+        study.check()?;
+        Ok(study)
+    }
+
+    fn seeds(&self, entry: &VariantEntry, key: &str) -> Result<Vec<u64>> {
+        let key = if entry.seeds.is_some() { format!("{key}.seeds") } else { "seeds".into() };
+        let first = entry.first_seed.or(self.file.first_seed);
+        let (first, count) = match entry.seeds.as_ref().or(self.file.seeds.as_ref()) {
+            Some(Seeds::List(seeds)) => {
+                require(!seeds.is_empty(), &key, "name at least one seed")?;
+                require(IndexSet::<&u64>::from_iter(seeds).len() == seeds.len(), &key, "a seed is listed twice")?;
+                let has_own_first = entry.first_seed.is_some() || entry.seeds.is_none() && first.is_some();
+                require(!has_own_first, &key, "a list of seeds does not go with `first_seed`")?;
+                if self.changes.seeds.is_none() {
+                    return Ok(seeds.clone());
+                }
+                (seeds[0], 1)
+            }
+            Some(Seeds::Count(count)) => (first.unwrap_or(1), *count),
+            None => (first.unwrap_or(1), DEFAULT_SEEDS),
+        };
+        within(key, count, 1..=MAX_RUNS)?;
+        Ok((first..=u64::MAX).take(self.changes.seeds.unwrap_or(count) as usize).collect())
+    }
+
+    fn variant(&self, entry: &VariantEntry, key: &str, choices: &[Override]) -> Result<Variant> {
+        let task_key = if entry.task.is_some() { format!("{key}.task") } else { "task".into() };
+        let task = entry.task.as_ref().or(self.file.task.as_ref());
+        let task = task.ok_or_else(|| Invalid::new(key, "needs a `task`: a preset's name or an experiment file"))?;
+        // In a grid over one task, the grid's values are name enough.
+        let unnamed = entry.controller.as_ref().or(entry.task.as_ref()).or(choices.is_empty().then_some(task));
+        let words = entry.name.clone().or(unnamed.map(|path| stem(path))).into_iter();
+        let name =
+            shortened(words.chain(choices.iter().map(Override::label)).collect::<Vec<_>>().join(" ").trim(), 200);
+        require(!name.is_empty(), format_args!("{key}.name"), "must not be empty")?;
+
+        let own = flatten(&entry.set, &format!("{key}.set")).into_iter().chain(choices.iter().cloned());
+        let mut overrides = [in_order(flatten(&self.file.set, "set")), in_order(own)].concat();
+        if let Some(budget) = &self.file.budget {
+            let rival = overrides.iter().find(|it| it.key.split('.').next() == Some("budget"));
+            let message = "the study's [budget] holds for every variant; remove it to give each its own";
+            rival.map_or(Ok(()), |rival| Err(Invalid::new(&rival.written_at, message)))?;
+            overrides.push(Override::new("budget", budget.clone(), "budget".into()));
+        }
+        let mut layers = Layers::read(task, self.folder).map_err(|error| self.blame(&task_key, error))?;
+        self.apply(&mut layers, overrides)?;
+        self.changes.settings.iter().try_for_each(|setting| layers.set(setting))?;
+
+        let build = || -> Result<Variant> {
+            let loaded = LoadedExperiment::from_layers(layers.clone(), &stem(task))?;
+            let source = match &entry.controller {
+                Some(path) => {
+                    let fixed = LoadedController::load(&self.folder.join(path), Some(&loaded.world()?.task));
+                    let fixed = fixed.map_err(|error| self.blame(&format!("{key}.controller"), error))?;
+                    study::Source::Fixed(fixed.saved.controller)
+                }
+                None => {
+                    let message = "a study must give the same rows on any machine, so give it a [budget] of `evaluations` or `steps`";
+                    let has_no_clock = require(loaded.experiment.budget.seconds.is_none(), "budget.seconds", message);
+                    has_no_clock.map_err(|fault| loaded.locate(fault))?;
+                    loaded.training().map(|_| study::Source::Trained)?
+                }
+            };
+            let robot = &loaded.experiment.task.robot;
+            let test = |(name, test): (&String, _)| Ok((name.clone(), self.test(name, test, layers.clone(), robot)?));
+            let tests = self.file.tests.iter().map(test).collect::<Result<_>>()?;
+            Ok(Variant { name: name.clone(), experiment: loaded.experiment, source, tests, traces: self.file.traces })
+        };
+        build().map_err(|error| self.give_line(error))
+    }
+
+    /// A variant's task, changed as one of the study's tests asks.
+    fn test(&self, name: &str, test: &TestEntry, mut layers: Layers, trained_on: &Robot) -> Result<Task> {
+        let key = format!("tests.{name}");
+        check_name(&key, name)?;
+        let shorthands = [
+            ("arena", "", &test.arena),
+            ("robot", "", &test.robot),
+            ("starts", "test.", &test.starts),
+            ("trials", "test.", &test.trials),
+        ];
+        let shorthands = shorthands.into_iter().filter_map(|(word, table, value)| {
+            Some(Override::new(&format!("{table}{word}"), value.clone()?, format!("{key}.{word}")))
+        });
+        self.apply(&mut layers, in_order(shorthands.chain(flatten(&test.set, &format!("{key}.set")))))?;
+        let loaded = LoadedExperiment::from_layers(layers, name)?;
+        let mut task = loaded.world()?.task;
+        if let Some(factor) = test.scale {
+            within(format_args!("{key}.scale"), factor, 0.01..=100.0)?;
+            task.arenas.iter_mut().for_each(|arena| *arena = scaled(arena, factor));
+            World::new(task.clone()).map_err(|fault| Invalid::new(format_args!("{key}.scale"), fault))?;
+        }
+        let inputs =
+            |robot: &Robot| robot.controller_inputs().into_iter().map(|it| it.name).collect::<Vec<_>>().join(", ");
+        let (wanted, given) = (inputs(trained_on), inputs(&task.robot));
+        require(wanted == given, key, format_args!("the champions read {wanted}, and this robot gives {given}"))?;
+        Ok(task)
+    }
+
+    fn apply(&self, layers: &mut Layers, overrides: Vec<Override>) -> Result<()> {
+        let set = |Override { key, value, written_at }| {
+            layers.set_value(&key, Some(value), self.folder, format!("{OVERRIDE}{written_at}"))
+        };
+        overrides.into_iter().try_for_each(set).map_err(|error| self.give_line(error))
+    }
+
+    /// Moves a fault of an override to the line where the study has it.
+    fn give_line(&self, error: Error) -> Error {
+        match &error {
+            Error::BadInput { place, message } if place.name.starts_with(OVERRIDE) => {
+                match self.origins.locate(Invalid::new(&place.name[OVERRIDE.len()..], "")) {
+                    Error::BadInput { place, .. } => Error::BadInput { place, message: message.clone() },
+                    _ => error,
+                }
+            }
+            _ => error,
+        }
+    }
+
+    /// A fault of a whole file, such as that it is missing, belongs to the key that names the file.
+    fn blame(&self, key: &str, error: Error) -> Error {
+        match error {
+            Error::BadInput { place: Place { line: None, .. }, .. } => self.origins.locate(Invalid::new(key, error)),
+            other => other,
+        }
+    }
+}

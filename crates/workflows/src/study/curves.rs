@@ -1,0 +1,67 @@
+//! Learning curves: the median over runs, with a band from the lower to the upper quartile.
+
+use super::Record;
+use glassbot_analysis::statistics::quantile;
+use glassbot_training::Generation;
+use serde::{Deserialize, Serialize};
+
+/// A run's record keeps about this many rows of its history.
+const KEPT_ROWS: usize = 250;
+const POINTS: u64 = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Axis {
+    Generations,
+    Evaluations,
+    Steps,
+}
+
+/// The score of a generation's leader, on that generation's own trials.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct CurvePoint {
+    pub at: u64,
+    pub median: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+pub(super) fn thinned(history: &[Generation]) -> Vec<Generation> {
+    let stride = history.len().div_ceil(KEPT_ROWS);
+    let is_kept = |index: usize| index == 0 || (history.len() - 1 - index).is_multiple_of(stride);
+    (0..history.len()).filter(|&index| is_kept(index)).map(|index| history[index]).collect()
+}
+
+impl Axis {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Generations => "generations",
+            Self::Evaluations => "evaluations",
+            Self::Steps => "steps",
+        }
+    }
+
+    fn of(self, row: &Generation) -> u64 {
+        match self {
+            Self::Generations => row.generation,
+            Self::Evaluations => row.evaluations,
+            Self::Steps => row.steps,
+        }
+    }
+
+    /// It begins once every run has a row. A run that has ended keeps its last score.
+    pub fn curve(self, runs: &[Record]) -> Vec<CurvePoint> {
+        let curves: Vec<&[Generation]> = runs.iter().map(|run| &run.curve[..]).filter(|it| !it.is_empty()).collect();
+        let Some(first) = curves.iter().map(|curve| self.of(&curve[0])).max() else { return Vec::new() };
+        let last = curves.iter().map(|curve| self.of(&curve[curve.len() - 1])).fold(first, u64::max);
+        let mut places: Vec<u64> = (0..=POINTS).map(|point| first + (last - first) * point / POINTS).collect();
+        places.dedup();
+        let point = |at: u64| {
+            let best = |curve: &&[Generation]| curve[curve.partition_point(|row| self.of(row) <= at).max(1) - 1].best;
+            let scores: Vec<f64> = curves.iter().map(best).collect();
+            let [low, median, high] = [0.25, 0.5, 0.75].map(|share| quantile(&scores, share));
+            CurvePoint { at, median, low, high }
+        };
+        places.into_iter().map(point).collect()
+    }
+}

@@ -1,0 +1,115 @@
+//! From the records of runs to medians, comparisons and verdicts.
+
+use super::behaviour::Footprint;
+use super::{Design, Finding, Measure, Record, claims};
+use glassbot_analysis::statistics::{Estimate, bootstrap, holm, mann_whitney, median};
+use indexmap::IndexMap;
+use serde::Serialize;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Results {
+    pub variants: Vec<VariantSummary>,
+    pub comparisons: Vec<Comparison>,
+    pub claims: Vec<Finding>,
+    /// Each variant's records, in the order of its seeds.
+    #[serde(skip)]
+    pub runs: Vec<Vec<Record>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct VariantSummary {
+    pub name: String,
+    /// Those that did not fail.
+    pub runs: usize,
+    pub failed: usize,
+    /// The medians of what training spent.
+    pub evaluations: Option<f64>,
+    pub steps: Option<f64>,
+    /// Each measure's median, with its bootstrap interval. Infinity, or null in JSON, means never.
+    pub medians: IndexMap<String, Estimate>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Comparison {
+    pub measure: String,
+    pub first: String,
+    pub second: String,
+    pub u: f64,
+    /// The chance that a run of `first` has a higher value than a run of `second`. A tie counts half.
+    pub effect: f64,
+    pub p: f64,
+    /// After Holm's correction over all of the study's comparisons.
+    pub p_holm: f64,
+    pub differs: bool,
+}
+
+fn sample(runs: &[Record], measure: &str) -> Vec<f64> {
+    runs.iter().filter_map(|run| run.measures.get(measure)?.number()).collect()
+}
+
+impl Results {
+    /// `runs` holds each variant's records, in the order of its seeds.
+    pub fn new(design: &Design, mut runs: Vec<Vec<Record>>) -> Self {
+        // Each champion is in one pair only, so that the distances are independent.
+        for [first, second] in runs.iter_mut().flat_map(|runs| runs.as_chunks_mut().0) {
+            let distance = first.footprint.distance(&second.footprint);
+            second.measures.extend(distance.map(|distance| (Footprint::MEASURE.into(), Measure::Number(distance))));
+        }
+        let variants = design.variants.iter().zip(&runs).map(|(it, runs)| summarise(design, &it.name, runs)).collect();
+        Self { variants, comparisons: compare(design, &runs), claims: claims::judge(design, &runs), runs }
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &Record> {
+        self.runs.iter().flatten().filter(|run| run.error.is_some())
+    }
+
+    /// The finished runs of some variants, each with its variant's position, from the lowest test score to the highest.
+    pub fn ranked(&self, variants: &[usize]) -> Vec<(usize, &Record)> {
+        let score = |run: &Record| run.measures.get("score").and_then(Measure::number);
+        let runs = variants.iter().flat_map(|&index| self.runs[index].iter().map(move |run| (index, run)));
+        let mut scored: Vec<_> = runs.filter_map(|(index, run)| Some((score(run)?, (index, run)))).collect();
+        scored.sort_by(|a, b| a.0.total_cmp(&b.0));
+        scored.into_iter().map(|(_, run)| run).collect()
+    }
+}
+
+fn summarise(design: &Design, name: &str, runs: &[Record]) -> VariantSummary {
+    let sample = |measure: &str| Some(sample(runs, measure)).filter(|sample| !sample.is_empty());
+    let estimate = |measure: &String| Some((measure.clone(), bootstrap(&sample(measure)?, median, 1.0 - design.level)));
+    let failed = runs.iter().filter(|run| run.error.is_some()).count();
+    VariantSummary {
+        name: name.into(),
+        runs: runs.len() - failed,
+        failed,
+        evaluations: sample("evaluations").map(|sample| median(&sample)),
+        steps: sample("steps").map(|sample| median(&sample)),
+        medians: design.measures.iter().filter_map(estimate).collect(),
+    }
+}
+
+fn compare(design: &Design, runs: &[Vec<Record>]) -> Vec<Comparison> {
+    let (pairs, mut comparisons) = (design.pairs(), Vec::new());
+    for measure in &design.measures {
+        let samples: Vec<Vec<f64>> = runs.iter().map(|runs| sample(runs, measure)).collect();
+        for &[a, b] in pairs.iter().filter(|pair| pair.iter().all(|&index| !samples[index].is_empty())) {
+            let (test, [first, second]) =
+                (mann_whitney(&samples[a], &samples[b]), [a, b].map(|index| design.variants[index].name.clone()));
+            let (u, effect, p) = (test.u, test.effect, test.p);
+            comparisons.push(Comparison {
+                measure: measure.clone(),
+                first,
+                second,
+                u,
+                effect,
+                p,
+                p_holm: p,
+                differs: false,
+            });
+        }
+    }
+    let adjusted = holm(&comparisons.iter().map(|comparison| comparison.p).collect::<Vec<_>>());
+    for (comparison, p_holm) in comparisons.iter_mut().zip(adjusted) {
+        (comparison.p_holm, comparison.differs) = (p_holm, p_holm <= design.level);
+    }
+    comparisons
+}
