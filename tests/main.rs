@@ -1,6 +1,13 @@
 //! Tests of the whole product. They are modules of one program, so that they link once.
 
+mod bad_input;
 mod common;
+mod controllers;
 mod export;
+mod frevo;
+mod papers;
 mod report;
+mod run_folders;
+mod same_bits;
 mod study;
+mod trainers;

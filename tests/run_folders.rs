@@ -1,0 +1,135 @@
+use crate::common::Scratch;
+use glassbot::LoadedExperiment;
+use glassbot::files::experiment::presets;
+use glassbot::files::run_folder::RunFolder;
+
+const QUICK: [&str; 6] = ["train", "light-net", "--set", "budget.generations=5", "--set", "test.trials=100"];
+
+fn quick<'a>(more: &[&'a str]) -> Vec<&'a str> {
+    [&QUICK[..], more].concat()
+}
+
+/// Leaves the quick run interrupted after two generations.
+fn interrupt(scratch: &Scratch, folder: &str) {
+    let loaded = LoadedExperiment::load(QUICK[1], &[QUICK[3].into(), QUICK[5].into()]).unwrap();
+    let folder = RunFolder::open(&scratch.path(folder)).unwrap();
+    folder.train(&loaded, &loaded.training().unwrap(), Some(3), false, |run| run.tally.generations < 2).unwrap_err();
+}
+
+#[test]
+fn a_run_gets_a_new_numbered_folder_with_all_that_it_takes_to_repeat_it() {
+    let scratch = Scratch::new();
+    let results = [scratch.json(&QUICK), scratch.json(&quick(&["--seed", "2"]))];
+    assert_eq!(results[1]["controller"], "runs/light-net-2/controller.toml");
+    assert_eq!((&results[0]["evaluations"], &results[0]["test"]["trials"]), (&250.into(), &100.into()));
+    assert_eq!(scratch.read("runs/light-net-1/history.csv").lines().count(), 6);
+    assert_eq!(scratch.json(&["train", "runs/light-net-2/experiment.toml", "--seed", "2"])["test"], results[1]["test"]);
+    let evaluated = scratch.json(&[
+        "eval",
+        "runs/light-net-2/controller.toml",
+        "light-net",
+        "--test",
+        "--seed",
+        "2",
+        "--trials",
+        "100",
+    ]);
+    assert_eq!(evaluated, results[1]["test"]);
+}
+
+#[test]
+fn nothing_in_a_folder_is_ever_overwritten() {
+    let scratch = Scratch::new();
+    let first = scratch.json(&quick(&["--out", "run"]));
+    scratch.refuses(&quick(&["--out", "run"]), &["finished run"]);
+    scratch.refuses(&quick(&["--out", "run", "--resume", "--seed", "9"]), &["seed 1"]);
+    assert_eq!(scratch.json(&quick(&["--out", "run", "--resume"])), first);
+    scratch.write("controller.toml", "mine");
+    scratch.refuses(&quick(&["--out", "."]), &["controller.toml"]);
+    scratch
+        .refuses(&["eval", "run/controller.toml", "light-net", "--trace", "run/controller.toml"], &["also an input"]);
+    assert_eq!(scratch.read("controller.toml"), "mine");
+}
+
+#[test]
+fn only_the_same_experiment_resumes_and_it_keeps_its_seed() {
+    let scratch = Scratch::new();
+    interrupt(&scratch, "run");
+    scratch.refuses(&quick(&["--out", "run"]), &["--resume"]);
+    scratch.refuses(&quick(&["--out", "run", "--resume", "--set", "trainer.trials=3"]), &["different experiment"]);
+    assert_eq!(
+        scratch.json(&quick(&["--out", "run", "--resume"]))["test"],
+        scratch.json(&quick(&["--seed", "3"]))["test"]
+    );
+}
+
+#[test]
+fn a_damaged_checkpoint_is_refused() {
+    let scratch = Scratch::new();
+    interrupt(&scratch, "run");
+    let checkpoint = scratch.read("run/checkpoint.json");
+    for damaged in [checkpoint[..checkpoint.len() / 2].to_string(), checkpoint.replacen("0.1", "0.2", 1)] {
+        scratch.write("run/checkpoint.json", damaged);
+        scratch.refuses(&quick(&["--out", "run", "--resume"]), &["checkpoint.json", "damaged"]);
+    }
+}
+
+#[test]
+fn two_runs_cannot_share_a_folder() {
+    let scratch = Scratch::new();
+    let _first = RunFolder::open(&scratch.path("run")).unwrap();
+    scratch.refuses(&quick(&["--out", "run", "--resume"]), &["another run"]);
+}
+
+#[test]
+fn a_folder_that_cannot_be_written_fails_with_its_name() {
+    let scratch = Scratch::new();
+    scratch.write("file", "");
+    assert!(
+        String::from_utf8(scratch.expect(1, &quick(&["--out", "file/run"])).stderr)
+            .unwrap()
+            .contains("cannot write file/run")
+    );
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert!(Scratch::new().command(&["show", "maze-rbf"]).stdout(writer).status().unwrap().success());
+}
+
+#[test]
+fn a_saved_controller_seeds_a_new_run() {
+    let scratch = Scratch::new();
+    for (task, first, second) in [
+        ("maze-rbf", "budget.generations=20", "budget.generations=1"),
+        ("light-best", "budget.steps=3e7", "budget.generations=1"),
+    ] {
+        let train = |more: &[&str]| scratch.json(&[&["train", task, "--set", "test.trials=300"], more].concat());
+        let parent = train(&["--set", first]);
+        let seeded = train(&["--set", second, "--from", parent["controller"].as_str().unwrap()]);
+        let [parent, seeded, fresh] =
+            [parent, seeded, train(&["--set", second])].map(|result| result["fitness"].as_f64().unwrap());
+        assert!(seeded > 0.85 * parent && fresh < 0.85 * parent, "{task}: {parent}, {seeded}, {fresh}");
+    }
+    scratch.refuses(
+        &["train", "light-net", "--from", "runs/light-best-1/controller.toml"],
+        &["start_from", "kind and size"],
+    );
+}
+
+#[test]
+fn every_preset_reads_back_the_same_from_init_and_from_a_run_folder() {
+    let scratch = Scratch::new();
+    for (name, _) in presets::TASKS {
+        let preset = LoadedExperiment::load(name, &[]).unwrap().experiment;
+        for text in [scratch.text(&["init", name]), glassbot::files::experiment::to_toml(&preset, "")] {
+            scratch.write("task.toml", text);
+            assert_eq!(
+                LoadedExperiment::load(scratch.path("task.toml").to_str().unwrap(), &[]).unwrap().experiment,
+                preset
+            );
+        }
+    }
+}
