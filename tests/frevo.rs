@@ -4,6 +4,7 @@ use crate::common::{Scratch, data};
 use glassbot::controllers::{Mealy, Net, trace};
 use glassbot::files::import::frevo::as_released;
 use glassbot::simulation::{Start, Starts, Trials, World};
+use glassbot::training::plan::{ControllerPlan, Encoding, RecurrentPlan};
 use glassbot::{Controller, LoadedController, LoadedExperiment};
 use serde_json::Value;
 
@@ -65,7 +66,9 @@ fn recorded_nets_and_machines_drive_as_they_did_in_frevo() {
         } else {
             let neuron =
                 |node: usize| [vec![numbers(&stored["biases"])[node]], numbers(&stored["weights"][node])].concat();
-            let design = task.experiment.controller.design(robot).unwrap().unwrap().into();
+            let iterations = stored["iterations"].as_u64().unwrap() as usize;
+            let plan = RecurrentPlan { iterations, inputs: Encoding::Inverted, ..RecurrentPlan::default() };
+            let design = ControllerPlan::Recurrent(plan).design(robot).unwrap().unwrap().into();
             nets.add(
                 &world,
                 &Controller::Net(Net {

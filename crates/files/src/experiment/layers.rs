@@ -44,7 +44,8 @@ impl Layers {
 
     fn read_named(name: &str, reading: Reading) -> Result<Self> {
         reading.files.set(reading.files.get() + 1);
-        if reading.depth > MAX_DEPTH || reading.files.get() > MAX_FILES {
+        let preset = presets::text(name);
+        if preset.is_none() && (reading.depth > MAX_DEPTH || reading.files.get() > MAX_FILES) {
             return Err(Invalid::new(
                 "",
                 format_args!(
@@ -54,7 +55,7 @@ impl Layers {
             .into());
         }
         let (path, depth) = (reading.folder.join(name), reading.depth + 1);
-        match presets::text(name) {
+        match preset {
             Some(text) => {
                 Self::read_source(Source::new(format_args!("preset {name}"), &text), Reading { depth, ..reading })
             }

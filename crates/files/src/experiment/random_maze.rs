@@ -9,7 +9,7 @@ use glassbot_simulation::task::{Arena, Shape};
 const PREFIX: &str = "random-maze-";
 
 /// In centimetres, so that every coordinate is a short decimal.
-const ROOM_SIZES: [usize; 2] = [22, 42];
+const ROOM_SIZES: [usize; 2] = [16, 40];
 const THICKNESSES: [usize; 2] = [2, 6];
 /// Time to follow every wall once at about 60% of the paper's top speed.
 const STEPS_PER_CENTIMETRE: usize = 2;

@@ -218,12 +218,51 @@ impl Search {
     /// Notes a generation's mean score, and says whether the search has stopped gaining.
     fn has_stalled(&mut self, score: f64, population: usize) -> bool {
         self.level += (score - self.level) / f64::from(self.generations.min(10));
-        if self.best.as_ref().is_none_or(|best| self.level > best.0) {
+        // A smoothed score creeps toward a plateau for ever, so a gain must be more than rounding.
+        if self.best.as_ref().is_none_or(|best| self.level > best.0 + 1e-4 * best.0.abs()) {
             self.best = Some((self.level, single(&self.mean), self.generations));
         }
         let idle = self.generations - self.best.as_ref().map_or(0, |best| best.2);
         let widest =
             self.covariance.iter().enumerate().map(|(index, row)| row[index]).fold(0.0, f64::max).sqrt() * self.sigma;
         idle as usize > 100 + 30 * self.mean.len() / population || !(1e-6..1e4).contains(&widest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Only a search that learns the covariance can do this: the axes differ a thousandfold, and are not the parameters'.
+    #[test]
+    fn a_skewed_ellipsoid_is_solved_in_the_usual_number_of_evaluations() {
+        let cost = |point: &[f64]| {
+            (0..10)
+                .map(|axis| 1e6_f64.powf(axis as f64 / 9.0) * point[..=axis].iter().sum::<f64>().powi(2))
+                .sum::<f64>()
+        };
+        let (mut search, mut random) = (Search::new(&[1.0; 10], 1.0), Random::new(1, 0));
+        for _ in 0..1000 {
+            let mut sample = || {
+                let draw: Vec<f64> = (0..10).map(|_| random.normal()).collect();
+                let step: Vec<f64> = search.factor.iter().map(|row| dot(row, &draw)).collect();
+                (
+                    cost(
+                        &search
+                            .mean
+                            .iter()
+                            .zip(&step)
+                            .map(|(mean, step)| mean + search.sigma * step)
+                            .collect::<Vec<_>>(),
+                    ),
+                    draw,
+                    step,
+                )
+            };
+            let mut samples: Vec<_> = (0..10).map(|_| sample()).collect();
+            samples.sort_by(|a, b| a.0.total_cmp(&b.0));
+            search.update(&samples[..5].iter().map(|(_, draw, step)| (&draw[..], &step[..])).collect::<Vec<_>>());
+        }
+        assert!(cost(&search.mean) < 1e-10, "{}", cost(&search.mean));
     }
 }
