@@ -33,7 +33,7 @@ pub fn list(
         (true, "zone_count", ZONE_COUNT, "zones in the arena"),
         (true, "random", RANDOM, "a new number from 0 to 1 in each step"),
         (has_lights, "light_distance", LIGHT_DISTANCE, "from the robot's centre to the nearest light"),
-        (has_rays, "proximity", PROXIMITY, "the highest distance-sensor reading, as a share of its full scale"),
+        (has_rays, "proximity", PROXIMITY, "the strongest distance reading, from 0 (far) to 1 (touching)"),
         (has_cells, "new_cell", NEW_CELL, "1 if this step entered a cell for the first time"),
         (has_cells, "cell_x", CELL, "the robot's cell, counted from the start's"),
         (has_cells, "cell_y", CELL + 1, "the robot's cell, counted from the start's"),

@@ -23,8 +23,8 @@ pub struct Senses {
     probes: Vec<Probe>,
     responses: Vec<(Response, [Channel; PAIR])>,
     groups: Vec<Group>,
-    /// Each distance sensor's column, and one over its highest reading.
-    full_scales: Vec<(usize, f32)>,
+    /// Each distance sensor's column, and the line from its reading to its proximity: value at 0, and slope.
+    full_scales: Vec<(usize, f32, f32)>,
     pub input_columns: Vec<usize>,
 }
 
@@ -75,7 +75,8 @@ impl Senses {
                 probes.push(Probe { kind: model.kind, offset: offset.to_f32(), axis, cos_half_cone, column });
                 continue;
             }
-            full_scales.push((column, (1.0 / model.limits()[1]) as f32));
+            let scale = (1.0 / model.limits()[1]) as f32;
+            full_scales.push(if model.reads_more_when_near() { (column, 0.0, scale) } else { (column, 1.0, -scale) });
             for (index, ray) in model.ray_angles().iter().map(|angle| direction(sensor.angle + angle)).enumerate() {
                 let (along, aside) = (ray.dot(offset) as f32, ray.cross(offset) as f32);
                 beams.push(Beam { direction: ray.to_f32(), along, aside, column, is_sensors_first: index == 0 });
@@ -261,11 +262,11 @@ impl Group {
 }
 
 #[inline(always)]
-fn proximity<S: Simd>(simd: S, full_scales: &[(usize, f32)], columns: &mut Columns) {
+fn proximity<S: Simd>(simd: S, full_scales: &[(usize, f32, f32)], columns: &mut Columns) {
     for pack in columns.packs() {
         let mut highest = Real::splat(simd, 0.0);
-        for &(column, scale) in full_scales {
-            highest = (pack[column].get(simd) * scale).greater(highest);
+        for &(column, at_zero, slope) in full_scales {
+            highest = (pack[column].get(simd) * slope + at_zero).greater(highest);
         }
         pack[PROXIMITY].set(highest.lesser(Real::splat(simd, 1.0)));
     }

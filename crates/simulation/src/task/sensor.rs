@@ -97,6 +97,12 @@ impl SensorModel {
         self.response.iter().fold([nothing; 2], |[low, high], row| [low.min(row[1]), high.max(row[1])])
     }
 
+    /// Whether a near wall reads more than open space, as with infrared and unlike a laser.
+    pub fn reads_more_when_near(&self) -> bool {
+        let ([low, high], nothing) = (self.span(), self.reading_of_nothing());
+        high - nothing > nothing - low
+    }
+
     /// Noise and gain never take a reading outside these: the span, stretched to hold 0.
     pub fn limits(&self) -> [f64; 2] {
         let [low, high] = self.span();
