@@ -6,6 +6,8 @@ mod controllers;
 mod export;
 mod frevo;
 mod papers;
+mod fuzz;
+mod import;
 mod report;
 mod run_folders;
 mod same_bits;

@@ -8,6 +8,8 @@ const WALL_COLOUR: [f64; 3] = [1.0, 0.85, 0.7];
 const ZONE_COLOUR: [f64; 3] = [0.7, 0.9, 0.7];
 
 pub struct Piece {
+    /// `import` knows a zone by this name.
+    pub name: &'static str,
     pub translation: String,
     /// Radians about the vertical.
     pub angle: String,
@@ -32,6 +34,7 @@ pub enum Form {
 
 /// Makes pieces that stand on the floor.
 struct Maker {
+    name: &'static str,
     height: f64,
     colour: [f64; 3],
 }
@@ -39,7 +42,7 @@ struct Maker {
 impl Maker {
     fn piece(&self, at: Point, axis: Point, form: Form) -> Piece {
         let (translation, angle) = (numbers([at.x, at.y, self.height / 2.0]), number(axis.degrees().to_radians()));
-        Piece { translation, angle, colour: numbers(self.colour), form }
+        Piece { name: self.name, translation, angle, colour: numbers(self.colour), form }
     }
 
     /// A box about the line between two points.
@@ -79,7 +82,7 @@ impl Maker {
 }
 
 pub fn walls(arena: &Arena, sizes: Sizes) -> Vec<Piece> {
-    let maker = Maker { height: sizes.wall_height, colour: WALL_COLOUR };
+    let maker = Maker { name: "wall", height: sizes.wall_height, colour: WALL_COLOUR };
     let piece = |outline: &Outline| match *outline {
         // Only a polygon has a ring that is no rectangle.
         Outline::Ring(ref at) => maker.bar((at[0] + at[3]) * 0.5, (at[1] + at[2]) * 0.5, (at[3] - at[0]).length()),
@@ -95,11 +98,11 @@ pub fn walls(arena: &Arena, sizes: Sizes) -> Vec<Piece> {
 
 /// Films on the floor. Each is a little thicker than the one before, so that it covers it.
 pub fn paint(arena: &Arena, sizes: Sizes, shows_zones: bool) -> Vec<Piece> {
-    let zones = arena.zones.iter().filter(|_| shows_zones).map(|zone| (zone, ZONE_COLOUR));
-    let shapes: Vec<_> = arena.patches.iter().map(|patch| (patch, [patch.shade; 3])).chain(zones).collect();
-    let pieces = |(index, &(shape, colour)): (usize, &(&Shape, [f64; 3]))| {
+    let zones = arena.zones.iter().filter(|_| shows_zones).map(|zone| (zone, "zone", ZONE_COLOUR));
+    let shapes: Vec<_> = arena.patches.iter().map(|patch| (patch, "paint", [patch.shade; 3])).chain(zones).collect();
+    let pieces = |(index, &(shape, name, colour)): (usize, &(&Shape, &'static str, [f64; 3]))| {
         let height = sizes.floor_sensor_height / 100.0 * (1.0 + index as f64 / shapes.len() as f64);
-        shape.areas().into_iter().flat_map(move |area| Maker { height, colour }.area(area))
+        shape.areas().into_iter().flat_map(move |area| Maker { name, height, colour }.area(area))
     };
     shapes.iter().enumerate().flat_map(pieces).collect()
 }

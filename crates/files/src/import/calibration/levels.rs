@@ -15,8 +15,8 @@ pub fn carry_over(old: &Robot, new: &mut Robot) -> Result<Vec<String>, String> {
         if pairs.iter().all(|(before, after)| before == after) {
             continue;
         }
-        let (fell, falls) = (is_falling(pairs[0].0), is_falling(pairs[0].1));
-        if pairs.iter().any(|pair| is_falling(pair.1) != falls) {
+        let (fell, falls) = (pairs[0].0.reads_more_when_near(), pairs[0].1.reads_more_when_near());
+        if pairs.iter().any(|pair| pair.1.reads_more_when_near() != falls) {
             return Err(format!(
                 "of the sensors of `{}`, some read more near a wall and some less; measure them all",
                 input.name
@@ -82,18 +82,12 @@ pub fn carry_over(old: &Robot, new: &mut Robot) -> Result<Vec<String>, String> {
     Ok(notes)
 }
 
-/// Whether a wall reads more than open space does, as with infrared.
-fn is_falling(model: &SensorModel) -> bool {
-    let ([low, high], nothing) = (model.span(), model.reading_of_nothing());
-    high - nothing > nothing - low
-}
-
 /// The reading nearest to that of open space that noise does not explain.
 fn edge_of_open_space(model: &SensorModel) -> f64 {
     let (nothing, [low, high]) = (model.reading_of_nothing(), model.span());
     let relative = nothing * model.relative_noise(model.response.len() - 1);
     let margin = (CLEAR_OF_NOISE * (model.noise.powi(2) + relative.powi(2)).sqrt()).max((high - low) * 1e-4);
-    if is_falling(model) { nothing + margin } else { nothing - margin }
+    if model.reads_more_when_near() { nothing + margin } else { nothing - margin }
 }
 
 /// The new reading at the distance where each level after the first began.
@@ -117,7 +111,7 @@ fn moved(levels: &Levels, before: &SensorModel, after: &SensorModel, notes: &mut
 
 /// From the distance with the strongest reading to the last. Nearer than that, some sensors read less again.
 fn useful_range(model: &SensorModel) -> [f64; 2] {
-    let strongest = model.span()[usize::from(is_falling(model))];
+    let strongest = model.span()[usize::from(model.reads_more_when_near())];
     let peak = model.response.iter().rfind(|row| row[1] == strongest).unwrap_or(&model.response[0]);
     [peak[0], model.range()]
 }

@@ -51,7 +51,7 @@ impl Axes {
             })
             .collect();
         let level_for = |node: &Node| candidates.iter().copied().find(|axes| axes.stands_upright(node));
-        let axes = match first(&FLOORS) {
+        let axes = match first(&FLOORS[..2]).or(first(&FLOORS)) {
             Some(floor) => level_for(floor).ok_or_else(|| {
                 source.error_on_line(floor.line, "this floor is not level, and an arena has to be flat")
             })?,

@@ -3,6 +3,7 @@
 use super::space::{Body, Frame, Vector};
 use super::syntax::{Node, Release};
 
+/// The first two have a wall around them.
 pub const FLOORS: [&str; 3] = ["RectangleArena", "CircleArena", "Floor"];
 /// Any other PROTO is taken for a robot if it is given a controller.
 pub const ROBOTS: [&str; 17] = [

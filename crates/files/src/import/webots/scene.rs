@@ -124,6 +124,7 @@ impl Scene {
             // Before R2022a each author chose a robot's axes, and only Webots' own robots are known to face -z.
             let is_known = (!y_up || ROBOTS.contains(&kind)) && is_vertical(standing.axes[2], 0.3);
             let heading = is_known.then(|| flat(standing.axes[usize::from(y_up)]).degrees());
+            self.notes.extend((!ROBOTS.contains(&kind)).then(|| format!("{label} is taken for a robot.")));
             self.robots.push(Robot { label, place: frame.origin, heading });
             return Ok(Vec::new());
         } else if is_group {
@@ -135,7 +136,17 @@ impl Scene {
             let held = ["children", "geometry", "endPoint"].into_iter().flat_map(|field| inner(field, within.role));
             return Ok(inner("boundingObject", Role::Bounding).chain(held).collect());
         } else if FLOORS.contains(&kind) {
-            self.floors.push(floor(node, &standing, label.clone())?);
+            let edge = edge_of_floor(node, &standing)?;
+            if is_vertical(standing.axes[2], 0.1) {
+                let wall = (kind != "Floor").then_some(node.numbers("wallThickness", [0.01])?[0].max(1e-4));
+                let edge = edge.into_iter().map(flat).collect();
+                self.floors.push(Floor { label: label.clone(), edge, height: frame.origin[2], wall });
+            } else if kind == "Floor" {
+                // A floor that is stood on its edge is a wall.
+                self.add(vec![Body::Hull(edge)], object, Within { object: None, role: Role::Bounding, ..within })?;
+            } else {
+                return Err("this arena is not level".into());
+            }
         } else if kind == "PointLight" {
             self.lights.push((label.clone(), flat(frame.place(node.numbers("location", [0.0; 3])?))));
         } else if kind == "IndexedFaceSet" {
@@ -186,7 +197,7 @@ fn is_robot(node: &Node) -> bool {
     }
 }
 
-fn floor(node: &Node, standing: &Frame, label: Label) -> Result<Floor, String> {
+fn edge_of_floor(node: &Node, standing: &Frame) -> Result<Vec<Vector>, String> {
     let rectangle = |field: &str, side: f64| {
         let [x, y] = lengths(node, field, [side; 2])?.map(|side| side / 2.0);
         Ok::<_, String>([[-x, -y], [x, -y], [x, y], [-x, y]].map(Point::from).to_vec())
@@ -200,13 +211,5 @@ fn floor(node: &Node, standing: &Frame, label: Label) -> Result<Floor, String> {
             (0..sides).map(|side| direction(360.0 * f64::from(side) / f64::from(sides)) * radius).collect()
         }
     };
-    if !is_vertical(standing.axes[2], 0.1) && &*node.kind != "Floor" {
-        return Err("this floor is not level, and an arena has to be flat".into());
-    }
-    Ok(Floor {
-        label,
-        edge: edge.iter().map(|corner| flat(standing.place([corner.x, corner.y, 0.0]))).collect(),
-        height: standing.origin[2],
-        wall: (&*node.kind != "Floor").then_some(node.numbers("wallThickness", [0.01])?[0].max(1e-4)),
-    })
+    Ok(edge.iter().map(|corner| standing.place([corner.x, corner.y, 0.0])).collect())
 }

@@ -1,0 +1,68 @@
+use super::*;
+use crate::common::data;
+use serde_json::json;
+
+#[test]
+fn the_written_file_is_both_a_task_and_an_arena() {
+    let (scratch, rules) = (Scratch::new(), data("rules/timid.csv"));
+    for name in ["lopsided-R2023b.wbt", "room.yaml", "small-maze.txt"] {
+        let path = data(&format!("arenas/{name}"));
+        let (result, arena) = (scratch.json(&["import", &path, "--out", "a.toml"]), arena_at(&path).arena);
+        assert_eq!((&result["bounds"], &result["starts"]), (&json!(arena.bounds), &json!(arena.starts)));
+        assert!(result["skipped"].is_array());
+        let written = LoadedExperiment::load(scratch.path("a.toml").to_str().unwrap(), &[]).unwrap();
+        assert_eq!(written.experiment.task.arenas, [arena]);
+        let as_task = scratch.json(&["eval", &rules, "a.toml", "--trials", "20"]);
+        assert_eq!(as_task, scratch.json(&["eval", &rules, "maze-best", "--arena", "a.toml", "--trials", "20"]));
+    }
+}
+
+#[test]
+fn it_draws_the_arena_and_lists_what_it_skipped() {
+    let text = Scratch::new().text(&["import", &data("arenas/lopsided-R2019b.wbt"), "--out", "a.toml"]);
+    assert!(text.starts_with("####") && text.contains("Skipped:\n  line 45: PottedTree"), "{text}");
+}
+
+#[test]
+fn the_task_and_its_settings_carry_over_to_another_folder() {
+    let (scratch, maze) = (Scratch::new(), data("arenas/small-maze.txt"));
+    scratch.write("mine.toml", "base = \"maze-rbf\"\nrobot = \"khepera\"");
+    let shown = |out: &str, settings: &[&str]| {
+        scratch.text(&[&["import", &maze, "--task", "mine.toml", "--width", "0.6", "--out", out], settings].concat());
+        scratch.json(&["show", out])["task"].take()
+    };
+    assert_eq!(shown("deep/er/a.toml", &[])["robot"]["radius"], 0.0285);
+    let changed = shown("other/b.toml", &["--set", "arena.steps=77", "--set", "robot.radius=0.04"]);
+    assert_eq!([&changed["arenas"][0]["steps"], &changed["robot"]["radius"]], [&json!(77), &json!(0.04)]);
+    assert_eq!(changed["arenas"][0]["bounds"], json!([0.0, 0.0, 0.6, 0.45]));
+}
+
+#[test]
+fn a_light_task_gets_a_light() {
+    let scratch = Scratch::new();
+    scratch.text(&["import", &data("arenas/room.pgm"), "--width", "200", "--task", "light-mealy", "--out", "a.toml"]);
+    assert_eq!(scratch.json(&["eval", &data("rules/paper.fsm"), "a.toml", "--trials", "20"])["trials"], 20);
+}
+
+#[test]
+fn no_input_is_written_over() {
+    let scratch = Scratch::new();
+    for name in ["room.yaml", "room.pgm"] {
+        scratch.write(name, std::fs::read(data(&format!("arenas/{name}"))).unwrap());
+    }
+    for out in ["room.yaml", "room.pgm"] {
+        scratch.refuses(&["import", "room.yaml", "--out", out], &["also an input"]);
+    }
+    scratch.refuses(&["import", "room.yaml", "--width", "2", "--out", "a.toml"], &["--width"]);
+    scratch.refuses(&["import", "room.doc", "--out", "a.toml"], &["cannot be imported"]);
+    assert!(!scratch.path("a.toml").exists());
+}
+
+#[test]
+fn an_oversized_file_is_refused() {
+    let scratch = Scratch::new();
+    for name in ["a.wbt", "a.yaml", "a.png", "a.num", "a.csv"] {
+        std::fs::File::create(scratch.path(name)).unwrap().set_len(65 << 20).unwrap();
+        scratch.refuses(&["import", name, "--out", "a.toml"], &["larger than the limit"]);
+    }
+}
