@@ -20,7 +20,7 @@ fn the_written_file_is_both_a_task_and_an_arena() {
 #[test]
 fn it_draws_the_arena_and_lists_what_it_skipped() {
     let text = Scratch::new().text(&["import", &data("arenas/lopsided-R2019b.wbt"), "--out", "a.toml"]);
-    assert!(text.starts_with("####") && text.contains("Skipped:\n  line 45: PottedTree"), "{text}");
+    assert!(text.starts_with("####") && text.contains("Skipped:\n  line 44: PottedTree"), "{text}");
 }
 
 #[test]

@@ -55,6 +55,15 @@ fn with_no_floor_and_no_statement_the_shared_coordinate_is_the_height() {
 }
 
 #[test]
+fn objects_that_share_a_height_overrule_a_header_that_would_bury_them() {
+    let boxes =
+        "WoodenBox { translation 0.3 0.05 -0.4 size .1 .1 .1 } WoodenBox { translation 0 0.05 0.2 size .1 .1 .1 }";
+    let ImportedArena { arena, notes, .. } = world(&format!("RectangleArena {{}} {boxes}")).unwrap();
+    assert_eq!(arena.walls, [[0.25, 0.35, 0.35, 0.45], [-0.05, -0.25, 0.05, -0.15]].map(Shape::from_box));
+    assert!(notes[0].contains("y is up"));
+}
+
+#[test]
 fn a_leaning_body_is_cut_at_the_robots_height() {
     // A pole that rises at 45 degrees from the origin towards +x.
     let pole = "Solid { rotation 0 1 0 -0.785398 boundingObject Pose { translation 0.5 0 0 children Box { size 1 .02 .02 } } }";

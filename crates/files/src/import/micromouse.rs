@@ -13,7 +13,7 @@ const CLASSIC_PITCH: f64 = 0.18;
 /// Walls are 12 mm thick at a pitch of 180 mm, and 6 mm at 90.
 const THICKNESS_PER_PITCH: f64 = 1.0 / 15.0;
 const MAX_CELLS: usize = 256;
-/// A way in and a way out. A maze with more gaps in its outer wall has lost its end.
+/// A drawing may show a way in and a way out. With more gaps in its outer wall, it has lost its end.
 const MAX_GAPS: usize = 2;
 const POSTS: [char; 5] = ['o', '+', 'O', '.', '*'];
 
@@ -34,6 +34,7 @@ struct Maze {
 /// Reads a maze in any of its forms. Without a `width`, it has the size that contests use.
 pub fn read(path: &Path, width: Option<f64>) -> Result<Found> {
     let bytes = read_bytes(path)?;
+    let mut allowed_gaps = 0;
     let maze = if bytes.len() == CLASSIC_CELLS * CLASSIC_CELLS && bytes.iter().all(|&byte| byte < 16) {
         let cell = |(index, &byte): (usize, &u8)| ([index / 16, index % 16], [1, 2, 4, 8].map(|bit| byte & bit != 0));
         Maze::of_cells(&bytes.iter().enumerate().map(cell).collect())
@@ -42,12 +43,15 @@ pub fn read(path: &Path, width: Option<f64>) -> Result<Found> {
         let lines: Vec<Line> =
             (1..).zip(source.text.lines().map(str::trim_end)).filter(|line| !line.1.is_empty()).collect();
         match lines.iter().position(|line| is_top_wall(line.1)) {
-            Some(top) => drawn(&source, &lines, top)?,
+            Some(top) => {
+                allowed_gaps = MAX_GAPS;
+                drawn(&source, &lines, top)?
+            }
             None => listed(&source, &lines)?,
         }
     };
     match maze.gaps() {
-        gaps if gaps > MAX_GAPS => Err(Error::bad(
+        gaps if gaps > allowed_gaps => Err(Error::bad(
             path.display(),
             format_args!("the maze's outer wall has {gaps} gaps; the file may have been cut short"),
         )),

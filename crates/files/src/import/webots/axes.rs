@@ -41,10 +41,15 @@ impl Axes {
             objects_have_y_up: world.release < FIRST_FLU,
         };
         // While the default was changing, worlds of both kinds were saved with nothing to tell them apart.
-        let is_in_doubt = stated.is_none() && (FIRST_ENU..=FIRST_FLU).contains(&world.release);
-        let likelier = if is_in_doubt { spread(world, 1) < spread(world, 2) } else { by_header.world_has_y_up };
+        let (up, other) = if by_header.world_has_y_up { (1, 2) } else { (2, 1) };
+        let ([lowest, highest], [other_lowest, other_highest]) = (range(world, up), range(world, other));
+        let is_half_buried = lowest < -0.1 && highest > 0.1 && highest - lowest > 4.0 * (other_highest - other_lowest);
+        let is_in_doubt = stated.is_none() && ((FIRST_ENU..=FIRST_FLU).contains(&world.release) || is_half_buried);
+        let likelier = by_header.world_has_y_up != (is_in_doubt && other_highest - other_lowest < highest - lowest);
+        let objects_follow = world.release == FIRST_FLU || (is_in_doubt && is_half_buried);
+        let objects = if objects_follow { likelier } else { by_header.objects_have_y_up };
         let ups = if stated.is_some() { vec![likelier] } else { vec![likelier, !likelier] };
-        let candidates: Vec<Self> = [by_header.objects_have_y_up, !by_header.objects_have_y_up]
+        let candidates: Vec<Self> = [objects, !objects]
             .iter()
             .flat_map(|&objects_have_y_up| {
                 ups.iter().map(move |&world_has_y_up| Self { world_has_y_up, objects_have_y_up })
@@ -78,9 +83,8 @@ fn stated_y_up(info: &Node) -> std::result::Result<Option<bool>, String> {
     }
 }
 
-/// How far apart the world's objects lie along an axis. They stand on one floor, so it is least for the height.
-fn spread(world: &File, axis: usize) -> f64 {
+/// Where the world's objects lie along an axis. They stand on one floor, so this is narrowest for the height.
+fn range(world: &File, axis: usize) -> [f64; 2] {
     let places = world.nodes.iter().filter_map(|node| node.list("translation").ok()?.get(axis).copied());
-    let (low, high) = places.fold((0.0, 0.0), |(low, high), place| (place.min(low), place.max(high)));
-    high - low
+    places.fold([0.0; 2], |[low, high], place| [place.min(low), place.max(high)])
 }
