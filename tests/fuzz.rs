@@ -64,6 +64,8 @@ fn fuzz_file<T>(name: &str, good: impl AsRef<[u8]>, read: impl Fn(&Path) -> Resu
     scratch.write("room.pgm", sample("arenas/room.pgm"));
     let name = name.rsplit('/').next().unwrap();
     fuzz(name, good, |bytes| {
+        // Writing over a file would wait for the disk each time.
+        _ = std::fs::remove_file(scratch.path(name));
         scratch.write(name, bytes);
         read(&scratch.path(name))
     });

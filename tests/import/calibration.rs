@@ -89,6 +89,18 @@ fn open_space_stays_below_the_first_level_despite_noise() {
 }
 
 #[test]
+fn a_table_may_be_typed_or_saved_in_many_ways() {
+    let clean = calibrated("distance_mm,reading\n0,1250\n70,30").unwrap().robot;
+    for text in [
+        "Distance test, 3 May\ndistance,Reading (raw)\n0 mm,1250\n# moved the wall\n7cm,30",
+        "distance;reading\n0;1\u{a0}250\n0,07;30",
+        "distance;reading\n0;1250\n0.070;30.000",
+    ] {
+        assert_eq!(calibrated(text).unwrap().robot, clean, "{text}");
+    }
+}
+
+#[test]
 fn a_calibration_that_is_unclear_is_refused() {
     assert_refused(calibrated("distance,reading\n0,900\n10,400"), "csv:3: this distance is too large to be in metres");
     assert_refused(calibrated("distance_ft,reading\n0,900\n1,400"), "no known unit");
@@ -98,5 +110,8 @@ fn a_calibration_that_is_unclear_is_refused() {
     assert_refused(calibrated("distance,reading\n0,900\n0.1"), "csv:3:");
     assert_refused(calibrated("distance,reading,sensor\n0,900,pz0"), "did you mean `ps0`");
     assert_refused(calibrated("distance,ir\n0,900\n0.1,3"), "columns named after sensors");
+    assert_refused(calibrated("distance_mm;reading\n0;1.250\n70;30"), "decimal point or thousands");
+    assert_refused(calibrated("distance;reading\n0;1,250\n0.07;30"), "decimal comma or thousands");
+    assert_refused(calibrated("distance_mm,reading\n#DIV/0!,1250\n5,90\n70,30"), "csv:2:");
     assert_refused(calibrated("a,b\n1,2"), "for a calibration");
 }

@@ -15,6 +15,8 @@ pub struct CsvTable<'a> {
     pub header_line: usize,
     pub rows: Vec<Row>,
     separator: u8,
+    /// Whether some number, such as 0.5, shows that a point is a decimal point in this file.
+    has_decimal_points: bool,
 }
 
 pub struct Row {
@@ -28,6 +30,23 @@ pub fn column_name(cell: &str) -> String {
         .filter(|word| !word.is_empty())
         .collect::<Vec<_>>()
         .join("_")
+}
+
+/// A spreadsheet's errors begin with # too, and to pass over those would lose a row.
+fn is_comment(first_cell: &str) -> bool {
+    let is_error_code = !first_cell.contains(|c: char| c.is_whitespace() || c.is_lowercase())
+        && (first_cell.ends_with(['!', '?']) || matches!(first_cell, "#N/A" | "#NV" | "#N/D" | "#N/B"));
+    (first_cell.starts_with('#') && !is_error_code) || first_cell.starts_with("```")
+}
+
+/// Whether `mark` stands in a number where it could separate thousands, as in 1,234.
+fn may_be_thousands(number: &str, mark: char) -> bool {
+    number.trim_start_matches(['-', '+', '−']).split_once(mark).is_some_and(|(whole, rest)| {
+        (1..=3).contains(&whole.len())
+            && !whole.starts_with('0')
+            && rest.len() == 3
+            && rest.bytes().all(|byte| byte.is_ascii_digit())
+    })
 }
 
 impl<'a> CsvTable<'a> {
@@ -58,10 +77,13 @@ impl<'a> CsvTable<'a> {
             };
             if let Some((header_line, columns)) = rows.by_ref().take(TITLE_ROWS).find_map(as_header) {
                 let is_data = |row: &Row| {
-                    !row.cells[0].starts_with('#') && !row.cells.iter().map(column_name).eq(columns.iter().cloned())
+                    !is_comment(&row.cells[0]) && !row.cells.iter().map(column_name).eq(columns.iter().cloned())
                 };
-                let rows = rows.filter(is_data).collect();
-                return Self { source, columns, header_line, rows, separator }.checked();
+                let rows: Vec<Row> = rows.filter(is_data).collect();
+                let shows_point =
+                    |cell: &str| cell.contains('.') && cell.parse::<f64>().is_ok() && !may_be_thousands(cell, '.');
+                let has_decimal_points = rows.iter().any(|row| row.cells.iter().any(shows_point));
+                return Self { source, columns, header_line, rows, separator, has_decimal_points }.checked();
             }
         }
         Err(source.error_on_line(1, format_args!("found no header row with {wanted}")))
@@ -108,20 +130,29 @@ impl<'a> CsvTable<'a> {
 
     /// A finite number, with a decimal point or comma.
     pub fn number(&self, row: &Row, column: usize) -> Result<f64> {
-        let (cell, name) = (self.text(row, column), &self.columns[column]);
-        // Only a file separated by semicolons is sure to mean a decimal comma by 1,234.
-        let may_be_thousands = |(whole, rest): (&str, &str)| {
-            rest.len() == 3 && !matches!(whole.trim_start_matches(['-', '+', '−']), "" | "0")
-        };
-        if self.separator != b';' && cell.split_once(',').is_some_and(may_be_thousands) {
-            return Err(self.error(
-                row,
-                format_args!(
-                    "`{cell}` in column `{name}` could hold a decimal comma or thousands; write it without the comma"
-                ),
-            ));
+        self.number_in(row, column, self.text(row, column))
+    }
+
+    /// As [`Self::number`], for a part of the cell.
+    pub fn number_in(&self, row: &Row, column: usize, cell: &str) -> Result<f64> {
+        let name = &self.columns[column];
+        // Semicolons come from places that write a decimal comma, and 1.234 for thousands.
+        let point_is_decimal = self.separator == b',' || self.has_decimal_points;
+        let comma_is_decimal = self.separator == b';' && !self.has_decimal_points;
+        for (mark, word, is_decimal) in [('.', "point", point_is_decimal), (',', "comma", comma_is_decimal)] {
+            if !is_decimal && may_be_thousands(cell, mark) {
+                let advice = "write thousands with no mark, or add a decimal place";
+                return Err(self.error(
+                    row,
+                    format_args!("`{cell}` in column `{name}` could hold a decimal {word} or thousands; {advice}"),
+                ));
+            }
         }
-        let number = cell.replace(',', ".").replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite());
-        number.ok_or_else(|| self.error(row, format_args!("column `{name}` needs a finite number, but has `{cell}`")))
+        // Only a spreadsheet writes a no-break space in a number, and it does so between thousands.
+        let plain = cell.replace(',', ".").replace('−', "-").replace(['\u{a0}', '\u{202f}'], "");
+        let number = plain.parse().ok().filter(|number: &f64| number.is_finite());
+        number.ok_or_else(|| {
+            self.error(row, format_args!("column `{name}` needs a finite number, but has `{}`", self.text(row, column)))
+        })
     }
 }

@@ -11,10 +11,12 @@ use toml::{Spanned, Table, Value};
 /// Parses a file, and checks and removes its `format`.
 pub fn parse(source: &Source) -> Result<Table> {
     let syntax = |error: toml::de::Error| {
-        source.error_at_byte(
-            error.span().map_or(0, |span| span.start),
-            format_args!("this is not valid TOML: {}", error.message()),
-        )
+        let offset = error.span().map_or(0, |span| span.start);
+        // It comes with text pasted from a page, and cannot be seen.
+        let has_odd_space =
+            source.text.get(offset..).and_then(|rest| rest.lines().next()).is_some_and(|line| line.contains('\u{a0}'));
+        let hint = if has_odd_space { "; this line has a no-break space, so type its spaces again" } else { "" };
+        source.error_at_byte(offset, format_args!("this is not valid TOML: {}{hint}", error.message()))
     };
     let mut table: Table = source.text.parse().map_err(syntax)?;
     match table.remove("format") {

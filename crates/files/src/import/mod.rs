@@ -62,12 +62,9 @@ pub fn robot(path: &Path, task: &Task) -> Result<Option<ImportedRobot>> {
     }
     let source = Source::read(path)?;
     let has_motors = |columns: &[String]| columns.iter().any(|column| rule_table::MOTORS.contains(&column.as_str()));
-    let has_distance = |columns: &[String]| {
-        columns.iter().filter(|column| !column.is_empty()).count() > 1
-            && columns.iter().any(|column| calibration::is_distance(column))
-    };
-    let wanted = "`left_motor` and `right_motor` for a rule table, or `distance` and `reading` for a calibration";
-    let table = CsvTable::read(&source, |columns| has_motors(columns) || has_distance(columns), wanted)?;
+    let wanted = "`left_motor` and `right_motor` for a rule table, or for a calibration `distance` and either `reading` or columns named after sensors";
+    let table =
+        CsvTable::read(&source, |columns| has_motors(columns) || calibration::is_header(columns, &task.robot), wanted)?;
     (!has_motors(&table.columns)).then(|| calibration::read(&table, &task.robot)).transpose()
 }
 

@@ -9,6 +9,7 @@ use crate::{Error, Result};
 use glassbot_simulation::geometry::{Point, direction};
 use glassbot_simulation::invalid::{Invalid, require, within};
 use serde::Deserialize;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 /// The shade that map_saver gives to floor that the robot never saw.
@@ -16,14 +17,14 @@ const UNEXPLORED: u8 = 205;
 /// A real one has seven short lines.
 const MAX_YAML_BYTES: usize = 1 << 20;
 
+/// Numbers are kept as text: ROS also reads "0.05" in quotes, and map_saver can write a yaw of `nan`.
 #[derive(Deserialize)]
 struct Map {
     image: String,
-    resolution: f64,
-    /// Kept as text, since map_saver can write a yaw of `nan`, which YAML does not read as a number.
+    resolution: String,
     origin: Vec<String>,
-    occupied_thresh: f64,
-    free_thresh: f64,
+    occupied_thresh: String,
+    free_thresh: String,
     /// 0 and 1, or false and true.
     negate: String,
     mode: Option<String>,
@@ -44,13 +45,18 @@ enum Cell {
     Unexplored,
 }
 
+fn number(key: &str, text: &str, range: RangeInclusive<f64>) -> std::result::Result<f64, Invalid> {
+    let number = text.parse().map_err(|_| Invalid::new(key, format_args!("must be a number, but is `{text}`")))?;
+    within(key, number, range).map(|()| number)
+}
+
 impl Map {
     fn placing(&self) -> std::result::Result<Placing, Invalid> {
-        within("resolution", self.resolution, 1e-5..=1e3)?;
+        let resolution = number("resolution", &self.resolution, 1e-5..=1e3)?;
         match self.origin.iter().map(|text| text.parse().ok()).collect::<Vec<Option<f64>>>()[..] {
             [Some(x), Some(y), Some(yaw)] if x.is_finite() && y.is_finite() && !yaw.is_infinite() => {
                 let yaw = if yaw.is_nan() { 0.0 } else { yaw };
-                Ok(Placing { origin: Point::new(x, y), step: direction(yaw.to_degrees()) * self.resolution })
+                Ok(Placing { origin: Point::new(x, y), step: direction(yaw.to_degrees()) * resolution })
             }
             _ => Err(Invalid::new("origin", "must be three numbers: [x, y, yaw]")),
         }
@@ -58,8 +64,8 @@ impl Map {
 
     /// What each shade of an opaque pixel means.
     fn cells(&self) -> std::result::Result<[Cell; 256], Invalid> {
-        within("occupied_thresh", self.occupied_thresh, 0.0..=1.0)?;
-        within("free_thresh", self.free_thresh, 0.0..=self.occupied_thresh)?;
+        let occupied_thresh = number("occupied_thresh", &self.occupied_thresh, 0.0..=1.0)?;
+        let free_thresh = number("free_thresh", &self.free_thresh, 0.0..=1.0)?;
         let negate = ["0", "false", "1", "true"].iter().position(|word| self.negate.eq_ignore_ascii_case(word));
         require(negate.is_some(), "negate", "must be 0 or 1")?;
         let mode: Mode = typed("mode", self.mode.as_deref().unwrap_or("trinary").to_lowercase().into())?;
@@ -70,8 +76,8 @@ impl Map {
             let is_grey = mode != Mode::Raw && (lightness == UNEXPLORED || shade == usize::from(UNEXPLORED));
             match occupied {
                 _ if occupied > 1.0 => Cell::Unexplored,
-                _ if occupied > self.occupied_thresh => Cell::Wall,
-                _ if occupied < self.free_thresh && !is_grey => Cell::Free,
+                _ if occupied > occupied_thresh => Cell::Wall,
+                _ if occupied < free_thresh && !is_grey => Cell::Free,
                 _ => Cell::Unexplored,
             }
         }))

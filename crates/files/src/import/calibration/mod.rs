@@ -6,7 +6,7 @@ mod response;
 use crate::csv_table::{CsvTable, Row, column_name};
 use crate::{Error, Result};
 use glassbot_simulation::invalid::unknown;
-use glassbot_simulation::task::{Robot, SensorKind, SensorModel};
+use glassbot_simulation::task::{Robot, SensorKind};
 use indexmap::IndexMap;
 use response::Sample;
 use serde::Serialize;
@@ -34,8 +34,20 @@ fn words(column: &str) -> impl Iterator<Item = &str> {
     column.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
-pub fn is_distance(column: &str) -> bool {
+fn is_distance(column: &str) -> bool {
     words(column).next().is_some_and(|word| matches!(word, "distance" | "distances" | "dist"))
+}
+
+/// A column's name without a unit in brackets, as in `reading (raw)`.
+fn bare(column: &str) -> &str {
+    column.split(['(', '[']).next().unwrap_or_default().trim_end_matches('_')
+}
+
+pub fn is_header(columns: &[String], robot: &Robot) -> bool {
+    let holds_readings = |column: &String| {
+        READING.contains(&bare(column)) || robot.sensors.iter().any(|sensor| column_name(&sensor.name) == bare(column))
+    };
+    columns.iter().any(|column| is_distance(column)) && columns.iter().any(holds_readings)
 }
 
 /// The table's measurements, laid over `robot`.
@@ -100,31 +112,24 @@ fn samples(table: &CsvTable, robot: &Robot, sensors: &[usize], skipped: &mut Vec
         ))),
         ref columns => Ok(columns.first().copied()),
     };
-    // A unit in brackets is no part of a name: `reading (raw)`.
-    let among = |names: &[&str]| {
-        only(&|column| names.contains(&column.split(['(', '[']).next().unwrap_or_default().trim_end_matches('_')))
-    };
+    let among = |names: &[&str]| only(&|column| names.contains(&bare(column)));
     let distance = only(&is_distance)?.ok_or_else(|| table.header_error("there is no column `distance`"))?;
     let (reading, deviation, label) = (among(&READING)?, among(&DEVIATION)?, among(&["sensor", "sensor_name"])?);
     let names = || sensors.iter().map(|&index| &robot.sensors[index].name);
-    let by_name =
-        |name: &str| names().position(|known| column_name(known) == column_name(name)).map(|found| sensors[found]);
+    let by_name = |name: &str| {
+        names().position(|known| column_name(known) == bare(&column_name(name))).map(|found| sensors[found])
+    };
     let own_columns: Vec<(usize, usize)> =
         table.columns.iter().enumerate().filter_map(|(column, name)| Some((column, by_name(name)?))).collect();
-    if reading.is_none() && own_columns.is_empty() {
-        let names: Vec<&str> = names().map(String::as_str).collect();
-        return Err(table.header_error(format_args!(
-            "beside the distance, there must be a column `reading`, or columns named after sensors: {}",
-            names.join(", ")
-        )));
-    }
     let deviation = deviation.filter(|_| reading.is_some());
     for (column, name) in table.columns.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
         let is_used = [Some(distance), reading, deviation, label].contains(&Some(column)) || by_name(name).is_some();
         skipped.extend((!is_used).then(|| format!("column {name:?}: it names no distance sensor of the robot")));
     }
 
-    let unit = metres_per_unit(table, distance, sensors.iter().map(|&index| robot.model_of(&robot.sensors[index])))?;
+    let plausible =
+        sensors.iter().map(|&index| 10.0 * robot.model_of(&robot.sensors[index]).range()).fold(2.0, f64::max);
+    let metres = |row: &Row| distance_in(table, row, distance, plausible);
     let sensor_of = |row: &Row| -> Result<Option<usize>> {
         let name = label.map_or("", |column| table.text(row, column));
         let by_number = || sensors.get(name.parse::<usize>().ok()?).copied();
@@ -141,8 +146,7 @@ fn samples(table: &CsvTable, robot: &Robot, sensors: &[usize], skipped: &mut Vec
     };
     let mut samples = Samples::new();
     for row in &table.rows {
-        let (distance, is_filled) =
-            (not_negative(row, distance)? * unit, |column: &usize| !table.text(row, *column).is_empty());
+        let (distance, is_filled) = (metres(row)?, |column: &usize| !table.text(row, *column).is_empty());
         if let Some(column) = reading.filter(|column| is_filled(column) || own_columns.is_empty()) {
             let deviation = deviation.filter(is_filled).map_or(Ok(0.0), |column| not_negative(row, column))?;
             samples.entry(sensor_of(row)?).or_default().push(Sample {
@@ -162,25 +166,22 @@ fn samples(table: &CsvTable, robot: &Robot, sensors: &[usize], skipped: &mut Vec
     if samples.is_empty() { Err(table.header_error("there are no readings under the header")) } else { Ok(samples) }
 }
 
-/// The unit that the header names. Without one it is metres, unless the numbers are too large for that.
-fn metres_per_unit<'a>(table: &CsvTable, column: usize, models: impl Iterator<Item = &'a SensorModel>) -> Result<f64> {
-    let name = &table.columns[column];
-    let last_word = words(name).skip(1).last();
-    let is_named = |names: &[&str]| last_word.is_some_and(|word| names.contains(&word.trim_end_matches('s')));
-    let advice = "name the column `distance_m`, `distance_cm` or `distance_mm`";
-    match METRES_PER_UNIT.iter().find(|unit| is_named(unit.0)) {
-        Some(unit) => Ok(unit.1),
-        None if last_word.is_some() => {
-            Err(table.header_error(format_args!("`{name}` ends in no known unit; {advice}")))
-        }
-        None => {
-            let plausible = models.map(|model| 10.0 * model.range()).fold(2.0, f64::max);
-            match table.rows.iter().find(|row| table.number(row, column).is_ok_and(|distance| distance > plausible)) {
-                Some(row) => {
-                    Err(table.error(row, format_args!("this distance is too large to be in metres; {advice}")))
-                }
-                None => Ok(1.0),
-            }
+/// A distance, in the unit of its cell or its header. With neither it is in metres, if that is `plausible`.
+fn distance_in(table: &CsvTable, row: &Row, column: usize, plausible: f64) -> Result<f64> {
+    let (cell, name) = (table.text(row, column), &table.columns[column]);
+    let digits = cell.trim_end_matches(char::is_alphabetic);
+    let number = table.number_in(row, column, digits.trim_end())?;
+    let own_unit = Some(cell[digits.len()..].to_lowercase()).filter(|unit| !unit.is_empty());
+    let refused = |why: &str| {
+        table.error(row, format_args!("{why}; name the column `distance_m`, `distance_cm` or `distance_mm`"))
+    };
+    match own_unit.as_deref().or(words(name).skip(1).last()) {
+        _ if number < 0.0 => Err(table.error(row, "a distance cannot be negative")),
+        None if number > plausible => Err(refused("this distance is too large to be in metres")),
+        None => Ok(number),
+        Some(word) => {
+            let unit = METRES_PER_UNIT.iter().find(|unit| unit.0.contains(&word.trim_end_matches('s')));
+            unit.map(|unit| number * unit.1).ok_or_else(|| refused(&format!("`{word}` is no known unit")))
         }
     }
 }
