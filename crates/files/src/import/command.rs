@@ -60,10 +60,8 @@ pub enum Imported {
 impl Import {
     pub fn run(&self) -> Result<Imported> {
         let base = self.task.as_deref().unwrap_or(DEFAULT_TASK);
-        // Settings of the arena are meant for the new one.
-        let early: Vec<String> =
-            self.settings.iter().filter(|it| !it.trim_start().starts_with("arena.")).cloned().collect();
-        let loaded = LoadedExperiment::load(base, &early)?;
+        // Settings inside the arena are meant for the new one.
+        let loaded = LoadedExperiment::load(base, &self.settings_without(|key| key.starts_with("arena.")))?;
         text::check_not_an_input(&self.out, loaded.origins.names().map(Path::new).chain([&*self.file]))?;
         let (task, file) = (&loaded.experiment.task, self.out.display().to_string());
 
@@ -72,7 +70,9 @@ impl Import {
             // The task's formulas may name a zone that this arena lacks. The walls play no part in that.
             let without_walls = Arena { walls: Vec::new(), no_start: Vec::new(), ..imported.arena.clone() };
             World::new(Task { arenas: vec![without_walls], ..task.clone() }).map_err(|fault| loaded.locate(fault))?;
-            if let Some(changed) = self.write(base, &arena_text(&imported), &self.settings)? {
+            if let Some(changed) =
+                self.write(base, &arena_text(&imported), &self.settings_without(|key| key == "arena"))?
+            {
                 imported.arena = changed.arenas[0].clone();
             }
             let Arena { bounds, ref starts, steps, ref walls, .. } = imported.arena;
@@ -80,13 +80,17 @@ impl Import {
             Ok(Imported::Arena { kind: "arena", file, bounds, starts, steps, walls, imported: Box::new(imported) })
         } else if let Some(imported) = super::robot(&self.file, task)? {
             // The robot already has its settings.
-            let late: Vec<String> =
-                self.settings.iter().filter(|it| !it.trim_start().starts_with("robot")).cloned().collect();
+            let late = self.settings_without(|key| key.starts_with("robot"));
             self.write(base, &section("robot", to_value(&imported.robot)), &late)?;
             Ok(Imported::Robot { kind: "robot", file, imported: Box::new(imported) })
         } else {
             self.controller(self.task.as_ref().map(|_| task), file)
         }
+    }
+
+    fn settings_without(&self, is_left_out: impl Fn(&str) -> bool) -> Vec<String> {
+        let is_kept = |setting: &&String| !is_left_out(setting.split('=').next().unwrap_or_default().trim());
+        self.settings.iter().filter(is_kept).cloned().collect()
     }
 
     fn controller(&self, task: Option<&Task>, file: String) -> Result<Imported> {
