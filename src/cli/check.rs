@@ -1,7 +1,8 @@
 use super::progress::Progress;
 use super::{Output, Settings};
 use crate::analysis::check::{self, Errors};
-use crate::files::check::{open_folder, save, text};
+use crate::files::check::{check_room, save, text};
+use crate::files::run_folder::RunFolder;
 use crate::{Error, LoadedController, Result};
 use clap::Args;
 use glassbot_simulation::Invalid;
@@ -63,7 +64,8 @@ impl Check {
         let controller = LoadedController::load(&self.controller, Some(&world.task))?.saved.controller;
         check.decide_claims(&world, &controller).map_err(bad_option)?;
         let inputs: Vec<&Path> = loaded.origins.names().map(Path::new).chain([&*self.controller]).collect();
-        let folder = self.out.as_deref().map(|path| open_folder(path, &inputs)).transpose()?;
+        self.out.iter().try_for_each(|path| check_room(path, &inputs))?;
+        let folder = self.out.as_deref().map(RunFolder::open).transpose()?;
 
         let progress = Progress::new();
         let show = |share| progress.show(share, || "at most".into());

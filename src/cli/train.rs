@@ -1,5 +1,6 @@
 use super::progress::Progress;
 use super::{Output, Settings, words};
+use crate::analysis::check::Verdict;
 use crate::files::run_folder::{EXPERIMENT, Numbered, RunFolder};
 use crate::{Error, Result};
 use clap::Args;
@@ -69,7 +70,11 @@ impl Train {
             );
         }
         let trials = if result.test.is_sample { "trials that it never saw" } else { "the task's test" };
-        _ = writeln!(text, "On {trials}:\n{}Saved as {}. Next:", words::summary(&result.test), result.controller);
+        _ = write!(text, "On {trials}:\n{}", words::summary(&result.test));
+        if let Some(verdict) = result.verdict {
+            _ = writeln!(text, "Its check: {verdict}. {}", crate::files::check::read(&path)?.reason);
+        }
+        _ = writeln!(text, "Saved as {}. Next:", result.controller);
         _ = writeln!(
             text,
             "  glassbot explain {} {}\n  glassbot report {}",
@@ -77,6 +82,7 @@ impl Train {
             path.join(EXPERIMENT).display(),
             path.display()
         );
-        Ok(Output::new(result, text))
+        let passed = result.verdict.is_none_or(|verdict| verdict == Verdict::Proved);
+        Ok(Output { passed, ..Output::new(result, text) })
     }
 }

@@ -4,9 +4,11 @@
 //! a folder that can be resumed.
 
 use crate::text::{self, NewFile, Source};
-use crate::{Error, FORMAT, LoadedExperiment, Result, SavedController, VERSION, experiment};
+use crate::{Error, FORMAT, LoadedExperiment, Result, SavedController, VERSION, check, experiment};
+use glassbot_analysis::check::{Checked, Verdict};
 use glassbot_simulation::Summary;
 use glassbot_training::{Budget, Cost, Experiment, Generation, Run, Trained, Training};
+use glassbot_workflows::safe::Coach;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -50,6 +52,9 @@ pub struct RunResult {
     pub fitness: f64,
     pub first_success: Option<Cost>,
     pub test: Summary,
+    /// What the champion's check said, if the experiment has a `[proof]` table.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -151,9 +156,9 @@ impl RunFolder {
         }
         self.write_experiment(&training.experiment)?;
         let mut run = self.read_checkpoint()?.unwrap_or_else(|| training.start(seed));
-        let mut saved_at = Instant::now();
-        while !training.is_done(&run) {
-            training.advance(std::slice::from_mut(&mut run)).map_err(|fault| loaded.locate(fault))?;
+        let (mut coach, mut saved_at) = (Coach::new(training), Instant::now());
+        while !coach.is_done(&run) {
+            coach.advance(std::slice::from_mut(&mut run)).map_err(|fault| loaded.locate(fault))?;
             let stops = !go_on(&run);
             if stops || saved_at.elapsed() >= CHECKPOINT_EVERY {
                 self.write_checkpoint(&run)?;
@@ -166,7 +171,12 @@ impl RunFolder {
                 )));
             }
         }
-        self.save(&training.experiment, seed, &training.finish(&run).map_err(|fault| loaded.locate(fault))?)
+        let trained = coach.finish(&run).map_err(|fault| loaded.locate(fault))?;
+        let checked = coach.verdict(&run, &trained.controller).map_err(|fault| loaded.locate(fault))?;
+        if let Some(checked) = &checked {
+            check::save(&self.path, &training.experiment, &training.world, &trained.controller, checked)?;
+        }
+        self.save(&training.experiment, seed, &trained, checked.as_ref())
     }
 
     /// Makes the folder this run's, or checks that it already is. Returns the seed.
@@ -180,6 +190,7 @@ impl RunFolder {
             {
                 return refuse(&format!("a run would overwrite the {name} in this folder; choose another"));
             }
+            experiment.proof.iter().try_for_each(|_| check::check_room(&self.path, &[]))?;
             let identity =
                 Identity { format: FORMAT, version: VERSION.into(), seed: seed.unwrap_or(1), experiment: checksum };
             return write_json(&self.path.join(IDENTITY), &identity).map(|()| identity.seed);
@@ -244,7 +255,13 @@ impl RunFolder {
     }
 
     /// Writes the files of a finished run.
-    pub fn save(&self, experiment: &Experiment, seed: u64, trained: &Trained) -> Result<RunResult> {
+    pub fn save(
+        &self,
+        experiment: &Experiment,
+        seed: u64,
+        trained: &Trained,
+        checked: Option<&Checked>,
+    ) -> Result<RunResult> {
         let Trained { controller, fitness, test, tally, history } = trained.clone();
         if experiment.budget.seconds.is_some() {
             // How far the clock let it get is what reproduces it.
@@ -266,6 +283,7 @@ impl RunFolder {
             fitness,
             first_success: tally.first_success,
             test,
+            verdict: checked.map(|checked| checked.verdict),
         };
         write_json(&self.path.join(RESULT), &RunResult { controller: CONTROLLER.into(), ..result.clone() })?;
         // The run is safe now, so leftovers that will not go are no failure.

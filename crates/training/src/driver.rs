@@ -4,6 +4,7 @@ use crate::budget::{Budget, Tally};
 use crate::genome::Species;
 use crate::judge::Judge;
 use crate::plan::ControllerPlan;
+use crate::proof_plan::{Lessons, ProofPlan};
 use crate::trainers::{Standing, Trainer, TrainerPlan, q_learning};
 use glassbot_controllers::{Controller, summarise};
 use glassbot_simulation::{Invalid, Random, Summary, Task, World};
@@ -25,6 +26,8 @@ pub struct Experiment {
     pub budget: Budget,
     /// A saved controller to begin from.
     pub start_from: Option<Controller>,
+    /// [`Training`] leaves this to the workflow that checks its champions.
+    pub proof: Option<ProofPlan>,
 }
 
 /// An experiment, checked and compiled. It serves any number of runs.
@@ -43,6 +46,7 @@ pub struct Run {
     pub seed: u64,
     pub tally: Tally,
     pub history: Vec<Generation>,
+    pub lessons: Lessons,
     history_stride: u64,
     random: Random,
     trainer: Trainer,
@@ -76,6 +80,7 @@ impl Training {
         let species = Species::new(&experiment.controller, &world.task.robot, experiment.start_from.as_ref())?;
         experiment.trainer.check(&species, &world.task.robot).map_err(|fault| fault.under("trainer"))?;
         experiment.budget.check()?;
+        experiment.proof.iter().try_for_each(|plan| plan.check(&world.task))?;
         Ok(Self { lean_world: world.without_unused_parts(), experiment, world, species })
     }
 
@@ -85,6 +90,7 @@ impl Training {
             seed,
             tally: Tally::default(),
             history: Vec::new(),
+            lessons: Lessons::default(),
             history_stride: 1,
             random: Random::new(seed, TRAINER_STREAM),
             trainer,

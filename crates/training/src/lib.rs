@@ -6,10 +6,12 @@ mod driver;
 pub mod genome;
 mod judge;
 pub mod plan;
+mod proof_plan;
 pub mod trainers;
 
 pub use budget::{Budget, Cost, Tally};
 pub use driver::{Experiment, Generation, Run, Trained, Training};
 pub use judge::Judge;
 pub use plan::ControllerPlan;
+pub use proof_plan::{Lessons, ProofPlan};
 pub use trainers::TrainerPlan;

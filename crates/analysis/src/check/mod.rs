@@ -115,10 +115,13 @@ fn as_rules(world: &World, controller: &Controller) -> Controller {
 }
 
 impl Check {
+    /// As many seconds as are the same as no limit.
+    pub const LONGEST: f64 = 1e8;
+
     /// Refuses settings that are out of range. Keys are the names of the command line's options.
     pub fn check(&self) -> Result<(), Invalid> {
         within("trials", self.trials.unwrap_or(1), 1..=MAX_TRIALS)?;
-        within("time", self.seconds, 0.0..=1e8)?;
+        within("time", self.seconds, 0.0..=Self::LONGEST)?;
         within("memory", self.megabytes, 1..=1_000_000)?;
         within("sensor-error", self.errors.sensor, 0.0..=1.0)?;
         within("wheel-error", self.errors.wheel, 0.0..=1.0)

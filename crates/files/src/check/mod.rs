@@ -4,7 +4,7 @@ mod report;
 
 pub(crate) use report::page;
 
-use crate::run_folder::{RunFolder, read_json, write_json};
+use crate::run_folder::{read_json, write_json};
 use crate::text::{self, check_not_an_input};
 use crate::{Error, FORMAT, Result, SavedController, drawing, experiment};
 use glassbot_analysis::check::{Checked, Finding, Stuck};
@@ -32,15 +32,15 @@ struct Stored {
     checked: Checked,
 }
 
-/// Locks a folder for a check. An earlier check in it may be replaced, but nothing else.
-pub fn open_folder(path: &Path, inputs: &[&Path]) -> Result<RunFolder> {
+/// Refuses a folder in which [`save`] would replace anything but an earlier check.
+pub fn check_room(path: &Path, inputs: &[&Path]) -> Result<()> {
     for file in FILES.map(|name| path.join(name)) {
         check_not_an_input(&file, inputs.iter().copied())?;
         if file.exists() && !path.join(CHECKED_TASK).exists() {
             return Err(Error::bad(file.display(), "the check would overwrite this file; choose another folder"));
         }
     }
-    RunFolder::open(path)
+    Ok(())
 }
 
 /// Writes a check's files. `check.json` comes last, so it never speaks of another check's.

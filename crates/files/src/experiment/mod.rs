@@ -16,7 +16,7 @@ use glassbot_training::{Budget, Experiment, Training};
 use std::path::Path;
 use toml::{Table, Value};
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "format",
     "base",
     "name",
@@ -29,6 +29,7 @@ const KEYS: [&str; 12] = [
     "trainer",
     "budget",
     "test",
+    "proof",
 ];
 /// Enough for the default trainer to settle on tasks like the presets, in a few seconds.
 const DEFAULT_STEPS: u64 = 500_000_000;
@@ -87,6 +88,7 @@ fn experiment_of(mut table: Table, default_name: &str) -> Result<Experiment> {
     let (arena, robot, score) = (required("arena")?, required("robot")?, required("score")?);
     let arenas: Vec<Arena> = if arena.is_array() { typed("arena", arena)? } else { vec![typed("arena", arena)?] };
     let (name, start_from, budget) = (table.remove("name"), table.remove("start_from"), table.remove("budget"));
+    let proof = table.remove("proof").map(|proof| typed("proof", proof)).transpose()?;
     let mut section = |key: &str| table.remove(key).unwrap_or_else(|| Table::new().into());
     let task = Task {
         arenas,
@@ -107,6 +109,7 @@ fn experiment_of(mut table: Table, default_name: &str) -> Result<Experiment> {
         budget: budget
             .map_or(Ok(Budget { steps: Some(DEFAULT_STEPS), ..Budget::default() }), |budget| typed("budget", budget))?,
         start_from: start_from.map(load_start).transpose()?,
+        proof,
         task,
     })
 }
@@ -142,5 +145,6 @@ pub fn to_toml(experiment: &Experiment, start_from: &str) -> String {
         ("arena", if let [only] = &task.arenas[..] { to_value(only) } else { to_value(&task.arenas) }),
     ];
     table.extend(sections.map(|(key, value)| (key.into(), value)));
+    table.extend(experiment.proof.map(|proof| ("proof".into(), to_value(&proof))));
     to_text(&table)
 }

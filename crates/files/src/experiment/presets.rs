@@ -22,6 +22,7 @@ pub const TASKS: Presets = presets!("tasks":
     "maze-q",
     "maze-hybrid",
     "maze-best",
+    "maze-safe",
 );
 pub const ARENAS: Presets = presets!("arenas": "light-field", "maze-train", "maze-test");
 pub const ROBOTS: Presets =
