@@ -1,6 +1,7 @@
 //! Tests of the whole product. They are modules of one program, so that they link once.
 
 mod bad_input;
+mod check;
 mod common;
 mod controllers;
 mod export;

@@ -105,9 +105,7 @@ impl<'a> Coach<'a> {
 fn harder(Training { experiment, world, .. }: &Training, plan: &ProofPlan, run: &Run) -> Result<Experiment, Invalid> {
     let (mut task, clearance) = (experiment.task.clone(), experiment.task.test.clearance);
     task.robot.radius += plan.margin * clearance;
-    let spread = &mut task.robot.spread;
-    spread.sensor_gain = (spread.sensor_gain + plan.sensor_error).min(0.9);
-    spread.wheel_mismatch = (spread.wheel_mismatch + plan.wheel_error).min(0.9);
+    check_of(plan, run.seed).errors.add_to(&mut task.robot.spread);
     task.trial.starts = StartRule::Arena;
     // Champions are tested on the task itself.
     task.test.trials = 1;

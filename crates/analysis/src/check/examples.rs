@@ -26,7 +26,7 @@ fn wall(size: f64, random: &mut Random) -> Shape {
 }
 
 fn robot(random: &mut Random) -> Robot {
-    let mut sometimes = |most: f64| if random.chance(0.15) { random.between(0.0, most) } else { 0.0 };
+    let mut sometimes = |most: f64| if random.chance(0.1) { random.between(0.0, most) } else { 0.0 };
     let (wheel_noise, noise_scale, noise) = (sometimes(0.03), sometimes(1.0), sometimes(5.0));
     let spread = Spread { sensor_gain: sometimes(0.3), wheel_mismatch: sometimes(0.1), delay: sometimes(3.0) as u32 };
     // The second table rises before it falls, and the third reads 0 for nothing.
@@ -80,7 +80,7 @@ fn robot(random: &mut Random) -> Robot {
 
 pub fn world(random: &mut Random) -> World {
     loop {
-        let size = random.between(0.25, 0.4);
+        let size = random.between(0.25, 0.35);
         let arena = Arena {
             bounds: [0.0, 0.0, size, size * random.between(0.8, 1.2)],
             steps: 100,
@@ -134,10 +134,10 @@ pub fn wild_machine(world: &World, random: &mut Random) -> Machine {
 /// Drives while it senses little, and otherwise spins, perhaps for a time.
 fn wary_machine(world: &World, random: &mut Random) -> Machine {
     let inputs = inputs(world, random);
-    let (spin, side) = (*random.pick(&[[500, -500], [-300, 300]]), u8::from(random.chance(0.25)));
+    let (spin, side) = (*random.pick(&[[500, -500], [-300, 300]]), u8::from(random.chance(0.15)));
     let speeds = *random.pick(&[[500, 500], [300, 500], [300, 300], [500, 400]]);
     let drive = Rule { when: vec![[0, side], [0, 0], [0, side], [0, 2]], after: 0, speeds, go_to: None };
-    let (has_timer, after) = (random.chance(0.3), 1 + random.below(6) as u16);
+    let (has_timer, after) = (random.chance(0.25), 1 + random.below(3) as u16);
     let mut machine =
         Machine::table(inputs.clone(), 1.0, vec![drive, Rule::otherwise(&inputs, spin, has_timer.then_some(1))]);
     let rules = vec![Rule { after, ..Rule::otherwise(&inputs, spin, Some(0)) }, Rule::otherwise(&inputs, spin, None)];

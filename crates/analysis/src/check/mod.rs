@@ -18,7 +18,7 @@ pub use search::{Finding, REPLAY_SEED, Searched};
 use crate::simplify::exact_machine;
 use glassbot_controllers::Controller;
 use glassbot_simulation::invalid::{Invalid, within};
-use glassbot_simulation::task::MAX_TRIALS;
+use glassbot_simulation::task::{MAX_TRIALS, Spread};
 use glassbot_simulation::{Start, World};
 use limits::{Limits, Stop};
 use proof::{Ending, Prover};
@@ -102,6 +102,15 @@ impl Default for Check {
     }
 }
 
+impl Errors {
+    /// Widens a robot's spread as far as these errors allow, or as far as a spread goes.
+    pub fn add_to(self, spread: &mut Spread) {
+        for (share, error) in [(&mut spread.sensor_gain, self.sensor), (&mut spread.wheel_mismatch, self.wheel)] {
+            *share = (*share + error - *share * error).min(0.9);
+        }
+    }
+}
+
 impl Checked {
     /// Whether it is proved, and every claim holds.
     pub fn passed(&self) -> bool {
@@ -167,13 +176,14 @@ impl Check {
         let mut prover = Prover { hunter, controller, errors, limits, passes: Vec::new(), suspects: Vec::new() };
         let ending = match hunter.crash_among(&hard_starts, limits)? {
             Some(crash) => Ending::Refuted(crash),
+            None if hunter.crashes_within(errors, limits)? => Ending::Impossible,
             None => prover.prove()?,
         };
         let reason = words::reason(&ending, self, hunter);
         let (verdict, counterexample, stuck) = match ending {
             Ending::Proved => (Verdict::Proved, None, None),
             Ending::Refuted(crash) => (Verdict::Refuted, Some(crash), None),
-            Ending::Unknown(Stop::NoRules, _) => (Verdict::Unknown, None, None),
+            Ending::Impossible | Ending::Unknown(Stop::NoRules, _) => (Verdict::Unknown, None, None),
             Ending::Unknown(_, stuck) => (Verdict::Unknown, None, Some(stuck)),
         };
         hard_starts.extend(prover.suspects);

@@ -1,10 +1,11 @@
 //! Searched evidence: starts from which a controller crashes, gets stuck or scores least.
 
-use super::Limits;
+use super::{Errors, Limits};
 use glassbot_controllers::{Controller, evaluate, trace};
 use glassbot_simulation::geometry::{Point, Solids};
 use glassbot_simulation::task::{Contact, StartRule};
-use glassbot_simulation::{Invalid, Outcome, Random, Start, Starts, Task, Trace, Trials, World};
+use glassbot_simulation::{Block, Crew, Invalid, Outcome, Random, Start, Starts, Task, Trace, Trials, World};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 
@@ -12,6 +13,7 @@ use std::cell::Cell;
 pub const REPLAY_SEED: u64 = 1;
 /// A batch of full-length trials has about this many steps.
 const BATCH_STEPS: usize = 1_000_000;
+const BLOCK_LANES: usize = 128;
 const ROUNDS: usize = 4;
 /// Each round varies this many of the worst starts.
 const PARENTS: usize = 16;
@@ -48,7 +50,7 @@ impl Finding {
 
     /// The series whose trial 0 this is.
     pub fn trials(&self) -> Trials {
-        replay_of(&[self.start()])
+        replay_of(self.start())
     }
 }
 
@@ -61,8 +63,32 @@ pub struct Searched {
     pub stuck: Option<Finding>,
 }
 
-fn replay_of(starts: &[Start]) -> Trials {
-    Trials::fresh(REPLAY_SEED, Starts::Given(starts.into()))
+fn replay_of(start: Start) -> Trials {
+    Trials::fresh(REPLAY_SEED, Starts::Given([start].into()))
+}
+
+/// Runs each start as trial 0, so that all of them meet the very noise that a replay will.
+fn run_each_alone(world: &World, crew: &dyn Crew, starts: &[Start]) -> Result<Vec<Outcome>, Invalid> {
+    let width = crew.row(0).len();
+    let mut block = Block::new(world, starts.len(), width);
+    for (lane, &start) in starts.iter().enumerate() {
+        block.reset(lane, &replay_of(start), 0)?;
+        block.seat(lane, crew, 0);
+    }
+    let (mut running, mut outcomes) = (Vec::from_iter(0..starts.len()), vec![Outcome::default(); starts.len()]);
+    while !running.is_empty() {
+        block.sense();
+        block.decide(crew);
+        block.act();
+        if !block.ended().is_empty() {
+            let ended = block.ended().to_vec();
+            for (&lane, outcome) in ended.iter().zip(block.outcomes(&ended)?.trials).rev() {
+                outcomes[running.swap_remove(lane)] = outcome;
+                block.close_lane(lane, width);
+            }
+        }
+    }
+    Ok(outcomes)
 }
 
 fn distance(a: [f32; 2], b: [f32; 2]) -> f64 {
@@ -109,8 +135,9 @@ impl<'a> Hunter<'a> {
 
     fn run(&self, world: &World, starts: &[Start]) -> Result<Vec<Outcome>, Invalid> {
         self.tried.set(self.tried.get() + starts.len() as u64);
-        let controller = std::slice::from_ref(self.controller);
-        Ok(evaluate(world, controller, &replay_of(starts), 0..starts.len() as u64)?.trials)
+        let crew = &*self.controller.crew();
+        let blocks: Vec<_> = starts.par_chunks(BLOCK_LANES).map(|starts| run_each_alone(world, crew, starts)).collect();
+        Ok(blocks.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
     }
 
     fn world_with(&self, change: impl Fn(&mut Task)) -> Result<World, Invalid> {
@@ -120,10 +147,11 @@ impl<'a> Hunter<'a> {
         World::new(task)
     }
 
-    /// Runs one start alone, just as `eval --starts` does.
+    /// Runs one start through the same calls as `eval --starts`.
     fn replay(&self, start: Start) -> Result<Finding, Invalid> {
-        let light = start.light.or(self.world.start_of(&replay_of(&[start]), 0)?.light);
-        let Outcome { steps, score, crashed, .. } = self.run(self.world, &[Start { light, ..start }])?[0];
+        let light = start.light.or(self.world.start_of(&replay_of(start), 0)?.light);
+        let (controller, trials) = (std::slice::from_ref(self.controller), replay_of(Start { light, ..start }));
+        let Outcome { steps, score, crashed, .. } = evaluate(self.world, controller, &trials, 0..1)?.trials[0];
         let Start { x, y, heading_deg, scene, .. } = start;
         let [light_x, light_y] = [0, 1].map(|axis| light.map(|light| light[axis]));
         let layout = scene.filter(|_| self.world.scenes.len() > 1);
@@ -164,14 +192,9 @@ impl<'a> Hunter<'a> {
         let starts: Vec<Start> = starts.iter().copied().filter(|start| self.is_start(start)).collect();
         for batch in starts.chunks(self.batch()) {
             let outcomes = self.run(self.world, batch)?;
-            let mut crashes: Vec<_> = outcomes.iter().zip(batch).filter(|(outcome, _)| outcome.crashed).collect();
-            crashes.sort_by_key(|(outcome, _)| outcome.steps);
-            // Alone it has other noise, so it may not crash again.
-            for (_, &start) in crashes {
-                let found = self.replay(start)?;
-                if found.crashed {
-                    return self.rounded(found, |it| it.crashed && it.steps <= found.steps).map(Some);
-                }
+            let quickest = outcomes.iter().zip(batch).filter(|it| it.0.crashed).min_by_key(|it| it.0.steps);
+            if let Some(found) = quickest.map(|it| self.replay(*it.1)).transpose()?.filter(|it| it.crashed) {
+                return self.rounded(found, |it| it.crashed && it.steps <= found.steps).map(Some);
             }
             if !limits.has_time() {
                 break;
@@ -203,6 +226,19 @@ impl<'a> Hunter<'a> {
         Ok(closest)
     }
 
+    /// Whether a robot whose gains are off by no more than the errors crashes. No proof can then allow for them.
+    pub fn crashes_within(&self, errors: Errors, limits: &Limits) -> Result<bool, Invalid> {
+        if errors == Errors::default() {
+            return Ok(false);
+        }
+        let world = self.world_with(|task| errors.add_to(&mut task.robot.spread))?;
+        let hunter = Hunter::new(&world, self.controller, self.seed);
+        let trials =
+            evaluate(&world, std::slice::from_ref(self.controller), &self.anywhere(), 0..4 * self.batch() as u64)?;
+        Ok(trials.trials.iter().any(|it| it.crashed)
+            || hunter.crash_among(&hunter.hunt_near_misses(limits)?, limits)?.is_some())
+    }
+
     /// Breeds starts for a low score. Those that crash on the way are added to `crashes`.
     pub fn hunt_worst(&self, crashes: &mut Vec<Start>, limits: &Limits) -> Result<Searched, Invalid> {
         let mut random = Random::new(self.seed, 2);
@@ -217,8 +253,7 @@ impl<'a> Hunter<'a> {
             }
         }
         crashes.extend(tried.iter().filter(|it| it.1.crashed).take(PARENTS).map(|it| it.0));
-        let replayed = tried.iter().take(PARENTS / 4).map(|it| self.replay(it.0)).collect::<Result<Vec<_>, _>>()?;
-        let worst = replayed.into_iter().min_by(|a, b| a.score.total_cmp(&b.score)).expect("a batch is never empty");
+        let worst = self.replay(tried[0].0)?;
         let worst = self
             .rounded(worst, |it| it.crashed == worst.crashed && it.score <= worst.score + 1e-4 * worst.score.abs())?;
         let stuck = if limits.has_time() { self.stuck_among(tried)? } else { None };

@@ -25,6 +25,10 @@ pub(super) fn reason(ending: &Ending, check: &Check, hunter: &Hunter) -> String 
             return format!("No crash, ever, from any pose at least {} clear of the walls.", hunter.clearance);
         }
         Ending::Refuted(crash) => return format!("It crashes from {crash}."),
+        Ending::Impossible => {
+            let how = "for a crash that replays, give them as `robot.spread.sensor_gain` and `wheel_mismatch`";
+            return format!("A robot within the stated errors crashes, so no proof can allow for them; {how}.");
+        }
         Ending::Unknown(Stop::Time, _) => format!("The proof ran out of its {} s", check.seconds),
         Ending::Unknown(Stop::Memory, _) => format!("The proof ran out of its {} MB", check.megabytes),
         Ending::Unknown(Stop::Precision, _) => "Even the finest cells leave a way to a wall".into(),

@@ -7,7 +7,7 @@ pub(crate) use report::page;
 use crate::run_folder::{read_json, write_json};
 use crate::text::{self, check_not_an_input};
 use crate::{Error, FORMAT, Result, SavedController, drawing, experiment};
-use glassbot_analysis::check::{Checked, Finding, Stuck};
+use glassbot_analysis::check::{Checked, Errors, Finding, Stuck, Verdict};
 use glassbot_controllers::Controller;
 use glassbot_simulation::World;
 use glassbot_simulation::task::{Arena, Shape};
@@ -109,10 +109,13 @@ pub fn text(checked: &Checked, world: &World, folder: Option<&Path>) -> String {
         (_, _, Some(_)) => {
             "  allow more --time or --memory, or make the controller turn away sooner where it stuck".into()
         }
-        _ if checked.proof.passes.is_empty() => {
-            "  `glassbot simplify` makes a machine of it, which can be proved".into()
+        _ if checked.verdict == Verdict::Proved => {
+            "  add --sensor-error 0.1 to see how much it can take, or `glassbot export` it".into()
         }
-        _ => "  try --sensor-error 0.1 --wheel-error 0.02 to see how much it can take, or `glassbot export` it".into(),
+        _ if checked.proof.errors != Errors::default() => {
+            "  state smaller errors, or train under them with a [proof] table".into()
+        }
+        _ => "  `glassbot simplify` makes a machine of it, which can be proved".into(),
     };
     format!("{text}\nNext:\n{next}\n")
 }

@@ -55,6 +55,8 @@ pub struct Stuck {
 pub enum Ending {
     Proved,
     Refuted(Finding),
+    /// It crashes only under the stated errors, which `eval` does not have.
+    Impossible,
     Unknown(Stop, Stuck),
 }
 

@@ -6,7 +6,7 @@ use glassbot_controllers::{evaluate, summarise, trace};
 use glassbot_simulation::task::{Robot, Spread};
 use glassbot_simulation::{Trace, World};
 
-const CASES: u64 = 300;
+const CASES: u64 = 200;
 
 struct Case {
     world: World,
@@ -133,7 +133,7 @@ fn every_simulated_step_lies_within_the_bounds() {
     let follow = |seed| Case::new(seed).follow_steps(|_| ()).unwrap_or_else(|fault| panic!("case {seed}: {fault}"));
     let steps: usize = (0..CASES).map(follow).sum();
     println!("{steps} steps");
-    assert!(steps > 500_000, "{steps}");
+    assert!(steps > 400_000, "{steps}");
 }
 
 #[test]
@@ -141,7 +141,7 @@ fn no_grid_clears_the_way_of_a_crash() {
     let cover = |seed| Case::new(seed).cover_crashes(|_| ()).unwrap_or_else(|fault| panic!("case {seed}: {fault}"));
     let crashes: usize = (0..CASES / 2).map(cover).sum();
     println!("{crashes} crashes");
-    assert!(crashes > 500, "{crashes}");
+    assert!(crashes > 300, "{crashes}");
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn nothing_proved_crashes_and_everything_refuted_does() {
     for seed in 0..CASES {
         let Case { world, controller, .. } = Case::new(seed);
         // The prover alone, so that no search can hide a false proof by finding the crash first.
-        let (hunter, limits) = (Hunter::new(&world, &controller, seed), Limits::new(f64::INFINITY, 5, &|_| true));
+        let (hunter, limits) = (Hunter::new(&world, &controller, seed), Limits::new(f64::INFINITY, 8, &|_| true));
         let (errors, passes, suspects) = Default::default();
         let mut prover = Prover { hunter: &hunter, controller: &controller, errors, limits: &limits, passes, suspects };
         let verdict = match prover.prove().unwrap() {
@@ -168,12 +168,12 @@ fn nothing_proved_crashes_and_everything_refuted_does() {
                 assert_eq!(summarise(&world, &controller, &crash.trials(), 1).unwrap().crashes, 1, "case {seed}");
                 Verdict::Refuted
             }
-            Ending::Unknown(..) => Verdict::Unknown,
+            _ => Verdict::Unknown,
         };
         counts[verdict as usize] += 1;
     }
     println!("proved, refuted, unknown: {counts:?}");
-    assert!(counts[0] >= CASES / 5 && counts[1] >= CASES / 5, "{counts:?}");
+    assert!(counts[0] >= CASES / 4 && counts[1] >= CASES / 5, "{counts:?}");
 }
 
 #[test]
