@@ -1,8 +1,7 @@
 use super::progress::Progress;
 use super::{Output, Settings};
 use crate::analysis::check::{self, Errors};
-use crate::files::check::{check_room, save, text};
-use crate::files::run_folder::RunFolder;
+use crate::files::check::{open_folder, save, text};
 use crate::{Error, LoadedController, Result};
 use clap::Args;
 use glassbot_simulation::Invalid;
@@ -64,8 +63,7 @@ impl Check {
         let controller = LoadedController::load(&self.controller, Some(&world.task))?.saved.controller;
         check.decide_claims(&world, &controller).map_err(bad_option)?;
         let inputs: Vec<&Path> = loaded.origins.names().map(Path::new).chain([&*self.controller]).collect();
-        self.out.iter().try_for_each(|path| check_room(path, &inputs))?;
-        let folder = self.out.as_deref().map(RunFolder::open).transpose()?;
+        let folder = self.out.as_deref().map(|path| open_folder(path, &inputs)).transpose()?;
 
         let progress = Progress::new();
         let show = |share| progress.show(share, || "at most".into());

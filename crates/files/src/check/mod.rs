@@ -4,7 +4,7 @@ mod report;
 
 pub(crate) use report::page;
 
-use crate::run_folder::{read_json, write_json};
+use crate::run_folder::{RunFolder, read_json, write_json};
 use crate::text::{self, check_not_an_input};
 use crate::{Error, FORMAT, Result, SavedController, drawing, experiment};
 use glassbot_analysis::check::{Checked, Errors, Finding, Stuck, Verdict};
@@ -32,8 +32,13 @@ struct Stored {
     checked: Checked,
 }
 
+/// Makes and locks the folder for a check of these files.
+pub fn open_folder(path: &Path, inputs: &[&Path]) -> Result<RunFolder> {
+    check_room(path, inputs).and_then(|()| RunFolder::open(path))
+}
+
 /// Refuses a folder in which [`save`] would replace anything but an earlier check.
-pub fn check_room(path: &Path, inputs: &[&Path]) -> Result<()> {
+pub(crate) fn check_room(path: &Path, inputs: &[&Path]) -> Result<()> {
     for file in FILES.map(|name| path.join(name)) {
         check_not_an_input(&file, inputs.iter().copied())?;
         if file.exists() && !path.join(CHECKED_TASK).exists() {

@@ -3,6 +3,7 @@
 use super::behaviour::{Footprint, Habits};
 use super::curves::thinned;
 use super::measures::{self, Measures};
+use crate::safe::Coach;
 use glassbot_controllers::{Controller, summarise};
 use glassbot_simulation::{Invalid, Task, World};
 use glassbot_training::{Experiment, Generation, Run, Training};
@@ -148,16 +149,21 @@ impl Job {
 
         let training = Training::new(experiment.clone())?;
         let mut runs: Vec<Run> = self.seeds.iter().map(|&seed| training.start(seed)).collect();
-        while runs.iter().any(|run| !training.is_done(run)) {
+        let mut coach = Coach::new(&training);
+        while runs.iter().any(|run| !coach.is_done(run)) {
             if !go_on() {
                 return Ok(Vec::new());
             }
-            training.advance(&mut runs)?;
+            coach.advance(&mut runs)?;
         }
         let test = |run: &Run| {
-            let trained = training.finish(run)?;
-            let measures =
-                measures::of_training(&trained).into_iter().chain(measures::of_test(&trained.test)).collect();
+            let trained = coach.finish(run)?;
+            let proved = coach.verdict(run, &trained.controller)?.as_ref().map(measures::of_check);
+            let measures = measures::of_training(&trained)
+                .into_iter()
+                .chain(measures::of_test(&trained.test))
+                .chain(proved)
+                .collect();
             let record = Record { measures, curve: thinned(&trained.history), ..self.record(run.seed) };
             finish(trained.controller, &training.world, record)
         };

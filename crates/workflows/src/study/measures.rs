@@ -1,6 +1,7 @@
 //! What is measured of a run. Each measure is a column of the study's table, and none reads the clock.
 
 use super::{Source, Variant, behaviour};
+use glassbot_analysis::check::Checked;
 use glassbot_controllers::Controller;
 use glassbot_simulation::invalid::{Invalid, require, unknown};
 use glassbot_simulation::{Summary, Task};
@@ -33,6 +34,7 @@ impl Measure {
 const OF_TRAINING: [&str; 6] =
     ["generations", "evaluations", "steps", "fitness", "evaluations_to_success", "steps_to_success"];
 const OF_TEST: [&str; 6] = ["trials", "score", "success_rate", "crash_rate", "mean_steps", "mean_zones"];
+const PROVED: &str = "proved";
 const OF_MACHINE: [&str; 2] = ["states", "rules"];
 
 pub(super) fn of_training(Trained { tally, fitness, .. }: &Trained) -> Measures {
@@ -56,6 +58,10 @@ pub(super) fn of_test(summary: &Summary) -> Measures {
     all.map(|(name, value)| (name, Measure::Number(value))).collect()
 }
 
+pub(super) fn of_check(checked: &Checked) -> (String, Measure) {
+    (PROVED.into(), Measure::Number(checked.passed().into()))
+}
+
 pub(super) fn of_size(controller: &Controller) -> Measures {
     let Controller::Machine(machine) = controller else { return Measures::new() };
     let values = [machine.states.len(), machine.rule_count()].map(|count| Measure::Number(count as f64));
@@ -71,6 +77,7 @@ pub(super) fn names(variant: &Variant) -> Vec<String> {
     let if_traced = |names: &'static [&str]| names.iter().filter(|_| variant.traces > 0).map(|&name| name.to_string());
     let mut names = of_task(&variant.experiment.task);
     names.extend(OF_TRAINING.map(String::from).into_iter().filter(|_| matches!(variant.source, Source::Trained)));
+    names.extend(variant.experiment.proof.filter(|_| matches!(variant.source, Source::Trained)).map(|_| PROVED.into()));
     names.extend(OF_MACHINE.map(String::from).into_iter().chain(if_traced(&behaviour::NAMES)));
     for (test, task) in &variant.tests {
         let own = of_task(task).into_iter().chain(if_traced(&behaviour::NAMES_IN_TESTS));
