@@ -96,7 +96,8 @@ fn arenas() {
     let with_proto_and_mesh = "#VRML_SIM R2023b utf8\nPROTO P [ field SFVec3f at 0 0 0 ] { Solid { translation IS at
         children [ Shape { geometry Sphere { radius %<= fields.at.value.x >% } } Shape { geometry IndexedFaceSet {
         coord Coordinate { point [ 0 0 0, 0.1 0 0, 0 0.1 0, 0 0 0.1 ] } coordIndex [ 0 1 3 -1 1 2 3 -1 ] } } ] } }
-        CircleArena { radius 0.5 } RectangleArena { floorSize 0.2 0.1 } P { at 0.1 0.2 0 } PointLight { location 0 0 1 }";
+        CircleArena { radius 0.5 } RectangleArena { floorSize 0.2 0.1 } \
+         P { at 0.1 0.2 0 } PointLight { location 0 0 1 }";
     fuzz_file("a.wbt", with_proto_and_mesh, read(None));
 }
 

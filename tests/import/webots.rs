@@ -66,7 +66,8 @@ fn objects_that_share_a_height_overrule_a_header_that_would_bury_them() {
 #[test]
 fn a_leaning_body_is_cut_at_the_robots_height() {
     // A pole that rises at 45 degrees from the origin towards +x.
-    let pole = "Solid { rotation 0 1 0 -0.785398 boundingObject Pose { translation 0.5 0 0 children Box { size 1 .02 .02 } } }";
+    let pole = "Solid { rotation 0 1 0 -0.785398 \
+     boundingObject Pose { translation 0.5 0 0 children Box { size 1 .02 .02 } } }";
     let arena = world(&format!("RectangleArena {{ floorSize 2 2 }} {pole}")).unwrap().arena;
     let is_wall = covered_by(&arena, &arena.walls);
     assert!(is_wall(0.01, 0.0) && is_wall(0.06, 0.0));
@@ -104,7 +105,11 @@ fn what_is_drawn_beside_a_bounding_object_is_a_wall_too() {
          children [ Shape { geometry USE B } Pose { translation .3 0 0 children Shape { geometry USE B } } ] }
          Floor { translation 0 .3 0 rotation 1 0 0 1.57079633 size .4 .4 }",
     );
-    let walls = json!([{ "box": [-0.05, -0.05, 0.05, 0.05] }, { "box": [0.25, -0.05, 0.35, 0.05] }, { "segment": [-0.2, 0.3, 0.2, 0.3] }]);
+    let walls = json!([
+        { "box": [-0.05, -0.05, 0.05, 0.05] },
+        { "box": [0.25, -0.05, 0.35, 0.05] },
+        { "segment": [-0.2, 0.3, 0.2, 0.3] },
+    ]);
     assert_eq!(rounded(imported.unwrap().arena.walls), walls);
 }
 

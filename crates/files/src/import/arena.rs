@@ -77,7 +77,10 @@ impl Found {
             let [x0, y0, x1, y1] = arena.bounds;
             let (_, roomy) = halving(radius).find_map(with_gap).ok_or_else(|| {
                 let (width, height) = (tidy(x1 - x0), tidy(y1 - y0));
-                format!("a robot of radius {radius} fits nowhere on the free floor of this {width} x {height} arena; check its size, or name a --task with a smaller robot")
+                format!(
+                    "a robot of radius {radius} fits nowhere on the free floor of this {width} x {height} arena; \
+                 check its size, or name a --task with a smaller robot"
+                )
             })?;
             arena.starts = roomy.iter().take(CHOSEN_STARTS).map(|at| [at.x, at.y, 0.0]).collect();
             arena.heading_jitter = 180.0;

@@ -185,14 +185,16 @@ impl Imported {
         match self {
             Self::Arena { file, bounds, starts, steps, walls, imported, .. } => format!(
                 "{}{}\n\nBounds  {bounds:?}\nShapes  {walls} of wall\nStarts  {}\nSteps   {steps}\n{}\
-                 Wrote an arena to {file}. Next:\n  glassbot train {file}\n  glassbot eval CONTROLLER TASK --arena {file}\n",
+                 Wrote an arena to {file}. Next:\n  glassbot train {file}\n  \
+                 glassbot eval CONTROLLER TASK --arena {file}\n",
                 drawing::draw(&imported.arena),
                 drawing::LEGEND,
                 starts.iter().map(|start| format!("{start:?}")).collect::<Vec<_>>().join(" "),
                 remarks(&imported.skipped, &imported.notes),
             ),
             Self::Robot { file, imported, .. } => format!(
-                "{}{}Wrote a robot to {file}. Next:\n  glassbot train {file}\n  glassbot eval CONTROLLER TASK --set robot={file}\n",
+                "{}{}Wrote a robot to {file}. Next:\n  glassbot train {file}\n  \
+                 glassbot eval CONTROLLER TASK --set robot={file}\n",
                 responses(&imported.robot, &imported.models),
                 remarks(&imported.skipped, &imported.notes),
             ),

@@ -86,7 +86,11 @@ fn drawn(source: &Source, lines: &[Line], top: usize) -> Result<Maze> {
         return Err(source.error_on_line(line.0, "a maze begins with a line of posts and walls, such as o---o---o"));
     }
     if (bottom - top) % 2 == 1 || rows == 0 || columns == 0 {
-        return Err(source.error_on_line(lines[bottom].0, "lines of posts and of cells take turns, and posts come last; a line is missing, or the file has been cut short"));
+        return Err(source.error_on_line(
+            lines[bottom].0,
+            "lines of posts and of cells take turns, and posts come last; \
+         a line is missing, or the file has been cut short",
+        ));
     }
     if rows.max(columns) > MAX_CELLS {
         return Err(

@@ -62,7 +62,8 @@ pub fn robot(path: &Path, task: &Task) -> Result<Option<ImportedRobot>> {
     }
     let source = Source::read(path)?;
     let has_motors = |columns: &[String]| columns.iter().any(|column| rule_table::MOTORS.contains(&column.as_str()));
-    let wanted = "`left_motor` and `right_motor` for a rule table, or for a calibration `distance` and either `reading` or columns named after sensors";
+    let wanted = "`left_motor` and `right_motor` for a rule table, \
+     or for a calibration `distance` and either `reading` or columns named after sensors";
     let table =
         CsvTable::read(&source, |columns| has_motors(columns) || calibration::is_header(columns, &task.robot), wanted)?;
     (!has_motors(&table.columns)).then(|| calibration::read(&table, &task.robot)).transpose()

@@ -81,7 +81,11 @@ pub fn read(path: &Path, width: Option<f64>, invert: bool, radius: f64) -> Resul
     let refused = |message: String| Error::bad(path.display(), message);
     let picture = Picture::read(path)?;
     let width = width.ok_or_else(|| {
-        refused("a picture has no size of its own: give it in metres, as in --width 1.2, or import a ROS map by its .yaml file".into())
+        refused(
+            "a picture has no size of its own: give it in metres, as in --width 1.2, \
+         or import a ROS map by its .yaml file"
+                .into(),
+        )
     })?;
     // What shows through is floor.
     let floor = if invert { 0 } else { 255 };
