@@ -97,7 +97,7 @@ fn graphviz_draws_every_kind() {
         let nodes = drawn.lines().filter(|line| line.starts_with("node ")).count();
         match &saved.controller {
             glassbot::Controller::Machine(machine) => {
-                assert_eq!(nodes, machine.states.len() + machine.always.len().min(1));
+                assert_eq!(nodes, machine.states.len() + machine.always.len().min(1) + 1);
                 assert!(machine.rules().all(|(_, rule)| drawn.contains(&machine.rule_text(rule))), "{drawn}");
             }
             glassbot::Controller::Net(net) => assert!(nodes >= net.design.inputs.len() + net.blocks().len()),

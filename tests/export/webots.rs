@@ -40,6 +40,7 @@ fn a_maze_imports_back_as_it_was() {
     for name in ["maze-train", "maze-test"] {
         let [arena, back] = there_and_back(&Scratch::new(), name);
         assert_eq!((back.bounds, &back.walls, &back.starts[..]), (arena.bounds, &arena.walls, &arena.starts[..1]));
+        assert_eq!(back.zones, arena.zones);
     }
 }
 

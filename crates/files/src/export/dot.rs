@@ -5,7 +5,7 @@ use super::{banner, fill, names};
 use crate::SavedController;
 use askama::Template;
 use glassbot_controllers::net::Shape;
-use glassbot_controllers::{Controller, Machine, Net, QTable};
+use glassbot_controllers::{Controller, LevelledInput, Machine, Net, QTable};
 use std::collections::BTreeMap;
 
 /// Labels hold only checked names, numbers and our own words, so they need no escaping.
@@ -54,6 +54,7 @@ fn of_machine(machine: &Machine) -> Graph {
             arrows.entry((from, target.into())).or_default().push(format!("rule {number}"));
         }
     }
+    nodes.push(legend(&machine.inputs));
     let edges = arrows.into_iter().map(|((from, to), lines)| Edge { from, to, lines }).collect();
     Graph { nodes, edges, ..Graph::default() }
 }
@@ -103,5 +104,15 @@ fn of_q_table(table: &QTable) -> Graph {
     };
     let lines = table.weights().iter().enumerate().filter(|(state, _)| table.visits[*state] > 0).map(line).collect();
     let heading = table.inputs.iter().map(|input| &*input.name).collect::<Vec<_>>().join(", ");
-    Graph { nodes: vec![Node { heading, lines }], ..Graph::default() }
+    Graph { nodes: vec![Node { heading, lines }, legend(&table.inputs)], ..Graph::default() }
+}
+
+/// The reading at which each level begins.
+fn legend(inputs: &[LevelledInput]) -> Node {
+    let line = |input: &LevelledInput| {
+        let higher = (1..=input.top_level())
+            .map(|level| format!(", {} from {}", input.levels[usize::from(level)], input.begins_at(level) as f32));
+        format!("{}: {}{}", input.name, input.levels[0], higher.collect::<String>())
+    };
+    Node { heading: "levels".into(), lines: inputs.iter().map(line).collect() }
 }

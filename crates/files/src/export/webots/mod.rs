@@ -34,8 +34,8 @@ struct WorldFile<'a> {
     span: f64,
     sizes: Sizes,
     walls: Vec<Piece>,
-    /// Zones and patches.
-    paint: Vec<Piece>,
+    patches: Vec<Piece>,
+    zones: Vec<Piece>,
     lights: Vec<[f32; 2]>,
     robot: &'a Robot,
     place: [f64; 3],
@@ -66,6 +66,8 @@ struct Sizes {
     thickness: f64,
     /// Of the floor sensors, below the body.
     floor_sensor_height: f64,
+    /// The thickness of paint on the floor: too little to change a floor sensor's distance.
+    film: f64,
 }
 
 pub fn render(saved: &SavedController, name: &str) -> Result<Rendered> {
@@ -83,6 +85,7 @@ pub fn render(saved: &SavedController, name: &str) -> Result<Rendered> {
         wall_height: 2.5 * axle_height.max(robot.radius),
         thickness: robot.radius / 100.0,
         floor_sensor_height: robot.wheel_radius / 4.0,
+        film: robot.wheel_radius / 400.0,
     };
     let devices = &devices::of(robot, sizes);
     let has = |kind: SensorKind| devices.iter().any(|device| device.model.kind == kind);
@@ -102,8 +105,8 @@ pub fn render(saved: &SavedController, name: &str) -> Result<Rendered> {
         span: (x1 - x0).max(y1 - y0),
         sizes,
         walls: scenery::walls(arena, sizes),
-        // A floor sensor would see the zones.
-        paint: scenery::paint(arena, sizes, !has(SensorKind::Floor)),
+        patches: scenery::patches(arena, sizes),
+        zones: scenery::zones(arena, sizes, has(SensorKind::Floor)),
         lights: trace.lights.clone(),
         robot,
         place: [x, y, axle_height],

@@ -8,8 +8,6 @@ const WALL_COLOUR: [f64; 3] = [1.0, 0.85, 0.7];
 const ZONE_COLOUR: [f64; 3] = [0.7, 0.9, 0.7];
 
 pub struct Piece {
-    /// `import` knows a zone by this name.
-    pub name: &'static str,
     pub translation: String,
     /// Radians about the vertical.
     pub angle: String,
@@ -32,17 +30,18 @@ pub enum Form {
     },
 }
 
-/// Makes pieces that stand on the floor.
+/// Makes pieces of one height and colour.
 struct Maker {
-    name: &'static str,
+    base: f64,
     height: f64,
     colour: [f64; 3],
 }
 
 impl Maker {
     fn piece(&self, at: Point, axis: Point, form: Form) -> Piece {
-        let (translation, angle) = (numbers([at.x, at.y, self.height / 2.0]), number(axis.degrees().to_radians()));
-        Piece { name: self.name, translation, angle, colour: numbers(self.colour), form }
+        let (translation, angle) =
+            (numbers([at.x, at.y, self.base + self.height / 2.0]), number(axis.degrees().to_radians()));
+        Piece { translation, angle, colour: numbers(self.colour), form }
     }
 
     /// A box about the line between two points.
@@ -72,6 +71,10 @@ impl Maker {
         self.piece(Point::default(), Point::new(1.0, 0.0), Form::Sides { points, triangles })
     }
 
+    fn areas(&self, shape: &Shape) -> Vec<Piece> {
+        shape.areas().into_iter().flat_map(|area| self.area(area)).collect()
+    }
+
     fn area(&self, Area { centre, axis, half_size, rounding }: Area) -> Vec<Piece> {
         let ends = [centre - axis * half_size.x, centre + axis * half_size.x];
         let has_length = half_size.x > 0.0;
@@ -82,7 +85,7 @@ impl Maker {
 }
 
 pub fn walls(arena: &Arena, sizes: Sizes) -> Vec<Piece> {
-    let maker = Maker { name: "wall", height: sizes.wall_height, colour: WALL_COLOUR };
+    let maker = Maker { base: 0.0, height: sizes.wall_height, colour: WALL_COLOUR };
     let piece = |outline: &Outline| match *outline {
         // Only a polygon has a ring that is no rectangle.
         Outline::Ring(ref at) => maker.bar((at[0] + at[3]) * 0.5, (at[1] + at[2]) * 0.5, (at[3] - at[0]).length()),
@@ -97,12 +100,17 @@ pub fn walls(arena: &Arena, sizes: Sizes) -> Vec<Piece> {
 }
 
 /// Films on the floor. Each is a little thicker than the one before, so that it covers it.
-pub fn paint(arena: &Arena, sizes: Sizes, shows_zones: bool) -> Vec<Piece> {
-    let zones = arena.zones.iter().filter(|_| shows_zones).map(|zone| (zone, "zone", ZONE_COLOUR));
-    let shapes: Vec<_> = arena.patches.iter().map(|patch| (patch, "paint", [patch.shade; 3])).chain(zones).collect();
-    let pieces = |(index, &(shape, name, colour)): (usize, &(&Shape, &'static str, [f64; 3]))| {
-        let height = sizes.floor_sensor_height / 100.0 * (1.0 + index as f64 / shapes.len() as f64);
-        shape.areas().into_iter().flat_map(move |area| Maker { name, height, colour }.area(area))
+pub fn patches(arena: &Arena, sizes: Sizes) -> Vec<Piece> {
+    let pieces = |(index, patch): (usize, &Shape)| {
+        let height = sizes.film * (1.0 + index as f64 / arena.patches.len() as f64);
+        Maker { base: 0.0, height, colour: [patch.shade; 3] }.areas(patch)
     };
-    shapes.iter().enumerate().flat_map(pieces).collect()
+    arena.patches.iter().enumerate().flat_map(pieces).collect()
+}
+
+/// Films under the patches, or under the floor if a sensor could see them.
+pub fn zones(arena: &Arena, sizes: Sizes, are_hidden: bool) -> Vec<Piece> {
+    let maker =
+        Maker { base: if are_hidden { -sizes.film } else { 0.0 }, height: sizes.film / 2.0, colour: ZONE_COLOUR };
+    arena.zones.iter().flat_map(|zone| maker.areas(zone)).collect()
 }
