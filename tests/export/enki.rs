@@ -68,9 +68,19 @@ fn a_robot_that_never_turns_touches_a_wall() {
     assert_eq!(Enki::new(&saved).drive(false), Tally { solved: 0, touched: 100 });
 }
 
+/// It also prints the table in docs/exporting.md, for as many training seeds as `ENKI_SEEDS` says.
 #[test]
 #[ignore = "needs g++ and libenki-dev"]
 fn a_controller_trained_with_a_spread_solves_an_unseen_maze() {
-    let tally = Enki::new(&trained(1, &[])).drive(false);
-    assert!(tally.solved >= 90, "{tally:?}");
+    let seeds: u64 = std::env::var("ENKI_SEEDS").map_or(1, |count| count.parse().unwrap());
+    let mut solved = 0;
+    for seed in 1..=seeds {
+        let [with, without] = [vec![], vec!["robot.spread=".into()]].map(|settings| {
+            let enki = Enki::new(&trained(seed, &settings));
+            [enki.drive(false), enki.drive(true)]
+        });
+        println!("seed {seed}, on time and a step late: with the spread {with:?}, without {without:?}");
+        solved += with[0].solved as u64;
+    }
+    assert!(solved * 10 >= 9 * STARTS * seeds, "{solved} of {}", STARTS * seeds);
 }
