@@ -1,5 +1,7 @@
 //! Runs the real binary in a scratch folder.
 
+pub mod machines;
+
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

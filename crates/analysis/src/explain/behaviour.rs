@@ -7,7 +7,7 @@ use glassbot_simulation::{Trace, World};
 use serde::{Serialize, Serializer};
 
 /// A follower has the wall on its side for this share of its way, once it has found one.
-const FOLLOWING: f64 = 0.8;
+const FOLLOWING: f64 = 0.87;
 /// A circler turns the same way in this share of all stretches of a few steps.
 const CIRCLING: f64 = 0.85;
 const STRETCH: usize = 12;

@@ -129,9 +129,7 @@ impl Unit {
 /// With nothing in range, and then with something near and far for each input alone, and for all at once.
 fn responses(net: &Net, world: &World) -> Vec<Response> {
     let robot = &world.task.robot;
-    let inputs = robot.controller_inputs();
-    let models: Vec<_> =
-        inputs.iter().map(|input| robot.model_of(&robot.sensors[robot.sensors_of(input)[0]])).collect();
+    let models = super::machine::models_of_inputs(robot);
     let readings = |senses: &dyn Fn(usize) -> bool, share: f64| -> Vec<f32> {
         let reading = |input: usize| match senses(input) {
             true => models[input].reading_at(share * models[input].range()),

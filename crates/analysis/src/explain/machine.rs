@@ -5,11 +5,13 @@ use super::motion::{Course, meaning};
 use crate::simplify::cover::Coverer;
 use crate::simplify::regions::{Bounds, Region, regions_of};
 use glassbot_controllers::{LevelledInput, Machine, Rule};
-use glassbot_simulation::task::{Robot, SensorKind};
+use glassbot_simulation::task::{Robot, SensorKind, SensorModel};
 use serde::Serialize;
 
 /// Loops are listed if the rules tell no more constant inputs apart than this.
-pub(super) const MOST_CONSTANT_INPUTS: usize = 4096;
+const MOST_CONSTANT_INPUTS: usize = 4096;
+/// Nor may those inputs times the rules be more than this.
+const MOST_RULE_TESTS: usize = 1 << 22;
 /// Up to this many, each has its own entry. Past it, those with the same loop are merged into ranges.
 const LISTED_ONE_BY_ONE: usize = 9;
 
@@ -60,14 +62,29 @@ pub struct MachineReading {
     pub loops: Vec<ConstantInput>,
 }
 
+/// For each input, the model of its first sensor.
+pub(super) fn models_of_inputs(robot: &Robot) -> Vec<&SensorModel> {
+    robot.controller_inputs().iter().map(|input| robot.model_of(&robot.sensors[robot.sensors_of(input)[0]])).collect()
+}
+
+fn measures_distance(model: &SensorModel) -> bool {
+    matches!(model.kind, SensorKind::Distance | SensorKind::Light)
+}
+
+pub(super) fn levels_of_nothing(inputs: &[LevelledInput], robot: &Robot) -> Vec<String> {
+    let level = |(input, model): (&LevelledInput, &SensorModel)| {
+        let level = &input.levels[usize::from(input.level_of(model.reading_of_nothing() as f32))];
+        measures_distance(model).then(|| format!("{} is {level}", input.name))
+    };
+    inputs.iter().zip(models_of_inputs(robot)).filter_map(level).collect()
+}
+
 pub(super) fn thresholds(inputs: &[LevelledInput], robot: &Robot) -> Vec<Threshold> {
     let mut all = Vec::new();
-    for (input, source) in inputs.iter().zip(robot.controller_inputs()) {
-        let model = robot.model_of(&robot.sensors[robot.sensors_of(&source)[0]]);
-        let measures_distance = matches!(model.kind, SensorKind::Distance | SensorKind::Light);
+    for (input, model) in inputs.iter().zip(models_of_inputs(robot)) {
         all.extend((1..=input.top_level()).map(|level| {
             let (name, reading) = (input.levels[usize::from(level)].clone(), input.begins_at(level));
-            let distance = model.measured_for(reading).filter(|_| measures_distance);
+            let distance = model.measured_for(reading).filter(|_| measures_distance(model));
             Threshold { input: input.name.clone(), level: name, reading, distance }
         }));
     }
@@ -141,7 +158,7 @@ fn constant_inputs(machine: &Machine) -> Option<Vec<Rule>> {
             ranges.flat_map(|[low, high]| [low, high + 1]).chain([input.levels.len() as u16]).collect();
         edges.sort_unstable();
         edges.dedup();
-        if conditions.len() * (edges.len() - 1) > MOST_CONSTANT_INPUTS {
+        if conditions.len() * (edges.len() - 1) > MOST_CONSTANT_INPUTS.min(MOST_RULE_TESTS / machine.rule_count()) {
             return None;
         }
         let narrowed = |mut condition: Rule, edges: &[u16]| {

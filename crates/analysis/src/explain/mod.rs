@@ -6,6 +6,7 @@ mod learned;
 mod loops;
 mod machine;
 mod motion;
+pub(crate) mod sample;
 pub(crate) mod text;
 mod watch;
 
@@ -31,6 +32,8 @@ pub struct Explanation {
     pub rules: usize,
     pub inputs: Vec<String>,
     pub thresholds: Vec<Threshold>,
+    /// Such as "left is LOW": what each input that reads levels says when nothing is in range.
+    pub levels_of_nothing: Vec<String>,
     #[serde(flatten)]
     pub reading: Reading,
     /// What it did on the trials, if any were given.
@@ -53,12 +56,14 @@ pub fn explain(world: &World, controller: &Controller, trials: Option<&Trials>) 
         Controller::Net(net) => (Reading::Net(NetReading::new(net, world)), tabulate(world, net).map(|it| it.0)),
         Controller::QTable(table) => (Reading::QTable(TableReading::new(table)), Some(table.greedy())),
     };
+    let levelled = rules.as_ref().map_or(&[][..], |machine| &machine.inputs);
     Ok(Explanation {
         kind: controller.kind(),
         states: rules.as_ref().map_or(0, |machine| machine.states.len()),
         rules: rules.as_ref().map_or(0, Machine::rule_count),
         inputs: controller.input_names().into_iter().map(String::from).collect(),
-        thresholds: rules.as_ref().map_or(Vec::new(), |machine| machine::thresholds(&machine.inputs, robot)),
+        thresholds: machine::thresholds(levelled, robot),
+        levels_of_nothing: machine::levels_of_nothing(levelled, robot),
         reading,
         watched: trials.map(|trials| Watched::new(world, controller, rules.as_ref(), trials)).transpose()?,
     })

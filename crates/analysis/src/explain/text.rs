@@ -1,6 +1,5 @@
 //! An explanation, for a person to read in a screen or so.
 
-use super::machine::MOST_CONSTANT_INPUTS;
 use super::*;
 use std::fmt::{self, Formatter};
 
@@ -17,7 +16,7 @@ pub(crate) fn counted(count: usize, thing: &str) -> String {
 pub fn percent(share: f64) -> String {
     match 100.0 * share {
         percent if percent > 0.0 && percent < 0.05 => "<0.1%".into(),
-        percent if percent < 100.0 && percent >= 99.95 => ">99.9%".into(),
+        percent if (99.95..100.0).contains(&percent) => ">99.9%".into(),
         percent => format!("{percent:.1}%"),
     }
 }
@@ -111,9 +110,7 @@ fn write_machine(out: &mut Formatter, reading: &MachineReading) -> fmt::Result {
     writeln!(out, "A machine of {states} and {count}. The first rule that holds wins.")?;
     // In a plain rule table, the loop for a constant input is just the rule that holds.
     let is_table = machine.states.len() == 1 && machine.rules().all(|(_, rule)| rule.after == 0);
-    write_rules(out, machine, |index| {
-        is_table.then(|| format!("if it lasts, {}", rules[index].course)).into_iter().collect()
-    })?;
+    write_rules(out, machine, |index| is_table.then(|| format!("({})", rules[index].course)).into_iter().collect())?;
     match never_reached.as_deref() {
         None => writeln!(out, "The rules overlap in too many ways to tell which states can be reached.")?,
         Some([]) if machine.states.len() > 1 => writeln!(out, "Every state can be reached.")?,
@@ -127,7 +124,7 @@ fn write_machine(out: &mut Formatter, reading: &MachineReading) -> fmt::Result {
         return Ok(());
     }
     if loops.is_empty() {
-        return writeln!(out, "\nLoops are not listed: the rules tell over {MOST_CONSTANT_INPUTS} inputs apart.");
+        return writeln!(out, "\nLoops are not listed: the rules tell too many different inputs apart.");
     }
     writeln!(out, "\nThe loop that it settles in while its input stays the same (the first line that holds):")?;
     let row = |ConstantInput { when, states, settled }: &ConstantInput| {
@@ -192,7 +189,11 @@ impl Explanation {
         };
         let gap = (situations - never_visited > highest.len() + lowest.len()).then(|| vec!["...".to_string()]);
         let rows = highest.iter().map(row).chain(gap).chain(lowest.iter().map(row));
-        write_table(out, &self.headings(&["value", "visits", "wheels", ""]), rows)
+        write_table(out, &self.headings(&["value", "visits", "wheels", ""]), rows)?;
+        if highest.iter().chain(lowest).any(|it| it.value == 0.0) {
+            writeln!(out, "Learning starts from 0, so a best action of that value was most likely never tried.")?;
+        }
+        Ok(())
     }
 
     fn write_thresholds(&self, out: &mut Formatter) -> fmt::Result {
@@ -217,7 +218,11 @@ impl Explanation {
             let label = move |line: usize| if line == 0 { names.clone() } else { String::new() };
             levels.chunks(3).enumerate().map(move |(line, levels)| [&[label(line)], levels].concat())
         });
-        write_some(out, &[], rows.collect::<Vec<_>>().into_iter(), MOST_RULES)
+        write_some(out, &[], rows.collect::<Vec<_>>().into_iter(), MOST_RULES)?;
+        if self.levels_of_nothing.is_empty() {
+            return Ok(());
+        }
+        writeln!(out, "With nothing in range, {}.", some_of(&self.levels_of_nothing))
     }
 
     fn write_watched(&self, out: &mut Formatter, watched: &Watched) -> fmt::Result {

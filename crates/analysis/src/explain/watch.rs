@@ -1,14 +1,14 @@
 //! What a controller is seen to do on a task.
 
+use super::sample::some_traces;
 use super::{Behaviour, RuleReading, meaning, rule_firings};
-use crate::simplify::distil::some_traces;
 use glassbot_controllers::{Controller, Machine};
-use glassbot_simulation::{Invalid, Pairing, Trials, World};
+use glassbot_simulation::{Invalid, Trials, World};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
 /// It watches as many trials as could take this many steps.
-const STEPS: u64 = 160_000;
+const STEPS: u32 = 160_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Watched {
@@ -48,9 +48,7 @@ impl Watched {
         rules: Option<&Machine>,
         trials: &Trials,
     ) -> Result<Self, Invalid> {
-        let mut traces = some_traces(world, controller, trials, 0, STEPS)?;
-        let distinct = Pairing { world, crew: &*controller.crew(), trials }.distinct_trials();
-        traces.truncate(distinct.map_or(usize::MAX, |count| count as usize));
+        let traces = some_traces(world, controller, trials, 0, STEPS)?;
         let steps = || traces.iter().flat_map(|trace| &trace.steps);
         let behaviours = shares(traces.iter().map(|trace| Behaviour::of(world, trace)));
         let mut watched = Self {

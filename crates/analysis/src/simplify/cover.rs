@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 
 /// Each rule is chosen from as many seeds as make about this many pairs with the open regions.
 const PAIRS_PER_RULE: usize = 30_000;
+const AXES_PER_ROUND: usize = 4;
 /// About two seconds of comparing bounds.
 const EFFORT: usize = 1_000_000_000;
 
@@ -94,8 +95,27 @@ impl Coverer {
         Some((bounds, value))
     }
 
-    /// Stretches each rule as far as it goes, and drops those whose work the later ones would do.
-    fn tightened<T: Copy + PartialEq>(&mut self, regions: &[Region<T>], list: Vec<Region<T>>) -> Vec<Region<T>> {
+    /// Reshapes the rules along one axis after another, until a whole round frees none.
+    fn tightened<T: Copy + PartialEq>(&mut self, regions: &[Region<T>], mut list: Vec<Region<T>>) -> Vec<Region<T>> {
+        loop {
+            let before = list.len();
+            for axis in (0..self.everything.0.len() - 1).rev().take(AXES_PER_ROUND) {
+                list = self.reshaped(regions, list, axis);
+            }
+            if list.len() == before {
+                return list;
+            }
+        }
+    }
+
+    /// Drops each rule whose work the later ones would do. Shrinks the others to the work that is theirs alone,
+    /// and stretches them again, along `axis` first, so that they may take over that of later ones.
+    fn reshaped<T: Copy + PartialEq>(
+        &mut self,
+        regions: &[Region<T>],
+        list: Vec<Region<T>>,
+        axis: usize,
+    ) -> Vec<Region<T>> {
         let (mut open, mut kept) = (regions.to_vec(), Vec::new());
         for (place, rule) in list.iter().enumerate() {
             if !self.spend(open.len() * (self.everything.0.len() + 3)) {
@@ -103,8 +123,9 @@ impl Coverer {
                 break;
             }
             let own = cut_out(&mut open.iter().filter(|it| it.0.meets(&rule.0)).cloned().collect(), &rule.0);
-            if !self.gives(&list[place + 1..], own) {
-                let wider = self.widened(rule, 0, &open).expect("the list was right");
+            let needed = own.into_iter().filter(|region| !self.gives(&list[place + 1..], region));
+            if let Some(core) = needed.map(|region| region.0).reduce(Bounds::around_both) {
+                let wider = self.widened(&(core, rule.1), axis, &open).expect("the list was right");
                 cut_out(&mut open, &wider.0);
                 kept.push(wider);
             }
@@ -112,9 +133,11 @@ impl Coverer {
         kept
     }
 
-    /// Whether a list is sure to give each region its value.
-    fn gives<T: Copy + PartialEq>(&mut self, list: &[Region<T>], mut open: Vec<Region<T>>) -> bool {
-        for (bounds, value) in list {
+    /// Whether a list is sure to give a region its value.
+    fn gives<T: Copy + PartialEq>(&mut self, list: &[Region<T>], region: &Region<T>) -> bool {
+        let mut open = vec![region.clone()];
+        self.spend(list.len());
+        for (bounds, value) in list.iter().filter(|rule| rule.0.meets(&region.0)) {
             if open.is_empty() || !self.spend(open.len()) {
                 break;
             }

@@ -4,14 +4,15 @@
 //! the students drive, and asks the teacher what it would have done (DAgger).
 
 use super::fit::{Cell, RuleList};
-use glassbot_controllers::{Controller, LevelledInput, Machine, Rule, State, respond};
+use crate::explain::sample::{MOST_TRACES, answers_along, some_traces};
+use glassbot_controllers::{Controller, LevelledInput, Machine, Rule, State};
 use glassbot_simulation::task::{Input, Robot};
-use glassbot_simulation::{Invalid, Pairing, Trace, Trials, World, trace_steps};
+use glassbot_simulation::{Invalid, Trace, Trials, World};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 const ROUNDS: u64 = 4;
-const STEPS_PER_ROUND: u64 = 40_000;
+const STEPS_PER_ROUND: u32 = 40_000;
 /// How many different commands a student chooses from, and how many of the teacher's they are picked from.
 const ACTIONS: usize = 16;
 const ACTION_CANDIDATES: usize = 256;
@@ -31,26 +32,6 @@ pub struct School<'a> {
 
 /// For each state and combination of levels, the number of examples and the cost of each action.
 type Examples = Vec<BTreeMap<Vec<u8>, (u32, Vec<f64>)>>;
-
-/// Trials from `first` on, about `steps` in all, and at least one.
-pub fn some_traces(
-    world: &World,
-    driver: &Controller,
-    trials: &Trials,
-    first: u64,
-    steps: u64,
-) -> Result<Vec<Trace>, Invalid> {
-    let longest = super::longest_trial(world);
-    let pairing = Pairing { world, crew: &*driver.crew(), trials };
-    // One trial alone can be longer than memory holds.
-    trace_steps(pairing, first..first + steps.div_ceil(longest).min(500), 0..steps.try_into().unwrap_or(u32::MAX))
-}
-
-/// What the teacher would command at each step of another's trials, had it sensed the same until then.
-pub fn answers_along(world: &World, teacher: &Controller, traces: &[Trace]) -> Vec<Vec<[f32; 2]>> {
-    let history = |trace: &Trace| trace.steps.iter().map(|step| step.inputs.clone()).collect();
-    respond(world, teacher, &traces.iter().map(history).collect::<Vec<_>>())
-}
 
 impl<'a> School<'a> {
     /// Students read `levels`, or with none, levels that split what the teacher meets.
@@ -79,7 +60,7 @@ impl<'a> School<'a> {
             for student in [&fitted[fitted.len() / 2], &fitted[fitted.len() - 1]].into_iter().filter(|_| round < ROUNDS)
             {
                 let student = Controller::Machine(student.clone());
-                let traces = some_traces(self.world, &student, self.trials, round * 500, STEPS_PER_ROUND / 2)?;
+                let traces = some_traces(self.world, &student, self.trials, round * MOST_TRACES, STEPS_PER_ROUND / 2)?;
                 self.add_examples(&mut examples, &traces);
             }
             students.extend(fitted);

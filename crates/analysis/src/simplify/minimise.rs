@@ -93,8 +93,11 @@ fn shrink_once(machine: &Machine, coverer: &mut Coverer) -> Option<Machine> {
 /// The table of each state that can be reached.
 fn tables_of(machine: &Machine) -> Option<Vec<Table>> {
     let rules: Vec<&Rule> = machine.rules().map(|(_, rule)| rule).collect();
+    let regions = regions_of(machine)?;
+    let all_are_timed =
+        regions.iter().flatten().any(|&(_, number)| number < machine.always.len() && rules[number].after > 0);
     let table = |(regions, state): (Vec<Region<usize>>, u8)| {
-        let is_timed = regions.iter().any(|(bounds, _)| bounds.timer()[0] > 0);
+        let is_timed = all_are_timed || regions.iter().any(|(bounds, _)| bounds.timer()[0] > 0);
         let mut table = Table { state, is_timed, regions: Vec::new(), rules: Vec::new() };
         let action = |rule: &Rule| table.spelled_out((rule.speeds, rule.go_to));
         let own = machine.always.iter().chain(&machine.states[usize::from(state)].rules);
@@ -107,7 +110,7 @@ fn tables_of(machine: &Machine) -> Option<Vec<Table>> {
         }
         table
     };
-    Some(regions_of(machine)?.into_iter().zip(0..=u8::MAX).filter(|(it, _)| !it.is_empty()).map(table).collect())
+    Some(regions.into_iter().zip(0..=u8::MAX).filter(|(it, _)| !it.is_empty()).map(table).collect())
 }
 
 /// For each state, the number of its class of states that no input sequence tells apart (Moore's refinement).

@@ -4,7 +4,7 @@
 //! `search` has students `distil`led or `prune`d from the controller, and `tune`s them toward a `goal`.
 
 pub(crate) mod cover;
-pub(crate) mod distil;
+mod distil;
 mod fit;
 mod goal;
 mod minimise;
@@ -18,6 +18,8 @@ mod tune;
 pub use minimise::minimise;
 pub use tabulate::{exact_machine, tabulate};
 
+use crate::explain::sample::{answers_along, some_traces};
+use crate::explain::{Behaviour, Watched};
 use glassbot_controllers::{Controller, Machine, summarise};
 use glassbot_simulation::invalid::within;
 use glassbot_simulation::{Invalid, Summary, Trials, World};
@@ -48,8 +50,13 @@ pub struct Simplified {
     pub rules: usize,
     /// Whether it gives the original's commands on every input sequence.
     pub exact: bool,
+    /// Whether the original's rules overlap in too many ways to be merged.
+    pub too_intricate: bool,
     /// The share of its own steps in which both wheels are within a tenth of top speed of the original's commands.
     pub agreement: f64,
+    /// What each is seen to be. Tuning keeps the measures of the task, and may reach them in another way.
+    pub original_behaviour: Behaviour,
+    pub behaviour: Behaviour,
     pub original: Scored,
     pub simplified: Scored,
     /// For a Q-table, the rule table that always takes the best action.
@@ -92,7 +99,9 @@ pub fn simplify<E: From<Invalid>>(
         Controller::Net(net) => tabulate(world, net).map_or((None, false), |(table, is_same)| (Some(table), is_same)),
         Controller::QTable(table) => (Some(table.greedy()), false),
     };
-    let as_rules = as_rules.map(|machine| minimise(&machine).unwrap_or(machine));
+    let minimised = as_rules.as_ref().map(minimise);
+    let too_intricate = minimised == Some(None);
+    let as_rules = minimised.flatten().or(as_rules);
     let fits = |machine: &&Machine| {
         options.max_rules.is_none_or(|most| machine.rule_count() <= most)
             && options.max_states.is_none_or(|most| machine.states.len() <= most)
@@ -110,11 +119,15 @@ pub fn simplify<E: From<Invalid>>(
     let (machine, simplified) = (machines[chosen].clone(), curve[chosen].clone());
     curve.sort_by_key(|point| point.rules);
     let greedy = as_rules.as_ref().filter(|_| matches!(controller, Controller::QTable(_)));
+    let behaviour = |controller: &Controller| Watched::new(world, controller, None, &trials).map(|it| it.behaviour);
     Ok(Simplified {
         states: machine.states.len(),
         rules: machine.rule_count(),
         exact: exact.is_some(),
+        too_intricate,
         agreement: agreement(world, controller, &machine, &trials)?,
+        original_behaviour: behaviour(controller)?,
+        behaviour: behaviour(&Controller::Machine(machine.clone()))?,
         original: score(controller)?,
         simplified,
         greedy: greedy.map(score_machine).transpose()?,
@@ -125,16 +138,12 @@ pub fn simplify<E: From<Invalid>>(
 }
 
 fn agreement(world: &World, teacher: &Controller, student: &Machine, trials: &Trials) -> Result<f64, Invalid> {
-    let traces = distil::some_traces(world, &Controller::Machine(student.clone()), trials, 0, 50_000)?;
+    let traces = some_traces(world, &Controller::Machine(student.clone()), trials, 0, 50_000)?;
     let (limit, margin) =
         (world.task.robot.max_command as f32, glassbot_training::plan::top_speed(&world.task.robot) / 10.0);
     let is_near = |own: f32, wanted: f32| f64::from(own - wanted.clamp(-limit, limit)).abs() <= margin;
-    let answers = distil::answers_along(world, teacher, &traces).concat();
+    let answers = answers_along(world, teacher, &traces).concat();
     let steps = traces.iter().flat_map(|trace| &trace.steps).zip(&answers);
     let agreed = steps.filter(|(step, answer)| (0..2).all(|wheel| is_near(step.commands[wheel], answer[wheel])));
     Ok(agreed.count() as f64 / answers.len() as f64)
-}
-
-fn longest_trial(world: &World) -> u64 {
-    world.scenes.iter().map(|scene| u64::from(scene.arena.steps)).max().unwrap_or(1)
 }

@@ -37,6 +37,10 @@ impl Bounds {
         self.0.last_mut().expect("a box has a timer")
     }
 
+    pub fn around_both(self, other: Self) -> Self {
+        Self(self.0.iter().zip(other.0).map(|(a, b)| [a[0].min(b[0]), a[1].max(b[1])]).collect())
+    }
+
     pub fn meets(&self, other: &Self) -> bool {
         self.0.iter().zip(&other.0).all(|(a, b)| a[0] <= b[1] && b[0] <= a[1])
     }

@@ -1,9 +1,10 @@
 //! The lossy way to a small machine: distil, tune by driving, and choose a size.
 
-use super::distil::{School, some_traces};
+use super::distil::School;
 use super::goal::{Goal, keeps_all, mean, merit};
 use super::tune::Tuner;
-use super::{Options, longest_trial, prune};
+use super::{Options, prune};
+use crate::explain::sample::{longest_trial, some_traces};
 use glassbot_controllers::net::Shape;
 use glassbot_controllers::{Controller, LevelledInput, Machine};
 use glassbot_simulation::{Invalid, Random, Trials, World};

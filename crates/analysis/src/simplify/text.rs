@@ -17,6 +17,16 @@ impl fmt::Display for Simplified {
             )?,
         }
         write_rules(out, &self.machine, |_| Vec::new())?;
+        if self.exact && self.too_intricate {
+            writeln!(
+                out,
+                "\nIt is unchanged: its rules overlap in too many ways to merge. A limit on rules would shrink it."
+            )?;
+        }
+        if self.behaviour != self.original_behaviour {
+            let (before, after) = (self.original_behaviour.name(), self.behaviour.name());
+            writeln!(out, "\nIt does the task in another way. Its behaviour was: {before}. It is now: {after}.")?;
+        }
 
         let test = &self.original.test;
         match test.is_sample {
