@@ -3,6 +3,7 @@
 use crate::common::machines::{random_machine, run_side_by_side, written};
 use crate::common::{Scratch, data};
 use glassbot::analysis::simplify::{exact_machine, minimise};
+use glassbot::analysis::statistics::median;
 use glassbot::controllers::{LevelledInput, Machine, Rule, evaluate, respond};
 use glassbot::simulation::Random;
 use glassbot::{Controller, LoadedExperiment};
@@ -167,7 +168,10 @@ fn a_machine_within_the_limits_stays_exact() {
         "--set",
         "test.trials=100",
     ]);
-    assert_eq!((&result["exact"], number(&result["rules"]), number(&result["agreement"])), (&true.into(), 2.0, 1.0));
+    assert_eq!(
+        (&result["exact"], number(&result["rules"]), number(&result["simplified"]["agreement"])),
+        (&true.into(), 2.0, 1.0)
+    );
     assert_eq!(result["simplified"]["score"], result["original"]["score"]);
     assert!(
         scratch
@@ -201,4 +205,33 @@ fn bad_requests_are_refused_and_the_original_is_never_overwritten() {
     scratch.refuses(&["simplify", "timid.toml", "maze-rbf", "--out", "./timid.toml"], &["also an input"]);
     scratch.refuses(&["simplify", "timid.toml", "maze-rbf", "--out", "a.toml", "--max-rules", "0"], &["--max-rules"]);
     scratch.refuses(&["simplify", "timid.toml", "light-net", "--out", "a.toml"], &["does not fit"]);
+}
+
+/// The figures of docs/reading.md, which `--nocapture` prints.
+#[test]
+#[ignore = "needs two or three minutes of CPU"]
+fn a_few_rules_keep_what_ten_champions_of_each_paper_can_do() {
+    let cases = [
+        ("maze-rbf", &["--max-rules", "8"][..], &["/success_rate", "/parts/mean_T"][..]),
+        ("light-net", &["--max-states", "6", "--max-rules", "24"], &["/success_rate"]),
+    ];
+    for (task, limits, measures) in cases {
+        let simplify_champion = |seed: u32| {
+            let scratch = Scratch::new();
+            scratch.json(&["train", task, "--seed", &seed.to_string(), "--out", "run"]);
+            scratch.json(&[&["simplify", "run/controller.toml", task, "--out", "small.toml"], limits].concat())
+        };
+        let results: Vec<Value> = (1..=10).map(simplify_champion).collect();
+        let of =
+            |side: &str, key: &str| results.iter().map(|it| number(it[side].pointer(key).unwrap())).collect::<Vec<_>>();
+        for key in ["/states", "/rules", "/agreement"] {
+            println!("{task}{key}: median {:.3} of {:.3?}", median(&of("simplified", key)), of("simplified", key));
+        }
+        for key in measures {
+            let kept: Vec<f64> =
+                of("simplified", key).iter().zip(of("original", key)).map(|(new, old)| new / old).collect();
+            println!("{task}{key}: kept a median {:.3} of {kept:.3?}, from {:.3?}", median(&kept), of("original", key));
+            assert!(median(&kept) >= 0.95);
+        }
+    }
 }

@@ -2,14 +2,14 @@
 //!
 //! The shortest list is NP-hard to find, so this is greedy. It is always right, and seldom far off.
 
-use super::regions::{Bounds, Region, cut_out};
+use super::regions::{Bounds, Region, cut_out, joined};
 use std::cmp::Reverse;
 
 /// Each rule is chosen from as many seeds as make about this many pairs with the open regions.
 const PAIRS_PER_RULE: usize = 30_000;
 const AXES_PER_ROUND: usize = 4;
-/// About two seconds of comparing bounds.
-const EFFORT: usize = 1_000_000_000;
+/// A few seconds of comparing bounds.
+const EFFORT: usize = 3_000_000_000;
 
 pub struct Coverer {
     everything: Bounds,
@@ -31,13 +31,15 @@ impl Coverer {
     /// A list that gives each region its value and ends in a rule that always holds. Outside the
     /// regions it may do anything. It is no longer than `known`, a list that is right already.
     pub fn shortest<T: Copy + PartialEq>(&mut self, regions: &[Region<T>], known: Vec<Region<T>>) -> Vec<Region<T>> {
-        let mut best = self.tightened(regions, known);
+        let regions = &joined(regions.to_vec())[..];
+        // A full table is slow to tighten, and no better a beginning than its regions.
+        let mut best = if known.len() > 100 + 2 * regions.len() { known } else { self.tightened(regions, known) };
         // Boxes come first that settle most. That can waste the last rule, which settles any shape for free.
         let count = |value: T| regions.iter().filter(|region| region.1 == value).count();
         let commonest =
             regions.iter().step_by(regions.len() / 64 + 1).map(|region| region.1).max_by_key(|&it| count(it));
         for saved_for_last in [None, commonest] {
-            if best.len() > 2 && self.effort_left > 0 {
+            if best.len() > 2 {
                 let grown = self.grown(regions, saved_for_last);
                 best = std::cmp::min_by_key(best, self.tightened(regions, grown), Vec::len);
             }

@@ -27,7 +27,7 @@ pub struct School<'a> {
     speed_unit: f32,
     /// The teacher's typical speeds. However many are taken from the front, they stand for it well.
     actions: Vec<[i16; 2]>,
-    teachers_traces: Vec<Trace>,
+    pub teachers_traces: Vec<Trace>,
 }
 
 /// For each state and combination of levels, the number of examples and the cost of each action.

@@ -1,15 +1,18 @@
-//! What a smaller machine must keep of its teacher: the score, the success rate, and each part of the score.
+//! What a smaller machine must keep of its teacher: the score, the success rate, the share of trials
+//! that no crash ends, and each part of the score.
 //!
 //! The score alone is not enough. Tuning would trade one of its parts for another, and give a different robot.
 
 use glassbot_controllers::{Controller, evaluate};
+use glassbot_simulation::task::Contact;
 use glassbot_simulation::{Invalid, Trials, World};
 use std::ops::Range;
 
-/// Doing better than the teacher in one measure makes up for this much of doing worse in another.
-const WORTH_OF_SURPLUS: f64 = 0.1;
+/// Doing better than the teacher is worth this share of doing as much worse, and only up to a margin of safety.
+const WORTH_OF_SURPLUS: f64 = 0.3;
+const MARGIN: f64 = 0.02;
 /// A measure counts as kept if it falls by no more than this share.
-const TOLERANCE: f64 = 0.01;
+const TOLERANCE: f64 = 0.03;
 
 /// A value for each measure. As gains, 0 is the teacher's mean and -0.1 is a tenth worse.
 pub type Gains = Vec<f64>;
@@ -29,7 +32,7 @@ impl<'a> Goal<'a> {
     /// Measures the teacher on the first `count` trials.
     pub fn new(world: &'a World, trials: Trials, teacher: &Controller, count: u64) -> Result<Self, Invalid> {
         let parts = parts_of_score(world, &trials, teacher)?;
-        let marks = vec![(0.0, 1.0); parts.len() + 2];
+        let marks = vec![(0.0, 1.0); parts.len() + 3];
         let mut goal = Self { world, trials, parts, marks, steps: 0 };
         goal.mark(teacher, 0..count)?;
         Ok(goal)
@@ -57,7 +60,9 @@ impl<'a> Goal<'a> {
         let gains = |index: usize| {
             let outcome = &outcomes.trials[index];
             let parts = self.parts.iter().map(|&(part, sign)| sign * f64::from(outcomes.parts_of(index)[part]));
-            let values = [f64::from(outcome.score), f64::from(u8::from(outcome.success))].into_iter().chain(parts);
+            let survived = !(outcome.crashed && self.world.task.trial.contact == Contact::End);
+            let values =
+                [f64::from(outcome.score), f64::from(outcome.success), f64::from(survived)].into_iter().chain(parts);
             values.zip(&self.marks).map(|(value, (mean, size))| (value - mean) / size).collect()
         };
         Ok((0..controllers.len()).map(|member| (member * count..(member + 1) * count).map(gains).collect()).collect())
@@ -70,7 +75,7 @@ pub fn mean(rows: &[Gains]) -> Gains {
 
 /// One number to rank machines by. The teacher's is 0.
 pub fn merit(gains: &[f64]) -> f64 {
-    gains.iter().map(|&gain| gain.min(gain * WORTH_OF_SURPLUS)).sum()
+    gains.iter().map(|&gain| gain.min(gain.min(MARGIN) * WORTH_OF_SURPLUS)).sum()
 }
 
 pub fn keeps_all(gains: &[f64]) -> bool {

@@ -7,6 +7,7 @@ pub(crate) mod cover;
 mod distil;
 mod fit;
 mod goal;
+mod likeness;
 mod minimise;
 mod prune;
 pub(crate) mod regions;
@@ -18,11 +19,10 @@ mod tune;
 pub use minimise::minimise;
 pub use tabulate::{exact_machine, tabulate};
 
-use crate::explain::sample::{answers_along, some_traces};
 use crate::explain::{Behaviour, Watched};
 use glassbot_controllers::{Controller, Machine, summarise};
 use glassbot_simulation::invalid::within;
-use glassbot_simulation::{Invalid, Summary, Trials, World};
+use glassbot_simulation::{Invalid, Summary, World};
 use serde::Serialize;
 
 /// Each figure comes from the task's test, but from no more trials than this.
@@ -52,8 +52,7 @@ pub struct Simplified {
     pub exact: bool,
     /// Whether the original's rules overlap in too many ways to be merged.
     pub too_intricate: bool,
-    /// The share of its own steps in which both wheels are within a tenth of top speed of the original's commands.
-    pub agreement: f64,
+
     /// What each is seen to be. Tuning keeps the measures of the task, and may reach them in another way.
     pub original_behaviour: Behaviour,
     pub behaviour: Behaviour,
@@ -72,6 +71,8 @@ pub struct Simplified {
 pub struct Scored {
     pub states: Option<usize>,
     pub rules: Option<usize>,
+    /// The share of its own steps in which both wheels are within a tenth of top speed of the original's commands.
+    pub agreement: Option<f64>,
     #[serde(flatten)]
     pub test: Summary,
 }
@@ -87,12 +88,20 @@ pub fn simplify<E: From<Invalid>>(
     within("max_states", options.max_states.unwrap_or(1), 1..=Machine::MAX_STATES)?;
     within("steps", options.steps.unwrap_or(1), 1..=Options::MAX_STEPS)?;
     let trials = world.test_trials(options.seed);
-    let score = |controller: &Controller| -> Result<Scored, Invalid> {
-        let machine = if let Controller::Machine(machine) = controller { Some(machine) } else { None };
-        let test = summarise(world, controller, &trials, world.task.test.trials.min(MOST_TEST_TRIALS))?;
-        Ok(Scored { states: machine.map(|it| it.states.len()), rules: machine.map(Machine::rule_count), test })
+    let score = |driver: &Controller, agreement: Option<f64>| -> Result<Scored, Invalid> {
+        let machine = if let Controller::Machine(machine) = driver { Some(machine) } else { None };
+        let test = summarise(world, driver, &trials, world.task.test.trials.min(MOST_TEST_TRIALS))?;
+        Ok(Scored {
+            states: machine.map(|it| it.states.len()),
+            rules: machine.map(Machine::rule_count),
+            agreement,
+            test,
+        })
     };
-    let score_machine = |machine: &Machine| score(&Controller::Machine(machine.clone()));
+    let score_machine = |machine: &Machine| {
+        let student = Controller::Machine(machine.clone());
+        score(&student, Some(likeness::agreement(world, controller, &student, &trials)?))
+    };
 
     let (as_rules, is_same) = match controller {
         Controller::Machine(machine) => (Some(machine.clone()), true),
@@ -125,25 +134,14 @@ pub fn simplify<E: From<Invalid>>(
         rules: machine.rule_count(),
         exact: exact.is_some(),
         too_intricate,
-        agreement: agreement(world, controller, &machine, &trials)?,
+
         original_behaviour: behaviour(controller)?,
         behaviour: behaviour(&Controller::Machine(machine.clone()))?,
-        original: score(controller)?,
+        original: score(controller, None)?,
         simplified,
         greedy: greedy.map(score_machine).transpose()?,
         curve,
         tuning_steps,
         machine,
     })
-}
-
-fn agreement(world: &World, teacher: &Controller, student: &Machine, trials: &Trials) -> Result<f64, Invalid> {
-    let traces = some_traces(world, &Controller::Machine(student.clone()), trials, 0, 50_000)?;
-    let (limit, margin) =
-        (world.task.robot.max_command as f32, glassbot_training::plan::top_speed(&world.task.robot) / 10.0);
-    let is_near = |own: f32, wanted: f32| f64::from(own - wanted.clamp(-limit, limit)).abs() <= margin;
-    let answers = answers_along(world, teacher, &traces).concat();
-    let steps = traces.iter().flat_map(|trace| &trace.steps).zip(&answers);
-    let agreed = steps.filter(|(step, answer)| (0..2).all(|wheel| is_near(step.commands[wheel], answer[wheel])));
-    Ok(agreed.count() as f64 / answers.len() as f64)
 }

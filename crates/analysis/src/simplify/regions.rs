@@ -68,6 +68,20 @@ pub fn cut_out<T: Copy>(regions: &mut Vec<Region<T>>, cutter: &Bounds) -> Vec<Re
     inside
 }
 
+/// Joins neighbours that have the same value, along each axis in turn.
+pub fn joined<T: PartialEq>(mut regions: Vec<Region<T>>) -> Vec<Region<T>> {
+    for axis in (0..regions.first().map_or(0, |region| region.0.0.len())).rev() {
+        let across = |a: &Bounds, b: &Bounds| (&a.0[..axis], &a.0[axis + 1..]).cmp(&(&b.0[..axis], &b.0[axis + 1..]));
+        regions.sort_by(|(a, _), (b, _)| across(a, b).then(a.0[axis].cmp(&b.0[axis])));
+        regions.dedup_by(|(next, value), (kept, own)| {
+            let joins = value == own && across(kept, next).is_eq() && kept.0[axis][1] + 1 == next.0[axis][0];
+            kept.0[axis][1] = if joins { next.0[axis][1] } else { kept.0[axis][1] };
+            joins
+        });
+    }
+    regions
+}
+
 /// For each state, where each rule fires, by the rule's number. What no input sequence leads to is left out,
 /// so a state that is never reached has no regions. `None` if the machine is past the limits.
 pub fn regions_of(machine: &Machine) -> Option<Vec<Vec<Region<usize>>>> {

@@ -2,9 +2,10 @@
 
 use super::distil::School;
 use super::goal::{Goal, keeps_all, mean, merit};
+use super::likeness::Lessons;
 use super::tune::Tuner;
 use super::{Options, prune};
-use crate::explain::sample::{longest_trial, some_traces};
+use crate::explain::sample::longest_trial;
 use glassbot_controllers::net::Shape;
 use glassbot_controllers::{Controller, LevelledInput, Machine};
 use glassbot_simulation::{Invalid, Random, Trials, World};
@@ -53,17 +54,18 @@ pub fn search<E: From<Invalid>>(
     let plan =
         plan_for(teacher, options, levels.as_deref(), levels.is_some() && levels == LevelledInput::all_of(robot).ok());
     let goal = Goal::new(world, trials.clone(), teacher, for_teacher(pool))?;
-    let mut tuner = Tuner::new(goal, MachineSpecies::new(&plan, robot)?, pool, Random::new(options.seed, TUNER_STREAM));
     let school = School::new(world, teacher, &trials, levels)?;
+    let (lessons, species) = (Lessons::new(world, &school.teachers_traces), MachineSpecies::new(&plan, robot)?);
+    let mut tuner = Tuner::new(goal, lessons, species, pool, Random::new(options.seed, TUNER_STREAM));
     let mut students = Vec::new();
     for states in (1..=plan.max_states).filter(|&states| states <= 3 || states == plan.max_states) {
         students.extend(school.students(states, plan.max_rules)?);
         progress(0.0)?;
     }
     if let Some(machine) = rules {
-        let traces = some_traces(world, teacher, &trials, 0, 20_000)?;
-        let largest = prune::most_used(machine, &traces, plan.max_states, MOST_RULES);
-        students.extend((1..=plan.max_rules).map(|rules| prune::most_used(&largest, &traces, plan.max_states, rules)));
+        let traces = &school.teachers_traces;
+        let largest = prune::most_used(machine, traces, plan.max_states, MOST_RULES);
+        students.extend((1..=plan.max_rules).map(|rules| prune::most_used(&largest, traces, plan.max_states, rules)));
     }
     tuner.admit(&students)?;
 
@@ -83,8 +85,9 @@ pub fn search<E: From<Invalid>>(
     let machines: Vec<Machine> = front.iter().map(|champion| champion.machine.clone()).collect();
     let controllers: Vec<Controller> = machines.iter().cloned().map(Controller::Machine).collect();
     let gains: Vec<_> = goal.drive(&controllers, pool..pool + others)?.iter().map(|rows| mean(rows)).collect();
-    let best = (0..gains.len()).max_by(|&a, &b| merit(&gains[a]).total_cmp(&merit(&gains[b])));
-    let chosen = gains.iter().position(|gains| keeps_all(gains)).or(best).expect("one rule is within any limits");
+    let rank = |place: &usize| (keeps_all(&gains[*place]), merit(&gains[*place]) + front[*place].bonus);
+    let best = (0..front.len()).reduce(|best, next| if rank(&next) > rank(&best) { next } else { best });
+    let chosen = best.expect("one rule is within any limits");
     Ok(Found { machines, chosen, steps: goal.steps })
 }
 

@@ -9,12 +9,7 @@ impl fmt::Display for Simplified {
         let size = format!("{} and {}", counted(self.states, "state"), counted(self.rules, "rule"));
         match self.exact {
             true => writeln!(out, "A machine of {size} acts exactly as the original does, on any input.\n")?,
-            false => writeln!(
-                out,
-                "A machine of {size} stands in for the original. It is not exact: the two give\n\
-                 nearly the same commands in {} of its steps.\n",
-                percent(self.agreement)
-            )?,
+            false => writeln!(out, "A machine of {size} stands in for the original. It is not exact.\n")?,
         }
         write_rules(out, &self.machine, |_| Vec::new())?;
         if self.exact && self.too_intricate {
@@ -55,9 +50,21 @@ impl fmt::Display for Simplified {
 
 fn write_scores<'a>(out: &mut fmt::Formatter, rows: impl Iterator<Item = (&'a str, &'a Scored)>) -> fmt::Result {
     let count = |count: Option<usize>| count.map_or("-".into(), |count| count.to_string());
-    let row = |(name, Scored { states, rules, test }): (&str, &Scored)| {
+    let row = |(name, Scored { states, rules, agreement, test }): (&str, &Scored)| {
         let score = format!("{:.4}", test.score);
-        vec![name.into(), count(*rules), count(*states), score, percent(test.success_rate), percent(test.crash_rate)]
+        vec![
+            name.into(),
+            count(*rules),
+            count(*states),
+            score,
+            percent(test.success_rate),
+            percent(test.crash_rate),
+            agreement.map_or("-".into(), percent),
+        ]
     };
-    write_table(out, &["", "rules", "states", "score", "success", "touched wall"], rows.map(row))
+    write_table(
+        out,
+        &["", "rules", "states", "score", "success", "touched wall", "steps as the original"],
+        rows.map(row),
+    )
 }

@@ -3,7 +3,8 @@
 //! All run on one pool of trials. A mutant first runs on a few of them, where its difference from
 //! its parent says much more than its score alone. Only the most promising go on to run on more.
 
-use super::goal::{Gains, Goal, keeps_all, mean, merit};
+use super::goal::{Gains, Goal, mean, merit};
+use super::likeness::Lessons;
 use super::prune::one_cut_smaller;
 use glassbot_controllers::{Controller, Machine};
 use glassbot_simulation::{Invalid, Random};
@@ -14,10 +15,14 @@ const MUTANTS: usize = 64;
 /// After each heat: the share of the pool that has been run, and the share of the entrants that go on.
 const HEATS: [(f64, f64); 3] = [(0.02, 0.25), (0.08, 0.0625), (0.3, 0.03)];
 /// A rule or a state must add this much merit to be worth reading.
-const PRICE_OF_A_PART: f64 = 0.001;
+const PRICE_OF_A_PART: f64 = 0.002;
+/// Always doing as the teacher does, and not never, is worth this much merit.
+const WORTH_OF_LIKENESS: f64 = 0.2;
 
 pub struct Champion {
     pub machine: Machine,
+    /// What it is worth before it has driven: its likeness to the teacher, less the price of its size.
+    pub bonus: f64,
     /// In each trial of the pool, and their mean.
     gains: Vec<Gains>,
     mean: Gains,
@@ -25,6 +30,7 @@ pub struct Champion {
 
 struct Entrant {
     machine: Machine,
+    bonus: f64,
     parent: Option<Rc<Champion>>,
     gains: Vec<Gains>,
     /// How far it seems to be ahead of the best machine that is no larger.
@@ -33,6 +39,7 @@ struct Entrant {
 
 pub struct Tuner<'a> {
     pub goal: Goal<'a>,
+    lessons: Lessons<'a>,
     species: MachineSpecies,
     pool: u64,
     random: Random,
@@ -40,19 +47,15 @@ pub struct Tuner<'a> {
     pub front: Vec<Rc<Champion>>,
 }
 
-fn worth(machine: &Machine, mean: &[f64]) -> f64 {
-    merit(mean) - PRICE_OF_A_PART * (machine.rule_count() + machine.states.len()) as f64
-}
-
 impl Champion {
     fn worth(&self) -> f64 {
-        worth(&self.machine, &self.mean)
+        merit(&self.mean) + self.bonus
     }
 }
 
 impl<'a> Tuner<'a> {
-    pub fn new(goal: Goal<'a>, species: MachineSpecies, pool: u64, random: Random) -> Self {
-        Self { goal, species, pool, random, front: Vec::new() }
+    pub fn new(goal: Goal<'a>, lessons: Lessons<'a>, species: MachineSpecies, pool: u64, random: Random) -> Self {
+        Self { goal, lessons, species, pool, random, front: Vec::new() }
     }
 
     /// Lets in the best of these machines. Those past the species' limits are passed over.
@@ -67,12 +70,11 @@ impl<'a> Tuner<'a> {
 
     /// Races one batch of mutants.
     pub fn generation(&mut self) -> Result<(), Invalid> {
-        // Most effort goes where it decides the result: just below the smallest machine that is good enough.
-        let enough = self.front.iter().position(|it| keeps_all(&it.mean)).unwrap_or(self.front.len() - 1);
         let mut entrants = Vec::new();
         while entrants.len() < MUTANTS {
+            // Most effort goes to the two best, of which one is likely to be chosen.
             let place = match self.random.chance(0.6) {
-                true => enough.saturating_sub(self.random.below(2)),
+                true => self.front.len().saturating_sub(1 + self.random.below(2)),
                 false => self.random.below(self.front.len()),
             };
             let parent = self.front[place].clone();
@@ -95,7 +97,9 @@ impl<'a> Tuner<'a> {
         for (machine, parent) in machines {
             let mut known = entrants.iter().map(|it| &it.machine).chain(self.front.iter().map(|it| &it.machine));
             if !known.any(|known| *known == machine) {
-                entrants.push(Entrant { machine, parent, gains: Vec::new(), lead: 0.0 });
+                let size = (machine.rule_count() + machine.states.len()) as f64;
+                let bonus = WORTH_OF_LIKENESS * self.lessons.likeness(&machine) - PRICE_OF_A_PART * size;
+                entrants.push(Entrant { machine, bonus, parent, gains: Vec::new(), lead: 0.0 });
             }
         }
         let pool = self.pool;
@@ -113,9 +117,9 @@ impl<'a> Tuner<'a> {
         entrants.retain(|entrant| entrant.lead > 0.0);
         self.run(&mut entrants, done..pool)?;
         self.run(&mut entrants, 0..first)?;
-        for Entrant { machine, mut gains, .. } in entrants {
+        for Entrant { machine, bonus, mut gains, .. } in entrants {
             gains.rotate_right(first as usize);
-            self.front.push(Rc::new(Champion { machine, mean: mean(&gains), gains }));
+            self.front.push(Rc::new(Champion { machine, bonus, mean: mean(&gains), gains }));
         }
         self.front
             .sort_by(|a, b| a.machine.rule_count().cmp(&b.machine.rule_count()).then(b.worth().total_cmp(&a.worth())));
@@ -138,6 +142,6 @@ impl<'a> Tuner<'a> {
             estimate.iter_mut().zip(here).zip(&parent.mean).for_each(|((gain, here), all)| *gain += all - here);
         }
         let rival = self.front.iter().rfind(|it| it.machine.rule_count() <= entrant.machine.rule_count());
-        worth(&entrant.machine, &estimate) - rival.map_or(-1e9, |rival| rival.worth())
+        merit(&estimate) + entrant.bonus - rival.map_or(-1e9, |rival| rival.worth())
     }
 }

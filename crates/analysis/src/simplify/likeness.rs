@@ -1,0 +1,68 @@
+//! How nearly a machine gives its teacher's commands. Without this, tuning would be free to find a
+//! machine that does the task well in its own way, and reading that would say nothing about the teacher.
+
+use crate::explain::sample::{answers_along, some_traces};
+use glassbot_controllers::{Controller, Machine};
+use glassbot_simulation::{Invalid, Trace, TraceStep, Trials, World};
+use glassbot_training::plan::top_speed;
+
+/// Tuning compares each mutant with the teacher on about this many steps, from the beginnings of its trials.
+const LESSON_STEPS: usize = 3000;
+const LESSON_LENGTH: usize = 200;
+/// Commands agree if both wheels are within this share of top speed.
+const MARGIN: f32 = 0.1;
+
+/// How far apart two pairs of commands are on the wheel where they differ more, as a share of top speed.
+fn gap_on(world: &World) -> impl Fn([f32; 2], [f32; 2]) -> f32 + use<> {
+    let (limit, top) = (world.task.robot.max_command as f32, top_speed(&world.task.robot) as f32);
+    move |own, wanted| {
+        let [left, right] = [0, 1].map(|wheel| (own[wheel] - wanted[wheel].clamp(-limit, limit)).abs());
+        left.max(right) / top
+    }
+}
+
+/// The share of a student's own steps in which the teacher, had it sensed the same, would do nearly the same.
+pub fn agreement(world: &World, teacher: &Controller, student: &Controller, trials: &Trials) -> Result<f64, Invalid> {
+    let (traces, gap) = (some_traces(world, student, trials, 0, 50_000)?, gap_on(world));
+    let answers = answers_along(world, teacher, &traces).concat();
+    let steps = traces.iter().flat_map(|trace| &trace.steps).zip(&answers);
+    Ok(steps.filter(|(step, answer)| gap(step.commands, **answer) <= MARGIN).count() as f64 / answers.len() as f64)
+}
+
+/// A quick stand-in for [`agreement`], which needs no driving: the teacher's own steps, played to a machine.
+pub struct Lessons<'a> {
+    world: &'a World,
+    lessons: Vec<&'a [TraceStep]>,
+}
+
+impl<'a> Lessons<'a> {
+    pub fn new(world: &'a World, teachers_traces: &'a [Trace]) -> Self {
+        let length = LESSON_LENGTH.max(LESSON_STEPS / teachers_traces.len());
+        let (mut lessons, mut steps) = (Vec::new(), 0);
+        for trace in teachers_traces {
+            if steps < LESSON_STEPS {
+                lessons.push(&trace.steps[..length.min(trace.steps.len())]);
+                steps += length.min(trace.steps.len());
+            }
+        }
+        Self { world, lessons }
+    }
+
+    /// From 0 to 1. A near miss earns a part, so that tuning can tell which way to go.
+    pub fn likeness(&self, machine: &Machine) -> f64 {
+        let (gap, mut levels) = (gap_on(self.world), Vec::new());
+        let (mut total, mut steps) = (0.0, 0.0);
+        for lesson in &self.lessons {
+            let (mut state, mut timer) = (0, 0);
+            for step in *lesson {
+                levels.clear();
+                levels.extend(machine.inputs.iter().zip(&step.inputs).map(|(input, &reading)| input.level_of(reading)));
+                let (_, rule) = machine.fire(state, timer, &levels);
+                (state, timer) = rule.next(state, timer);
+                total += f64::from(1.0 - gap(machine.commands(rule), step.commands) / (3.0 * MARGIN)).max(0.0);
+                steps += 1.0;
+            }
+        }
+        total / steps
+    }
+}
