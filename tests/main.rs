@@ -13,6 +13,6 @@ mod papers;
 mod report;
 mod run_folders;
 mod same_bits;
+mod simplify;
 mod study;
 mod trainers;
-mod simplify;

@@ -21,6 +21,8 @@ impl fmt::Display for Simplified {
         if self.behaviour != self.original_behaviour {
             let (before, after) = (self.original_behaviour.name(), self.behaviour.name());
             writeln!(out, "\nIt does the task in another way. Its behaviour was: {before}. It is now: {after}.")?;
+        } else if self.simplified.agreement.is_some_and(|share| share < 0.5) {
+            writeln!(out, "\nMost of its commands differ from the original's, so its rules say little about the original.")?;
         }
 
         let test = &self.original.test;
