@@ -206,7 +206,7 @@ fn a_q_tables_extremes_leave_out_states_never_visited() {
     table.visits = vec![4, 0, 6, 0];
     let TableReading { never_visited, highest, lowest, .. } = TableReading::new(&table);
     let seen: Vec<_> = highest.iter().chain(&lowest).map(|it| (&*it.levels[0], it.value, it.meaning)).collect();
-    assert_eq!((never_visited, seen), (2, vec![("L2", 3.0, "straight"), ("L0", -7.0, "turning left")]));
+    assert_eq!((never_visited, seen), (2, vec![("HIGH", 3.0, "straight"), ("LOWEST", -7.0, "turning left")]));
 }
 
 #[test]

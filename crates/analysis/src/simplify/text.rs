@@ -22,7 +22,10 @@ impl fmt::Display for Simplified {
             let (before, after) = (self.original_behaviour.name(), self.behaviour.name());
             writeln!(out, "\nIt does the task in another way. Its behaviour was: {before}. It is now: {after}.")?;
         } else if self.simplified.agreement.is_some_and(|share| share < 0.5) {
-            writeln!(out, "\nMost of its commands differ from the original's, so its rules say little about the original.")?;
+            writeln!(
+                out,
+                "\nMost of its commands differ from the original's, so its rules say little about the original."
+            )?;
         }
 
         let test = &self.original.test;
