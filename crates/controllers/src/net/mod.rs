@@ -93,6 +93,7 @@ impl Shape {
 
 impl Design {
     pub const MAX_PARAMETERS: usize = 100_000;
+    pub const LARGEST_PARAMETER: f32 = 1e9;
 
     /// How many neurons each layer has, and how many values each of them reads.
     pub fn layers(&self) -> Vec<(usize, usize)> {
@@ -149,7 +150,7 @@ impl Design {
 }
 
 fn sane(key: &str, value: f32) -> Result<(), Invalid> {
-    within(key, value, -1e9..=1e9)
+    within(key, value, -Design::LARGEST_PARAMETER..=Design::LARGEST_PARAMETER)
 }
 
 impl Net {

@@ -86,6 +86,7 @@ impl<'w> Block<'w> {
     pub fn reset(&mut self, lane: usize, trials: &Trials, trial: u64) -> Result<(), Invalid> {
         self.world.begin(trials, trial, &mut self.row)?;
         start_lane(self.world, &mut self.columns, lane, &self.row);
+        self.ended.retain(|&other| other != lane);
         Ok(())
     }
 
@@ -149,6 +150,7 @@ impl<'w> Block<'w> {
     }
 
     /// What the last `act` paid each lane: `score.reward`, or else the total when a trial ends.
+    /// A lane that has been reset since is paid nothing.
     pub fn rewards(&mut self, rewards: &mut [f32]) -> Result<(), Invalid> {
         let Some((program, column)) = &self.world.formulas.reward else {
             rewards.fill(0.0);
@@ -160,7 +162,7 @@ impl<'w> Block<'w> {
         };
         program.run(self.world.level, &mut self.columns);
         for (lane, reward) in rewards.iter_mut().enumerate() {
-            *reward = self.columns.get(*column, lane);
+            *reward = if self.columns.get(STEPS, lane) > 0.0 { self.columns.get(*column, lane) } else { 0.0 };
             if !reward.is_finite() {
                 return Err(super::outcome::not_finite("score.reward", *reward));
             }
