@@ -9,6 +9,7 @@ mod export;
 mod frevo;
 mod fuzz;
 mod import;
+mod kheperax;
 mod papers;
 mod report;
 mod run_folders;

@@ -23,6 +23,7 @@ pub const TASKS: Presets = presets!("tasks":
     "maze-hybrid",
     "maze-best",
     "maze-safe",
+    "kheperax",
 );
 pub const ARENAS: Presets = presets!("arenas": "light-field", "maze-train", "maze-test");
 pub const ROBOTS: Presets =
