@@ -13,7 +13,7 @@ mod show;
 mod simplify;
 mod study;
 mod train;
-mod words;
+pub mod words;
 
 use crate::{Error, LoadedExperiment, Result};
 use clap::{Args, Parser, Subcommand};

@@ -2,6 +2,7 @@
 
 mod report;
 
+pub use report::map;
 pub(crate) use report::page;
 
 use crate::run_folder::{RunFolder, read_json, write_json};

@@ -14,7 +14,7 @@ use std::sync::Arc;
 const DRAWN_STEPS: u32 = 4000;
 
 /// The counterexample's way to the wall, or where the proof stuck.
-pub(super) fn map(world: &World, controller: &Controller, checked: &Checked) -> Result<Option<Svg>> {
+pub fn map(world: &World, controller: &Controller, checked: &Checked) -> Result<Option<Svg>> {
     if let Some(crash) = &checked.counterexample {
         world.check_start(&crash.start())?;
         let pairing = Pairing { world, crew: &*controller.crew(), trials: &crash.trials() };

@@ -41,8 +41,8 @@ pub struct Table {
 pub struct Figure {
     /// The file's name, without `.svg`.
     name: String,
-    caption: String,
-    svg: Svg,
+    pub caption: String,
+    pub svg: Svg,
 }
 
 impl Table {
@@ -79,16 +79,18 @@ impl Page {
         self.render().map_err(|cause| Error::Failed(format!("cannot make the page: {cause}")))
     }
 
+    pub fn figures(&self) -> impl Iterator<Item = &Figure> {
+        let blocks = self.sections.iter().flat_map(|(_, blocks)| blocks);
+        blocks.flat_map(|block| if let Block::Figures(figures) = block { &figures[..] } else { &[] })
+    }
+
     /// Writes [`PAGE`] in the folder, and each figure under [`PLOTS`]. Gives the page's path, then the figures'.
     pub fn write(&self, folder: &Path) -> Result<(PathBuf, Vec<PathBuf>)> {
         let mut plots = Vec::new();
-        for block in self.sections.iter().flat_map(|(_, blocks)| blocks) {
-            let Block::Figures(figures) = block else { continue };
-            for Figure { name, svg, .. } in figures {
-                let path = folder.join(PLOTS).join(format!("{name}.svg"));
-                text::write(&path, svg.as_str())?;
-                plots.push(path);
-            }
+        for Figure { name, svg, .. } in self.figures() {
+            let path = folder.join(PLOTS).join(format!("{name}.svg"));
+            text::write(&path, svg.as_str())?;
+            plots.push(path);
         }
         let page = folder.join(PAGE);
         text::write(&page, self.html()?).map(|()| (page, plots))

@@ -1,6 +1,7 @@
 //! `report.html`: what a run's champion does, how it was learnt, and where it fails.
 
 pub(crate) mod figures;
+pub mod pictures;
 pub(crate) mod reading;
 mod replay;
 mod rule_list;
