@@ -1,0 +1,125 @@
+"""Any task as a Gymnasium environment, for one robot or for thousands.
+
+An observation is the controller's inputs (`task.inputs`), in the sensors' own units. An action is
+the left and right command, from -1 to 1 of the robot's `max_command`. The reward is the task's
+`score.reward`, or else its total at the last step. Episodes are training trials, or with
+`test=True` those of the task's test.
+
+Importing this module registers the id `glassbot/Task-v0`, which takes `task=`.
+"""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Box
+from gymnasium.utils import EzPickle
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._inputs import PathLike, Task, as_task
+from .errors import BadInput
+
+Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
+_AT_THE_END = ("score", "is_success", "crashed")
+
+
+class _Robots:
+    """What both environments share."""
+
+    def __init__(self, task: Task, count: int, test: bool) -> None:
+        self.task, self.count, self.test = task, count, test
+        low, high = np.array(task._native.input_limits(), dtype=np.float32).T
+        self.observation_space = Box(low, high, dtype=np.float32)
+        self.action_space = Box(-1.0, 1.0, (2,), dtype=np.float32)
+        self._episodes: _native.Episodes | None = None
+
+    @property
+    def episodes(self) -> _native.Episodes:
+        if self._episodes is None:
+            raise gymnasium.error.ResetNeeded("call reset() first")
+        return self._episodes
+
+    def reset(self, seed: int | None, options: dict[str, Any] | None, random: np.random.Generator) -> Floats:
+        if options:
+            raise BadInput(f"options: reset takes none, but was given {', '.join(options)}")
+        if seed is None and self._episodes is not None:
+            self._episodes.restart()
+        else:
+            seed = int(random.integers(2**63)) if seed is None else seed
+            self._episodes = _native.Episodes(self.task._native, self.count, seed, self.test)
+        return self.episodes.observations().reshape(self.count, -1)
+
+    def step(self, actions: ArrayLike, shape: tuple[int, ...]) -> dict[str, NDArray[Any]]:
+        commands = np.require(actions, np.float32, "CAE")
+        if commands.shape != shape:
+            raise BadInput(f"actions: the shape must be {shape}, but is {commands.shape}")
+        return self.episodes.step(commands.reshape(self.count, 2))
+
+
+class Env(gymnasium.Env[Floats, Floats], EzPickle):
+    """One robot. An episode's last `info` holds its `score`, `is_success` and `crashed`."""
+
+    def __init__(self, task: Task | PathLike, *, test: bool = False) -> None:
+        self.task = as_task(task)
+        EzPickle.__init__(self, self.task, test=test)
+        self._robots, self._is_over = _Robots(self.task, 1, test), False
+        self.observation_space, self.action_space = self._robots.observation_space, self._robots.action_space
+
+    @property
+    def pose(self) -> NDArray[np.float64]:
+        """x, y and heading in degrees."""
+        return self._robots.episodes.poses()
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Floats, dict[str, Any]]:
+        super().reset(seed=seed)
+        observations, self._is_over = self._robots.reset(seed, options, self.np_random), False
+        return observations[0], {}
+
+    def step(self, action: ArrayLike) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        if self._is_over:
+            raise gymnasium.error.ResetNeeded("the episode is over; call reset()")
+        step = self._robots.step(action, (2,))
+        terminated, truncated = step["terminated"].item(), step["truncated"].item()
+        self._is_over = terminated or truncated
+        info = {name: step[name].item() for name in _AT_THE_END if self._is_over}
+        return step["observations"], step["rewards"].item(), terminated, truncated, info
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[Floats, Floats, NDArray[Any]], EzPickle):
+    """Many robots, stepped together on one thread. One whose episode has ended restarts in the next step."""
+
+    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(self, task: Task | PathLike, num_envs: int, *, test: bool = False) -> None:
+        self.task, self.num_envs = as_task(task), num_envs
+        EzPickle.__init__(self, self.task, num_envs, test=test)
+        self._robots = _Robots(self.task, num_envs, test)
+        self.single_observation_space = self._robots.observation_space
+        self.single_action_space = self._robots.action_space
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+
+    @property
+    def poses(self) -> NDArray[np.float64]:
+        """A row of x, y and heading in degrees for each robot."""
+        return self._robots.episodes.poses().reshape(-1, 3)
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Floats, dict[str, Any]]:
+        super().reset(seed=seed)
+        return self._robots.reset(seed, options, self.np_random), {}
+
+    def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Flags, Flags, dict[str, Any]]:
+        step = self._robots.step(actions, (self.num_envs, 2))
+        ended, info = step["terminated"] | step["truncated"], {}
+        if ended.any():
+            # Gymnasium marks the robots that an entry is for under the same name, after an underscore.
+            info = {name: step[name] for name in _AT_THE_END} | {f"_{name}": ended for name in _AT_THE_END}
+        observations = step["observations"].reshape(self.num_envs, -1)
+        return observations, step["rewards"], step["terminated"], step["truncated"], info
+
+
+gymnasium.register("glassbot/Task-v0", entry_point="glassbot.envs:Env", vector_entry_point="glassbot.envs:VectorEnv")

@@ -1,0 +1,79 @@
+"""The environments keep Gymnasium's rules, and run the trials that `evaluate` runs."""
+
+import pickle
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+from conftest import REPOSITORY
+from gymnasium.utils.env_checker import check_env
+from gymnasium.wrappers.vector import RecordEpisodeStatistics
+
+import glassbot
+from glassbot.envs import Env, VectorEnv
+
+TASKS = ["light-net", "maze-q", "maze-best", "kheperax", *sorted((REPOSITORY / "examples/tasks").glob("*.toml"))]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("task", TASKS)
+def test_gymnasiums_checker(task: str | Path) -> None:
+    check_env(gymnasium.make("glassbot/Task-v0", task=task).unwrapped)
+
+
+def test_a_net_in_numpy_ends_each_trial_as_the_engines_own_does() -> None:
+    """The net is a constant and a multiple of one input, so that NumPy gets the same bits."""
+    net = {"controller.hidden": [], "controller.output_activation": "clamp", "robot.wheel_noise": 0.1}
+    task = glassbot.Task("kheperax", set=net | {"test.starts": "anywhere", "arena.steps": 40})
+    robots = 150
+    controller = task.net([0.625, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0])
+    expected = glassbot.evaluate(controller, task, test=True, seed=7, trials=3 * robots, per_trial=True).per_trial
+    assert expected is not None and 0 < expected["crashed"].mean() < 1
+
+    env = VectorEnv(task, robots, test=True)
+    observations, _ = env.reset(seed=7)
+    trial, steps, was_over = np.arange(robots), np.zeros(robots), np.zeros(robots, dtype=bool)
+    while trial.min() < 3 * robots:
+        actions = np.column_stack([np.full(robots, 0.25), observations[:, 1] * 4 * 2 - 1])
+        observations, rewards, terminated, truncated, info = env.step(actions)
+        is_over = terminated | truncated
+        steps = np.where(was_over, 0, steps + 1)
+        assert observations in env.observation_space and not (is_over & was_over).any() and not rewards[~is_over].any()
+        for robot in np.flatnonzero(is_over & (trial < 3 * robots)):
+            outcome = {name: column[trial[robot]] for name, column in expected.items()}
+            assert rewards[robot] == info["score"][robot] == outcome["score"]
+            assert terminated[robot] == info["crashed"][robot] == outcome["crashed"] != truncated[robot]
+            assert [steps[robot], *env.poses[robot, :2]] == [outcome["steps"], outcome["x"], outcome["y"]]
+        trial, was_over = trial + robots * is_over, is_over
+
+
+def test_one_robot_is_gymnasiums_own_vector_of_one() -> None:
+    # This reward would be NaN in a step past the limit, which a restart must not take.
+    task = glassbot.Task("maze-q", set={"arena.steps": 9, "score.reward": "sqrt(1 - steps / max_steps) + moved"})
+    native, looped = (
+        RecordEpisodeStatistics(gymnasium.make_vec("glassbot/Task-v0", 1, mode, task=task))
+        for mode in ["vector_entry_point", "sync"]
+    )
+    assert isinstance(native.unwrapped, VectorEnv)
+    assert np.array_equal(native.reset(seed=2)[0], looped.reset(seed=2)[0])
+    for actions in np.random.default_rng(1).uniform(-1, 1, (45, 1, 2)):
+        for own, other in zip(native.step(actions)[:4], looped.step(actions)[:4], strict=True):
+            assert np.array_equal(own, other)
+    assert len(native.return_queue) == 4 and np.allclose(native.return_queue, looped.return_queue)
+
+
+def test_misuse_is_named() -> None:
+    env = pickle.loads(pickle.dumps(Env(glassbot.Task("kheperax", set={"arena.steps": 1}))))
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step([0, 0])
+    env.reset()
+    with pytest.raises(glassbot.BadInput, match="shape"):
+        env.step([0, 0, 0])
+    with pytest.raises(glassbot.BadInput, match="NaN"):
+        env.step([0, np.nan])
+    assert env.step([1, 1])[3] and env.pose == pytest.approx([0.15, 0.175, 90])
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step([0, 0])
+    with pytest.raises(glassbot.BadInput, match="robots: must be from 1"):
+        VectorEnv("kheperax", 2**20 + 1).reset()
