@@ -7,8 +7,12 @@ The search has the settings of Kheperax's own notebook.
 """
 
 import argparse
+import os
 import time
 from pathlib import Path
+
+# pyribs would have numba compile one small loop of its archive, which takes longer than the whole search.
+os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
 
 import numpy as np
 from ribs.archives import GridArchive
@@ -41,12 +45,14 @@ def search(task: glassbot.Task, seed: int, coverage: float, evaluations: int) ->
 
 
 def plot(archive: GridArchive, path: Path) -> None:
-    # These take longer to import than the search takes to run.
+    # Here, so that a search with no plot need not wait for it.
     import matplotlib.pyplot as plt
-    from ribs.visualize import grid_archive_heatmap
 
+    scores = np.full(CELLS * CELLS, np.nan)
+    scores[archive.data("index")] = archive.data("objective")
     figure, axes = plt.subplots(figsize=(6, 5), layout="constrained")
-    grid_archive_heatmap(archive, axes, aspect="equal", cmap="viridis", cbar_kwargs={"label": "score (minus energy)"})
+    image = axes.imshow(scores.reshape(CELLS, CELLS).T, origin="lower", extent=(0, 1, 0, 1))
+    figure.colorbar(image, label="score (minus energy)")
     axes.plot(0.15, 0.15, "r^", label="start")
     axes.set(xlabel="final x", ylabel="final y", title=f"{archive.stats.coverage:.1%} of the cells")
     axes.legend(loc="upper right")

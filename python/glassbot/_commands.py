@@ -80,7 +80,7 @@ def evaluate_batch(
     All run the same `trials` training trials, or those of the `test`. If the task is random, move
     `first_trial` on in each generation, or the search will overfit to the same few trials.
     """
-    task, rows = as_task(task), np.require(parameters, np.float32, "CAE")
+    task, rows = as_task(task), np.require(parameters, np.float32, ["C", "ALIGNED"])
     if rows.ndim != 2:
         raise BadInput(f"parameters: a row for each net is needed, but the shape is {rows.shape}")
     options = {"trials": trials, "first_trial": first_trial, "seed": seed, "test": test}

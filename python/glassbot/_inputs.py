@@ -39,8 +39,12 @@ class Task:
     `arena` replaces the arena with a preset or file.
     """
 
-    def __init__(self, source: PathLike, *, arena: PathLike | None = None, set: Mapping[str, Any] | None = None) -> None:
-        self._native = _native.Task.load(os.fspath(source), None if arena is None else os.fspath(arena), as_settings(set))
+    def __init__(
+        self, source: PathLike, *, arena: PathLike | None = None, set: Mapping[str, Any] | None = None
+    ) -> None:
+        self._native = _native.Task.load(
+            os.fspath(source), None if arena is None else os.fspath(arena), as_settings(set)
+        )
 
     @property
     def name(self) -> str:

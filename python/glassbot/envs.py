@@ -54,7 +54,7 @@ class _Robots:
         return self.episodes.observations().reshape(self.count, -1)
 
     def step(self, actions: ArrayLike, shape: tuple[int, ...]) -> dict[str, NDArray[Any]]:
-        commands = np.require(actions, np.float32, "CAE")
+        commands = np.require(actions, np.float32, ["C", "ALIGNED"])
         if commands.shape != shape:
             raise BadInput(f"actions: the shape must be {shape}, but is {commands.shape}")
         return self.episodes.step(commands.reshape(self.count, 2))

@@ -45,7 +45,7 @@ def test_neither_threads_nor_order_nor_memory_layout_change_a_score() -> None:
     turned = np.asfortranarray(parameters, dtype=np.float32)[::-1]
     assert np.array_equal(glassbot.evaluate_batch(task, turned, trials=20, threads=3).scores[::-1], scores)
     halves = [glassbot.evaluate_batch(task, parameters, trials=10, first_trial=first).scores for first in (0, 10)]
-    assert not np.allclose(*halves) and np.allclose(np.mean(halves, axis=0), scores)
+    assert not np.allclose(halves[0], halves[1]) and np.allclose(np.mean(halves, axis=0), scores)
 
 
 def test_an_empty_batch() -> None:

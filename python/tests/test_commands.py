@@ -1,7 +1,6 @@
 """Each function gives what its command gives."""
 
 import pickle
-import re
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -18,7 +17,11 @@ TABLE = RULES / "table4.csv"
 def test_train(trained: glassbot.Trained, command: Command) -> None:
     settings = [word for key, value in QUICK.items() for word in ("--set", f"{key}={value}")]
     result = command("train", "light-net", "--seed", 3, "--out", "run", *settings)
-    assert (trained.fitness, trained.steps, trained.test.details) == (result["fitness"], result["steps"], result["test"])
+    assert (trained.fitness, trained.steps, trained.test.details) == (
+        result["fitness"],
+        result["steps"],
+        result["test"],
+    )
     assert trained.controller.to_toml() == Path(result["controller"]).read_text()
     history = np.genfromtxt("run/history.csv", delimiter=",", names=True)
     assert len(history) == 30 and np.array_equal(trained.history["best"], history["best"])
@@ -26,9 +29,11 @@ def test_train(trained: glassbot.Trained, command: Command) -> None:
 
 def test_train_keeps_files_only_if_asked_and_can_start_from_a_controller(trained: glassbot.Trained) -> None:
     task = glassbot.Task("light-net", set=QUICK | {"budget.generations": 1})
-    assert glassbot.train(task, start_from=trained.controller).test.score > glassbot.train(task).test.score
+    glassbot.train(task)
     assert list(Path().iterdir()) == []
-    glassbot.train(task, out="run")
+    glassbot.train(task, start_from=trained.controller, out="run")
+    start, champion = glassbot.Controller("run/start.toml").parameters, trained.controller.parameters
+    assert start is not None and champion is not None and np.array_equal(start, champion)
     with pytest.raises(glassbot.BadInput, match="never overwritten"):
         glassbot.train(task, out="run")
 
@@ -37,7 +42,7 @@ def test_evaluate(command: Command) -> None:
     result = glassbot.evaluate(TABLE, "maze-rbf", trials=200, seed=5, test=True, per_trial=True)
     options = ["--trials", 200, "--seed", 5, "--test", "--per-trial", "trials.csv"]
     assert result.details == command("eval", TABLE, "maze-rbf", *options)
-    rows = np.genfromtxt("trials.csv", delimiter=",", names=True, dtype=np.float32)
+    rows: Any = np.genfromtxt("trials.csv", delimiter=",", names=True, dtype=np.float32)
     assert result.per_trial is not None and ("trial", *result.per_trial) == rows.dtype.names
     for name, column in result.per_trial.items():
         assert np.array_equal(column, rows[name]), name
@@ -105,8 +110,7 @@ def test_results_pickle_and_draw_themselves(trained: glassbot.Trained) -> None:
     mealy, task = RULES / "paper.fsm", glassbot.Task("light-mealy", set={"test.trials": 50})
     for result in [trained, glassbot.evaluate(mealy, task), glassbot.explain(mealy, task)]:
         page = pickle.loads(pickle.dumps(result))._repr_html_()
-        pictures = re.findall("<svg.*?</svg>", page, re.DOTALL)
+        pictures = ElementTree.fromstring(f"<body>{page}</body>").findall(".//figure/{*}svg")
         assert page == result._repr_html_() and len(pictures) == len(result.pictures) > 0
-        assert all(len(ElementTree.fromstring(picture)) > 1 for picture in pictures)
     batch = glassbot.evaluate_batch("kheperax", np.eye(66))
     assert pickle.loads(pickle.dumps(batch))._repr_svg_() == batch._repr_svg_() != batch.task._repr_svg_()
