@@ -158,6 +158,11 @@ impl Training {
         }
     }
 
+    /// A run's last generation, best first, if its trainer keeps one ranked population.
+    pub fn population(&self, run: &Run) -> Vec<Controller> {
+        run.trainer.population(&self.species)
+    }
+
     /// Chooses the champion of a run that has had at least one generation, and tests it.
     pub fn finish(&self, run: &Run) -> Result<Trained, Invalid> {
         let (world, mut tally) = (&self.world, run.tally.clone());

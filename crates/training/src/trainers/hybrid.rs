@@ -151,6 +151,10 @@ impl Hybrid {
         next
     }
 
+    pub fn population(&self, species: &Species) -> Vec<Controller> {
+        self.agents.iter().map(|agent| agent.express(species)).collect()
+    }
+
     pub fn champion(&self, species: &Species, judge: &mut Judge) -> Result<(Controller, Record), Invalid> {
         let best_of = |of_tables: bool| self.agents.iter().filter(move |agent| agent.is_table() == of_tables).take(2);
         pick_champion(

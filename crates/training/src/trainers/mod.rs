@@ -109,6 +109,18 @@ impl Trainer {
         }
     }
 
+    /// The last generation, best first. It is empty for a trainer that keeps no single ranked population.
+    pub fn population(&self, species: &Species) -> Vec<Controller> {
+        let members = match self {
+            Self::RankingGa(trainer) => &trainer.population.0,
+            Self::TournamentGa(trainer) => &trainer.population.0,
+            Self::RandomSearch(trainer) => &trainer.population.0,
+            Self::Hybrid(trainer) => return trainer.population(species),
+            _ => return Vec::new(),
+        };
+        members.iter().map(|member| species.express(&member.genome)).collect()
+    }
+
     /// The controller to keep, and its record in training.
     pub fn champion(&self, species: &Species, judge: &mut Judge) -> Result<(Controller, Record), Invalid> {
         Ok(match self {
