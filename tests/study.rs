@@ -158,7 +158,7 @@ fn fixed_controllers_are_scored_in_other_arenas_and_robots() {
     assert_eq!([&row["own.mean_steps"], &row["large.mean_steps"], &row["large.success_rate"]], ["800", "1600", "1"]);
     assert_ne!(row["score"], row["other.score"]);
     assert!(!row.contains_key("evaluations"));
-    assert_eq!(rows(&scratch, "out")[1]["diversity"], "0");
+    assert_eq!(rows(&scratch, "out")[1]["champion_diversity"], "0");
 }
 
 #[test]
@@ -174,6 +174,20 @@ fn a_machine_is_charged_with_a_light_only_if_its_thresholds_hide_it() {
     let [keen, dull] = &rows(&scratch, "out")[..] else { panic!("two rows") };
     assert_eq!([&keen["overlooked_rate"], &keen["idle_figure"], &dull["idle_figure"]], ["0", "straight", "circle"]);
     assert!(dull["overlooked_rate"].parse::<f64>().unwrap() > 0.2);
+}
+
+#[test]
+fn a_population_of_copies_has_no_diversity() {
+    let scratch = with_study(
+        "task = 'maze-rbf'\nseeds = 2\ntraces = 2\nbudget.generations = 10\n\
+         set = { test.trials = 1, trainer.tournament = 50, trainer.crossover_chance = 0, trainer.elite = 0 }\n\
+         grid.trainer.mutation.chance = [0, 1]",
+    );
+    scratch.text(&["study", "s.toml", "--out", "out", "--set", "arena.steps=100"]);
+    let rows = rows(&scratch, "out");
+    let number = |row: usize, column: &str| rows[row][column].parse::<f64>().unwrap();
+    assert_eq!(number(1, "population_diversity"), 0.0);
+    assert!(number(3, "population_diversity") > 0.1 && number(1, "champion_diversity") > 0.1);
 }
 
 #[test]
@@ -212,6 +226,19 @@ fn on_pure_noise_no_trainer_beats_random_search() {
     assert_eq!(comparisons.len(), 6);
     assert!(comparisons.iter().all(|it| it["differs"] == false), "{comparisons:?}");
     assert_eq!(result["claims"][0]["verdict"], "held");
+}
+
+#[test]
+fn an_unfair_comparison_is_pointed_out() {
+    let scratch = with_study(
+        "seeds = 1\nset = { test.trials = 5, budget.generations = 1 }\n\
+         grid = { task = ['light-net', 'light-mealy'], score.total = ['F1', 'F2'] }",
+    );
+    let text = scratch.text(&["study", "s.toml"]);
+    assert!(["light-mealy F2", "one budget", "different formulas"].iter().all(|words| text.contains(words)), "{text}");
+    scratch.write("s.toml", scratch.read("s.toml") + "\ngroups = ['* F1', '* F2']");
+    let text = scratch.text(&["study", "s.toml", "--set", "budget.steps=1000"]);
+    assert!(!text.contains("one budget") && !text.contains("different formulas"), "{text}");
 }
 
 #[test]
@@ -263,6 +290,8 @@ fn a_bad_study_is_refused_with_its_line_before_anything_runs() {
     let scratch = with_study("task = 'light-net'");
     scratch.refuses(&["study", "s.toml", "--shard", "3/2", "--out", "x"], &["I/N"]);
     scratch.refuses(&["study", "s.toml", "--shard", "1/2"], &["--out"]);
+    scratch.write("grid.toml", "task = 'light-net'\ngrid.controller.hidden = [1, 2]");
+    scratch.refuses(&["study", "grid.toml", "--set", "controller.hidden=3"], &["grid.toml:2", "mislead"]);
     scratch.refuses(&["study", "light-net"], &["task"]);
 }
 

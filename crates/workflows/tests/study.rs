@@ -11,6 +11,7 @@ fn design(names: &[&str], claims: Vec<Claim>) -> Design {
         about: String::new(),
         variants: names.iter().map(listing).collect(),
         has_equal_budgets: true,
+        has_equal_scores: true,
         measures: vec!["x".into()],
         level: 0.05,
         groups: vec!["*".into()],

@@ -7,7 +7,7 @@ use crate::plot::shortened;
 use crate::text::Source;
 use crate::{Error, LoadedController, LoadedExperiment, Place, Result};
 use glassbot_simulation::invalid::{Invalid, at_most, check_name, require, within};
-use glassbot_simulation::task::Robot;
+use glassbot_simulation::task::{Robot, Score};
 use glassbot_simulation::{Task, World};
 use glassbot_training::Budget;
 use glassbot_workflows::study::{self, Axis, Claim, Design, Figure, Listing, Study, Variant, scaled};
@@ -144,11 +144,12 @@ impl Reader<'_> {
         let trained = variants.iter().filter(|variant| variant.source == study::Source::Trained);
         let budgets: Vec<Budget> = trained.map(|variant| variant.experiment.budget).collect();
         let is_fair = |budget: &Budget| *budget == budgets[0] && budget.generations.is_none();
-        let design = Design {
+        let mut design = Design {
             name: shortened(file.name.as_deref().unwrap_or(default_name), 200),
             about: file.about.clone(),
             variants: listings.into_values().collect(),
             has_equal_budgets: budgets.len() < 2 || budgets.iter().all(is_fair),
+            has_equal_scores: true,
             measures: file.measures.clone().unwrap_or(vec!["score".into(), "success_rate".into()]),
             level: file.level.unwrap_or(0.05),
             groups: file.groups.clone().unwrap_or(vec!["*".into()]),
@@ -157,6 +158,9 @@ impl Reader<'_> {
             figures: file.figures.clone(),
             axis: if budgets.iter().all(|it| it.evaluations.is_some()) { Axis::Evaluations } else { Axis::Steps },
         };
+        let formulas = |&index: &usize| Score { reward: None, ..variants[index].experiment.task.score.clone() };
+        let is_alike = |group: Vec<usize>| group.windows(2).all(|pair| formulas(&pair[0]) == formulas(&pair[1]));
+        design.has_equal_scores = design.groups.iter().all(|pattern| is_alike(design.matching(pattern)));
         let study = Study { design, variants };
         study.check()?;
         Ok(study)
@@ -184,9 +188,20 @@ impl Reader<'_> {
     }
 
     fn variant(&self, entry: &VariantEntry, key: &str, choices: &[Override]) -> Result<Variant> {
-        let task_key = if entry.task.is_some() { format!("{key}.task") } else { "task".into() };
-        let task = entry.task.as_ref().or(self.file.task.as_ref());
-        let task = task.ok_or_else(|| Invalid::new(key, "needs a `task`: a preset's name or an experiment file"))?;
+        let in_grid = choices.iter().find(|it| it.key == "task").map(|it| (it.value_text(), it.written_at.clone()));
+        let own_task = entry.task.clone().map(|task| (task, format!("{key}.task")));
+        let task = in_grid.or(own_task).or(self.file.task.clone().map(|task| (task, "task".into())));
+        let (task, task_key) =
+            &task.ok_or_else(|| Invalid::new(key, "needs a `task`: a preset's name or an experiment file"))?;
+        for (index, choice) in choices.iter().enumerate() {
+            let set_later = self.changes.settings.iter().filter_map(|setting| Some(setting.split_once('=')?.0.trim()));
+            let is_kept = set_later.chain(choices[..index].iter().map(|it| &*it.key)).all(|key| key != choice.key);
+            require(
+                is_kept,
+                &choice.written_at,
+                "`--set` or another grid has this key too, so the names would mislead",
+            )?;
+        }
         // In a grid over one task, the grid's values are name enough.
         let unnamed = entry.controller.as_ref().or(entry.task.as_ref()).or(choices.is_empty().then_some(task));
         let words = entry.name.clone().or(unnamed.map(|path| stem(path))).into_iter();
@@ -194,7 +209,9 @@ impl Reader<'_> {
             shortened(words.chain(choices.iter().map(Override::label)).collect::<Vec<_>>().join(" ").trim(), 200);
         require(!name.is_empty(), format_args!("{key}.name"), "must not be empty")?;
 
-        let own = flatten(&entry.set, &format!("{key}.set")).into_iter().chain(choices.iter().cloned());
+        let own = flatten(&entry.set, &format!("{key}.set"))
+            .into_iter()
+            .chain(choices.iter().filter(|it| it.key != "task").cloned());
         let mut overrides = [in_order(flatten(&self.file.set, "set")), in_order(own)].concat();
         if let Some(budget) = &self.file.budget {
             let rival = overrides.iter().find(|it| it.key.split('.').next() == Some("budget"));
@@ -202,7 +219,7 @@ impl Reader<'_> {
             rival.map_or(Ok(()), |rival| Err(Invalid::new(&rival.written_at, message)))?;
             overrides.push(Override::new("budget", budget.clone(), "budget".into()));
         }
-        let mut layers = Layers::read(task, self.folder).map_err(|error| self.blame(&task_key, error))?;
+        let mut layers = Layers::read(task, self.folder).map_err(|error| self.blame(task_key, error))?;
         self.apply(&mut layers, overrides)?;
         self.changes.settings.iter().try_for_each(|setting| layers.set(setting))?;
 

@@ -100,6 +100,9 @@ fn about_medians(design: &Design) -> String {
     if !design.has_equal_budgets {
         words += " The variants do not share one budget of evaluations or steps, so mind their costs.";
     }
+    if !design.has_equal_scores && design.measures.iter().any(|measure| measure.ends_with("score")) {
+        words += " Their scores come from different formulas, and do not compare.";
+    }
     words
 }
 

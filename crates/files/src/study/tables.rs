@@ -54,11 +54,12 @@ pub fn comparisons<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>) ->
 
 /// The last column says what was tested.
 pub fn claims(results: &Results) -> Table {
-    let row = |Finding { claim, source, verdict, test, medians, met, p }: &Finding| {
+    let row = |Finding { claim, source, verdict, test, medians, commonest, met, p }: &Finding| {
         let medians: Vec<String> = medians.iter().map(|&median| rounded(median)).collect();
         let evidence = [
             met.map(|[met, all]| format!("{met} of {all} runs")),
             (!medians.is_empty()).then(|| format!("median {}", medians.join(" against "))),
+            commonest.as_ref().map(|label| format!("commonest: {label}")),
             p.map(|p| format!("p = {}", p_value(p))),
         ];
         let claim = if source.is_empty() { claim.clone() } else { format!("{claim} ({source})") };

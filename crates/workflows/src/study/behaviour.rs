@@ -1,15 +1,15 @@
 //! Measures of how a champion drives, taken from traced trials. docs/studies.md defines each.
 
+use super::diversity::{self, Footprint};
 use super::{Measure, Measures};
 use glassbot_analysis::explain::{Behaviour, Situation, TableReading, settle};
 use glassbot_controllers::net::NetInput;
 use glassbot_controllers::{Controller, LevelledInput, Machine, QTable, trace};
 use glassbot_simulation::task::Robot;
 use glassbot_simulation::{Invalid, Starts, Trace, Trials, World};
-use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(super) const NAMES: [&str; 8] = [
+pub(super) const NAMES: [&str; 9] = [
     "style",
     "rules_used",
     "overlooked_rate",
@@ -17,13 +17,14 @@ pub(super) const NAMES: [&str; 8] = [
     "idle_states",
     "best_states_level",
     "worst_states_level",
-    Footprint::MEASURE,
+    diversity::OF_CHAMPIONS,
+    diversity::OF_POPULATION,
 ];
 pub(super) const NAMES_IN_TESTS: [&str; 2] = ["style", "same_rules"];
 pub(super) const LABELS: [&str; 4] = ["style", "idle_figure", "best_states_level", "worst_states_level"];
 
 /// Every champion is traced on the same trials, so that their behaviours compare.
-const SEED: u64 = 0;
+pub(super) const SEED: u64 = 0;
 /// Long trials are traced in fewer numbers, so that memory stays flat.
 const MOST_TRACED_STEPS: u64 = 200_000;
 /// The rules in use are the fewest that cover this share of the steps.
@@ -38,7 +39,7 @@ pub(super) struct Habits {
     rules: BTreeSet<RuleInUse>,
 }
 
-fn traced(world: &World, champion: &Controller, trials: &Trials, count: u64) -> Result<Vec<Trace>, Invalid> {
+pub(super) fn traced(world: &World, champion: &Controller, trials: &Trials, count: u64) -> Result<Vec<Trace>, Invalid> {
     let longest = world.scenes.iter().map(|scene| u64::from(scene.arena.steps)).max().unwrap_or(1);
     trace(world, champion, trials, 0..count.min(MOST_TRACED_STEPS.div_ceil(longest)))
 }
@@ -47,7 +48,8 @@ impl Habits {
     /// Watches it from the kind of start that it was trained on.
     pub fn watch(world: &World, champion: &Controller, count: u64) -> Result<Self, Invalid> {
         let starts = Starts::Rule { rule: world.task.trial.starts, clearance: world.task.trial.clearance };
-        let traces = traced(world, champion, &Trials::fresh(SEED, starts), count)?;
+        let (at_home, in_test) = (Trials::fresh(SEED, starts), world.test_trials(SEED));
+        let traces = traced(world, champion, &at_home, count)?;
         let rules = most_used(rule_counts(champion, &traces));
         let mut measures = vec![("style", style(world, &traces))];
         measures.extend((!rules.is_empty()).then_some(("rules_used", Measure::Number(rules.len() as f64))));
@@ -56,7 +58,8 @@ impl Habits {
             Controller::QTable(table) => measures.extend(of_table(table)),
             Controller::Net(_) => {}
         }
-        let footprint = Footprint::of(world, &traced(world, champion, &world.test_trials(SEED), count)?);
+        let traces = if at_home == in_test { traces } else { traced(world, champion, &in_test, count)? };
+        let footprint = Footprint::of(world, &traces);
         Ok(Self {
             measures: measures.into_iter().map(|(name, value)| (name.into(), value)).collect(),
             footprint,
@@ -151,36 +154,4 @@ fn of_table(table: &QTable) -> Vec<(&'static str, Measure)> {
     let best = highest.iter().flat_map(levels).collect();
     let worst = lowest.iter().filter_map(|situation| levels(situation).into_iter().max()).collect();
     [middle("best_states_level", best), middle("worst_states_level", worst)].into_iter().flatten().collect()
-}
-
-/// Where a controller spends its steps: a count for each of 8 x 8 parts of the arena and 4 headings.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Footprint(Vec<u32>);
-
-impl Footprint {
-    /// The measure that holds the distance between two champions' footprints.
-    pub(super) const MEASURE: &str = "diversity";
-    const SIDE: usize = 8;
-    const HEADINGS: usize = 4;
-
-    fn of(world: &World, traces: &[Trace]) -> Self {
-        let mut counts = vec![0; Self::SIDE * Self::SIDE * Self::HEADINGS];
-        for trace in traces {
-            let [x0, y0, x1, y1] = world.scenes[trace.scene].arena.bounds;
-            let part = |share: f64| ((share * Self::SIDE as f64) as usize).min(Self::SIDE - 1);
-            for [x, y, heading] in trace.steps.iter().map(|step| step.pose) {
-                let place = part((x - x0) / (x1 - x0)) * Self::SIDE + part((y - y0) / (y1 - y0));
-                // Each quarter is centred on an axis, along which walls tend to run.
-                counts[place * Self::HEADINGS + ((heading + 405.0) / 90.0) as usize % Self::HEADINGS] += 1;
-            }
-        }
-        Self(counts)
-    }
-
-    /// The share of its steps that one would have to spend elsewhere to match the other: 0 to 1.
-    pub(super) fn distance(&self, other: &Self) -> Option<f64> {
-        let [own, others] = [self, other].map(|it| it.0.iter().copied().map(f64::from).sum::<f64>());
-        let gaps = self.0.iter().zip(&other.0).map(|(&a, &b)| (f64::from(a) / own - f64::from(b) / others).abs());
-        (own > 0.0 && others > 0.0).then(|| gaps.sum::<f64>() / 2.0)
-    }
 }

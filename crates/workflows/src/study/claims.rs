@@ -67,6 +67,8 @@ pub struct Finding {
     pub test: String,
     /// The measure's median in the claim's variants, then in their rivals if there are any.
     pub medians: Vec<f64>,
+    /// If the measure is a word, the one that most runs have.
+    pub commonest: Option<String>,
     /// How many runs met the conditions, and how many had the measure.
     pub met: Option<[usize; 2]>,
     /// After Holm's correction over the study's claims. `every` and `some` need no test.
@@ -105,6 +107,16 @@ fn by_seed(values: impl Iterator<Item = (u64, f64)>) -> Vec<f64> {
     let mut seeds: BTreeMap<u64, Vec<f64>> = BTreeMap::new();
     values.for_each(|(seed, value)| seeds.entry(seed).or_default().push(value));
     seeds.values().map(|values| mean(values)).collect()
+}
+
+fn commonest_label<'a>(measures: impl Iterator<Item = &'a Measure>) -> Option<String> {
+    let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
+    for measure in measures {
+        if let Measure::Label(label) = measure {
+            *counts.entry(label).or_default() += 1;
+        }
+    }
+    counts.into_iter().max_by_key(|&(_, count)| count).map(|(label, _)| label.clone())
 }
 
 type Limit<'a> = (&'static str, &'a Bound, fn(Ordering) -> bool);
@@ -152,8 +164,10 @@ impl Claim {
         };
         let (own, rivals) = (sample(&self.of), self.rivals().next().map(|(_, pattern)| sample(pattern)));
         let medians = [&own].into_iter().chain(&rivals).take_while(|it| !it.is_empty()).map(|it| median(it)).collect();
+        let commonest = commonest_label(runs_of(&self.of).filter_map(|run| run.measures.get(&self.measure)));
         let (claim, source, test) = (self.says.clone(), self.source.clone(), self.test_in_words());
-        let unknown = Finding { claim, source, verdict: Verdict::Undecided, test, medians, met: None, p: None };
+        let unknown =
+            Finding { claim, source, verdict: Verdict::Undecided, test, medians, commonest, met: None, p: None };
         if let Some(rivals) = rivals {
             if own.is_empty() || rivals.is_empty() {
                 return unknown;

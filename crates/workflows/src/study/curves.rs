@@ -1,13 +1,13 @@
 //! Learning curves: the median over runs, with a band from the lower to the upper quartile.
 
 use super::Record;
-use glassbot_analysis::statistics::quantile;
+use glassbot_analysis::statistics::{mean, quantile};
 use glassbot_training::Generation;
 use serde::{Deserialize, Serialize};
 
 /// A run's record keeps about this many rows of its history.
 const KEPT_ROWS: usize = 250;
-const POINTS: u64 = 100;
+const POINTS: u64 = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -56,12 +56,17 @@ impl Axis {
         let last = curves.iter().map(|curve| self.of(&curve[curve.len() - 1])).fold(first, u64::max);
         let mut places: Vec<u64> = (0..=POINTS).map(|point| first + (last - first) * point / POINTS).collect();
         places.dedup();
-        let point = |at: u64| {
-            let best = |curve: &&[Generation]| curve[curve.partition_point(|row| self.of(row) <= at).max(1) - 1].best;
-            let scores: Vec<f64> = curves.iter().map(best).collect();
+        let point = |(index, &at): (usize, &u64)| {
+            let since = index.checked_sub(1).map_or(at, |before| places[before]);
+            // One generation's score is mostly the luck of its trials, so a point averages those since the last.
+            let score = |curve: &&[Generation]| {
+                let [from, to] = [since, at].map(|place| curve.partition_point(|row| self.of(row) <= place).max(1));
+                mean(&curve[from.min(to - 1)..to].iter().map(|row| row.best).collect::<Vec<_>>())
+            };
+            let scores: Vec<f64> = curves.iter().map(score).collect();
             let [low, median, high] = [0.25, 0.5, 0.75].map(|share| quantile(&scores, share));
             CurvePoint { at, median, low, high }
         };
-        places.into_iter().map(point).collect()
+        places.iter().enumerate().map(point).collect()
     }
 }

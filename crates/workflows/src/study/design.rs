@@ -15,6 +15,8 @@ pub struct Design {
     pub variants: Vec<Listing>,
     /// Whether every trained variant has the same budget, and that of evaluations or steps.
     pub has_equal_budgets: bool,
+    /// Whether the variants of each group are scored by the same formulas.
+    pub has_equal_scores: bool,
     /// The measures that are summarised and compared.
     pub measures: Vec<String>,
     /// The chance of a false finding that is accepted. Intervals have a confidence of 1 minus this.
@@ -95,8 +97,9 @@ impl Design {
 
     /// The pairs of variants to compare. A baseline stands second.
     pub(super) fn pairs(&self) -> IndexSet<[usize; 2]> {
-        let is_baseline = |index: usize| Some(fits(self.baseline.as_ref()?, &self.variants[index].name));
-        let is_pair = |&[a, b]: &[usize; 2]| match (is_baseline(a), is_baseline(b)) {
+        let is_baseline = |variant: &Listing| Some(fits(self.baseline.as_ref()?, &variant.name));
+        let is_baseline: Vec<Option<bool>> = self.variants.iter().map(is_baseline).collect();
+        let is_pair = |&[a, b]: &[usize; 2]| match (is_baseline[a], is_baseline[b]) {
             (Some(first), Some(second)) => second && !first,
             _ => a < b,
         };

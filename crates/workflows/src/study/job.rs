@@ -1,7 +1,8 @@
 //! Trains and measures runs. A job holds all that it needs, so it can be sent to another machine.
 
-use super::behaviour::{Footprint, Habits};
+use super::behaviour::Habits;
 use super::curves::thinned;
+use super::diversity::{self, Footprint};
 use super::measures::{self, Measures};
 use crate::safe::Coach;
 use glassbot_controllers::{Controller, summarise};
@@ -158,12 +159,12 @@ impl Job {
         }
         let test = |run: &Run| {
             let trained = coach.finish(run)?;
-            let proved = coach.verdict(run, &trained.controller)?.as_ref().map(measures::of_check);
-            let measures = measures::of_training(&trained)
-                .into_iter()
-                .chain(measures::of_test(&trained.test))
-                .chain(proved)
-                .collect();
+            let mut measures = measures::of_training(&trained);
+            measures.extend(measures::of_test(&trained.test));
+            measures.extend(coach.verdict(run, &trained.controller)?.as_ref().map(measures::of_check));
+            if self.variant.traces > 0 {
+                measures.extend(diversity::of_population(&training.world, &training.population(run))?);
+            }
             let record = Record { measures, curve: thinned(&trained.history), ..self.record(run.seed) };
             finish(trained.controller, &training.world, record)
         };

@@ -7,6 +7,7 @@ mod behaviour;
 mod claims;
 mod curves;
 mod design;
+mod diversity;
 mod job;
 mod measures;
 mod results;

@@ -1,7 +1,6 @@
 //! From the records of runs to medians, comparisons and verdicts.
 
-use super::behaviour::Footprint;
-use super::{Design, Finding, Measure, Record, claims};
+use super::{Design, Finding, Measure, Record, claims, diversity};
 use glassbot_analysis::statistics::{Estimate, bootstrap, holm, mann_whitney, median};
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -50,11 +49,7 @@ fn sample(runs: &[Record], measure: &str) -> Vec<f64> {
 impl Results {
     /// `runs` holds each variant's records, in the order of its seeds.
     pub fn new(design: &Design, mut runs: Vec<Vec<Record>>) -> Self {
-        // Each champion is in one pair only, so that the distances are independent.
-        for [first, second] in runs.iter_mut().flat_map(|runs| runs.as_chunks_mut().0) {
-            let distance = first.footprint.distance(&second.footprint);
-            second.measures.extend(distance.map(|distance| (Footprint::MEASURE.into(), Measure::Number(distance))));
-        }
+        runs.iter_mut().for_each(|runs| diversity::add_of_champions(runs));
         let variants = design.variants.iter().zip(&runs).map(|(it, runs)| summarise(design, &it.name, runs)).collect();
         Self { variants, comparisons: compare(design, &runs), claims: claims::judge(design, &runs), runs }
     }
