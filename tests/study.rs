@@ -231,7 +231,7 @@ fn on_pure_noise_no_trainer_beats_random_search() {
 #[test]
 fn an_unfair_comparison_is_pointed_out() {
     let scratch = with_study(
-        "seeds = 1\nset = { test.trials = 5, budget.generations = 1 }\n\
+        "seeds = 1\nset.test.trials = 5\nbudget.generations = 1\n\
          grid = { task = ['light-net', 'light-mealy'], score.total = ['F1', 'F2'] }",
     );
     let text = scratch.text(&["study", "s.toml"]);
