@@ -19,6 +19,12 @@ fn percent(share: f64) -> String {
     format!("{}%", short(100.0 * share))
 }
 
+/// A bound in percent, rounded by `outward` so that it still holds.
+fn bound(share: f64, outward: fn(f64) -> f64) -> String {
+    let last_digit = libm::exp10(libm::log10(share.max(1e-20)).floor() - 2.0);
+    percent((outward(share / last_digit) * last_digit).min(1.0))
+}
+
 pub(super) fn reason(ending: &Ending, check: &Check, hunter: &Hunter) -> String {
     let why = match ending {
         Ending::Proved => {
@@ -126,11 +132,12 @@ impl Checked {
     pub fn sections(&self) -> Vec<(&'static str, Vec<String>)> {
         let Sampled { trials, successes, crashes, success_interval, crash_interval, crash_rate_at_most, .. } =
             self.sampled;
-        let between = |[low, high]: [f64; 2]| format!("between {} and {}", percent(low), percent(high));
+        let between =
+            |[low, high]: [f64; 2]| format!("between {} and {}", bound(low, f64::floor), bound(high, f64::ceil));
         let sampled = vec![
             format!("{successes} of {trials} random trials succeeded: the rate is {}.", between(success_interval)),
             match crashes {
-                0 => format!("None crashed: the rate is at most {}.", percent(crash_rate_at_most)),
+                0 => format!("None crashed: the rate is at most {}.", bound(crash_rate_at_most, f64::ceil)),
                 _ => format!("{crashes} crashed: the rate is {}.", between(crash_interval)),
             },
             format!("Each bound is exact, at {} confidence.", percent(self.sampled.confidence)),
