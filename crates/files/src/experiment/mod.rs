@@ -145,6 +145,6 @@ pub fn to_toml(experiment: &Experiment, start_from: &str) -> String {
         ("arena", if let [only] = &task.arenas[..] { to_value(only) } else { to_value(&task.arenas) }),
     ];
     table.extend(sections.map(|(key, value)| (key.into(), value)));
-    table.extend(experiment.proof.map(|proof| ("proof".into(), to_value(&proof))));
+    table.extend(experiment.proof.map(|proof| ("proof".into(), to_value(proof))));
     to_text(&table)
 }

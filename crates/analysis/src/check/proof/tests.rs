@@ -18,6 +18,8 @@ struct Case {
 
 /// Spoils a model on purpose, or leaves it alone.
 type Flaw = fn(&mut Model);
+/// Tells the proof of less than the simulator does.
+type Oversight = fn(&mut Case);
 
 fn cell_of(grid: &Grid, [x, y, degrees]: [f64; 3]) -> (Place, [i32; 2]) {
     let (tile, cell) = grid.locate(Point::new(x, y));
@@ -192,7 +194,7 @@ fn each_weakened_bound_is_caught() {
     let thin_body: Flaw = |model| model.floor.safe_distance -= 0.008;
     assert!((0..CASES).any(|seed| Case::new(seed).cover_crashes(thin_body).is_err()), "the body is too thin");
 
-    let forgotten: [(&str, fn(&mut Case)); 6] = [
+    let forgotten: [(&str, Oversight); 6] = [
         ("sensor noise", |case| case.robot.sensor_models.values_mut().for_each(|it| it.noise_scale /= 2.0)),
         ("wheel noise", |case| case.robot.wheel_noise /= 2.0),
         ("sensor error", |case| case.errors.sensor /= 2.0),
