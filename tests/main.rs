@@ -5,6 +5,7 @@ mod check;
 mod common;
 mod controllers;
 mod explain;
+mod docs;
 mod export;
 mod frevo;
 mod fuzz;

@@ -1,0 +1,141 @@
+//! What is timed. Each case is a preset with overrides.
+
+#[derive(Clone, Copy)]
+pub enum Work {
+    /// As `glassbot train`: compiling the task, training, the test, and the run's files.
+    WholeRun,
+    /// This many seeds together, as in a study.
+    SideBySide(u64),
+    /// The task's test, for its `start_from` or else a random controller.
+    Eval,
+}
+
+pub struct Case {
+    pub name: String,
+    pub work: Work,
+    pub task: &'static str,
+    pub settings: Vec<String>,
+}
+
+fn case(name: impl ToString, work: Work, task: &'static str, settings: &[&str]) -> Case {
+    Case { name: name.to_string(), work, task, settings: settings.iter().map(|&setting| setting.into()).collect() }
+}
+
+const FOLLOWER: &str = concat!("start_from='", env!("CARGO_MANIFEST_DIR"), "/tests/data/rules/table4.csv'");
+/// Trials that all last their full length, so that any controller does the same amount of work.
+const STEADY: [&str; 3] = ["trial.contact=block", "arena.steps=400", "test.trials=10000"];
+
+pub fn all() -> Vec<Case> {
+    [against_peers(), arenas(), sensors(), controllers(), trainers()].into_iter().flatten().collect()
+}
+
+fn against_peers() -> Vec<Case> {
+    let whole_run = |task| case(format!("peers: whole `{task}` run"), Work::WholeRun, task, &[]);
+    let mut cases: Vec<Case> = ["light-net", "light-mealy", "maze-rbf", "maze-q"].map(whole_run).into();
+    cases.push(case(
+        "peers: 16 `maze-q` runs together",
+        Work::SideBySide(16),
+        "maze-q",
+        &["budget.evaluations=4000", "test.trials=1"],
+    ));
+    let as_enki = ["robot=e-puck-enki", "robot.time_step=0.064", "trial.contact=slide", "controller={}", FOLLOWER];
+    cases.push(case("peers: Enki's e-puck, 8 sensors of 3 rays, with noise", Work::Eval, "maze-rbf", &as_enki));
+    cases
+}
+
+/// The walls of `maze-train`, tiled, and then the same with posts.
+fn arenas() -> Vec<Case> {
+    let tiled = |side: usize, posts: bool| {
+        let tile = |index: usize| {
+            let (x, y) = ((index % side) as f64, (index / side) as f64 * 0.6);
+            let wall = |[x0, y0, x1, y1]: [f64; 4]| match posts {
+                true => format!("{{ circle = [{}, {}, 0.05] }},", x + x0, y + (y0 + y1) / 2.0),
+                false => format!("{{ box = [{}, {}, {}, {}] }},", x + x0, y + y0, x + x1, y + y1),
+            };
+            wall([0.30, 0.0, 0.35, 0.35]) + &wall([0.65, 0.25, 0.70, 0.60])
+        };
+        let walls: String = (0..side * side).map(tile).collect();
+        let arena =
+            format!("arena={{ bounds = [0, 0, {side}, {}], steps = 800, walls = [{walls}] }}", side as f64 * 0.6);
+        let name = format!("arena: {} {}", 2 * side * side, if posts { "posts" } else { "boxes" });
+        case(name, Work::Eval, "maze-rbf", &[&arena, "controller={}", FOLLOWER, "test.trials=40000"])
+    };
+    let mut cases: Vec<Case> =
+        [(1, false), (10, false), (30, false), (1, true), (10, true)].map(|(side, posts)| tiled(side, posts)).into();
+    for (steps, trials) in [(8, 1_000_000), (80_000, 128)] {
+        let (limit, count) = (format!("arena.steps={steps}"), format!("test.trials={trials}"));
+        cases.push(case(
+            format!("arena: trials of {steps} steps"),
+            Work::Eval,
+            "maze-rbf",
+            &[&limit, &count, "controller={}", FOLLOWER],
+        ));
+    }
+    cases
+}
+
+fn sensors() -> Vec<Case> {
+    let models = [
+        ("distance", "response = [[0, 4000], [0.02, 700], [0.07, 30]]"),
+        ("light", "cone = 90, response = [[0, 100], [0.5, 0]]"),
+        ("floor", "response = [[0, 0], [1, 100]]"),
+        ("bumper", "cone = 90, response = [[0, 0], [1, 1]]"),
+    ];
+    let with = |(kind, model): (&str, &str), count: usize| {
+        let sensors: String = (0..count)
+            .map(|index| format!("{{ name = 's{index}', model = 'm', x = 0.02, angle = {} }},", index * 360 / count))
+            .collect();
+        let robot = [
+            format!("robot.sensors=[{sensors}]"),
+            format!("robot.sensor_models={{ m = {{ kind = '{kind}', {model} }} }}"),
+        ];
+        let rest = [
+            "robot.inputs=",
+            "score={ total = 'zones' }",
+            "controller={}",
+            "arena.lights=[{ at = [0.5, 0.3] }]",
+            "arena.patches=[{ circle = [0.5, 0.3, 0.2] }]",
+        ];
+        case(
+            format!("sensors: {count} {kind}"),
+            Work::Eval,
+            "maze-rbf",
+            &[&STEADY[..], &[&robot[0], &robot[1]], &rest].concat(),
+        )
+    };
+    models.into_iter().flat_map(|model| [1, 8, 80].map(|count| with(model, count))).collect()
+}
+
+fn controllers() -> Vec<Case> {
+    let sizes = [
+        ("mealy", "states", ["1", "6", "60"]),
+        ("recurrent", "hidden", ["0", "2", "20"]),
+        ("layered", "hidden", ["[1]", "[8]", "[80]"]),
+        ("rbf", "units", ["1", "5", "50"]),
+    ];
+    let with = |kind: &str, key: &str, size: &str| {
+        let controller = format!("controller={{ kind = '{kind}', {key} = {size} }}");
+        let settings = [&controller, "robot.speeds=[-100, 0, 50, 100]", "budget.generations=50", "test.trials=1"];
+        case(format!("controller: {kind}, {key} = {size}"), Work::WholeRun, "light-net", &settings)
+    };
+    sizes.into_iter().flat_map(|(kind, key, sizes)| sizes.map(|size| with(kind, key, size))).collect()
+}
+
+fn trainers() -> Vec<Case> {
+    let with = |kind: &str, population: usize| {
+        let trainer = format!("trainer={{ kind = '{kind}', population = {population} }}");
+        case(
+            format!("trainer: {kind}, population {population}"),
+            Work::WholeRun,
+            "light-net",
+            &[&trainer, "budget.steps=5e7", "test.trials=1"],
+        )
+    };
+    let kinds = ["ranking-ga", "tournament-ga", "cma-es", "random-search"];
+    let mut cases: Vec<Case> =
+        kinds.into_iter().flat_map(|kind| [8, 50, 500].map(|population| with(kind, population))).collect();
+    for task in ["light-best", "maze-best", "maze-hybrid"] {
+        cases.push(case(format!("trainer: `{task}`"), Work::WholeRun, task, &["budget.steps=5e7", "test.trials=1"]));
+    }
+    cases
+}
