@@ -22,6 +22,7 @@ fn case(name: impl ToString, work: Work, task: &'static str, settings: &[&str]) 
 }
 
 const FOLLOWER: &str = concat!("start_from='", env!("CARGO_MANIFEST_DIR"), "/tests/data/rules/table4.csv'");
+const ROOMY: &str = "controller={ max_thresholds = 6 }";
 /// Trials that all last their full length, so that any controller does the same amount of work.
 const STEADY: [&str; 3] = ["trial.contact=block", "arena.steps=400", "test.trials=10000"];
 
@@ -30,7 +31,8 @@ pub fn all() -> Vec<Case> {
 }
 
 fn against_peers() -> Vec<Case> {
-    let whole_run = |task| case(format!("peers: whole `{task}` run"), Work::WholeRun, task, &[]);
+    // Without the final test, whose full lanes would flatter a Q-learning run.
+    let whole_run = |task| case(format!("peers: whole `{task}` run"), Work::WholeRun, task, &["test.trials=1"]);
     let mut cases: Vec<Case> = ["light-net", "light-mealy", "maze-rbf", "maze-q"].map(whole_run).into();
     cases.push(case(
         "peers: 16 `maze-q` runs together",
@@ -38,7 +40,7 @@ fn against_peers() -> Vec<Case> {
         "maze-q",
         &["budget.evaluations=4000", "test.trials=1"],
     ));
-    let as_enki = ["robot=e-puck-enki", "robot.time_step=0.064", "trial.contact=slide", "controller={}", FOLLOWER];
+    let as_enki = ["robot=e-puck-enki", "robot.time_step=0.064", "trial.contact=slide", ROOMY, FOLLOWER];
     cases.push(case("peers: Enki's e-puck, 8 sensors of 3 rays, with noise", Work::Eval, "maze-rbf", &as_enki));
     cases
 }
@@ -58,7 +60,7 @@ fn arenas() -> Vec<Case> {
         let arena =
             format!("arena={{ bounds = [0, 0, {side}, {}], steps = 800, walls = [{walls}] }}", side as f64 * 0.6);
         let name = format!("arena: {} {}", 2 * side * side, if posts { "posts" } else { "boxes" });
-        case(name, Work::Eval, "maze-rbf", &[&arena, "controller={}", FOLLOWER, "test.trials=40000"])
+        case(name, Work::Eval, "maze-rbf", &[&arena, ROOMY, FOLLOWER, "test.trials=40000"])
     };
     let mut cases: Vec<Case> =
         [(1, false), (10, false), (30, false), (1, true), (10, true)].map(|(side, posts)| tiled(side, posts)).into();
@@ -68,7 +70,7 @@ fn arenas() -> Vec<Case> {
             format!("arena: trials of {steps} steps"),
             Work::Eval,
             "maze-rbf",
-            &[&limit, &count, "controller={}", FOLLOWER],
+            &[&limit, &count, ROOMY, FOLLOWER],
         ));
     }
     cases

@@ -12,6 +12,10 @@ use glassbot::simulation::Random;
 use glassbot::simulation::lanes::InstructionSet;
 use glassbot::{LoadedExperiment, Result};
 
+/// As in the binary.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Does the work once, and returns the steps that it simulated.
 fn perform(work: Work, loaded: &LoadedExperiment) -> Result<u64> {
     let training = loaded.training()?;

@@ -221,22 +221,19 @@ impl Crew for NetCrew {
 
     fn decide(&self, world: &World, columns: &mut Columns) {
         let (own, inputs, buffer) = (world.width(), self.design.inputs.len(), self.buffer);
-        on_lanes!(world.level, simd => self.read_inputs(simd, world, columns));
-        for &group in &self.groups {
-            on_lanes!(world.level, simd => group.run(simd, own, columns));
-        }
-        match self.design.shape {
-            Shape::Rbf { units } => {
-                on_lanes!(world.level, simd => radial_basis(simd, [inputs, units, buffer], own, columns))
+        on_lanes!(world.level, simd => {
+            self.read_inputs(simd, world, columns);
+            for &group in &self.groups {
+                group.run(simd, own, columns);
             }
-            // The next step begins from the first buffer.
-            Shape::Recurrent { iterations, .. } if iterations % 2 == 1 => {
-                columns
-                    .packs()
-                    .for_each(|pack| pack.copy_within(own + buffer + inputs..own + 2 * buffer, own + inputs));
+            if let Shape::Rbf { units } = self.design.shape {
+                radial_basis(simd, [inputs, units, buffer], own, columns);
             }
-            _ => {}
+            self.write_commands(simd, own + self.outputs, columns);
+        });
+        // The next step begins from the first buffer.
+        if matches!(self.design.shape, Shape::Recurrent { iterations, .. } if iterations % 2 == 1) {
+            columns.packs().for_each(|pack| pack.copy_within(own + buffer + inputs..own + 2 * buffer, own + inputs));
         }
-        on_lanes!(world.level, simd => self.write_commands(simd, own + self.outputs, columns));
     }
 }

@@ -79,7 +79,7 @@ impl<'w> Block<'w> {
     }
 
     pub fn lanes(&self) -> usize {
-        self.columns.lanes_in_use
+        self.columns.lanes_in_use()
     }
 
     /// Starts a trial in a lane.
@@ -184,7 +184,7 @@ impl<'w> Block<'w> {
             self.columns.set(column, lane, self.columns.get(column, last));
         }
         self.members.swap_remove(lane);
-        self.columns.lanes_in_use = last;
+        self.columns.close_last_lane();
     }
 }
 

@@ -45,6 +45,9 @@ pub const CELL: usize = 28;
 pub(crate) const COURSE: usize = 30;
 const FIXED: usize = 33;
 
+/// The x of a lane without a trial. No wall is near it, so it makes no work for the lanes beside it.
+const NOWHERE: f32 = f32::NAN;
+
 /// Hands out columns while a world is compiled.
 #[derive(Debug)]
 pub struct ColumnPlan {
@@ -56,7 +59,9 @@ pub struct ColumnPlan {
 
 impl ColumnPlan {
     pub(crate) fn new() -> Self {
-        Self { initial: vec![0.0; FIXED], carried: (0..CARRIED).collect() }
+        let mut initial = vec![0.0; FIXED];
+        initial[X] = NOWHERE;
+        Self { initial, carried: (0..CARRIED).collect() }
     }
 
     pub(crate) fn scratch(&mut self, initial: f32) -> usize {
@@ -83,13 +88,26 @@ pub struct Columns {
     packs: Vec<Pack>,
     width: usize,
     /// Passes skip the packs that lie wholly past this lane.
-    pub(crate) lanes_in_use: usize,
+    lanes_in_use: usize,
+    /// How much of `packs` they read.
+    length_in_use: usize,
 }
 
 impl Columns {
     pub(crate) fn new(initial: impl Iterator<Item = f32>, lanes: usize) -> Self {
         let pack: Vec<Pack> = initial.map(|value| Pack([value; LANES])).collect();
-        Self { packs: pack.repeat(lanes.div_ceil(LANES)), width: pack.len(), lanes_in_use: lanes }
+        let packs = pack.repeat(lanes.div_ceil(LANES));
+        Self { length_in_use: packs.len(), packs, width: pack.len(), lanes_in_use: lanes }
+    }
+
+    pub(crate) fn lanes_in_use(&self) -> usize {
+        self.lanes_in_use
+    }
+
+    pub(crate) fn close_last_lane(&mut self) {
+        self.lanes_in_use -= 1;
+        self.set(X, self.lanes_in_use, NOWHERE);
+        self.length_in_use = self.lanes_in_use.div_ceil(LANES) * self.width;
     }
 
     /// Each pack in use, as a slice of its columns.
@@ -98,7 +116,7 @@ impl Columns {
         let width = self.width;
         // Said once, this spares a bounds check on each of the fixed columns.
         assert!(width >= FIXED);
-        let mut rest = &mut self.packs[..self.lanes_in_use.div_ceil(LANES) * width];
+        let mut rest = &mut self.packs[..self.length_in_use];
         // `chunks_exact_mut` would divide, which costs more than a short pass does.
         std::iter::from_fn(
             #[inline(always)]

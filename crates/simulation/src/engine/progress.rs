@@ -111,7 +111,7 @@ impl Block<'_> {
         world.formulas.step.run(world.level, &mut self.columns);
 
         let contact_ends = world.task.trial.contact == Contact::End;
-        let lanes = self.columns.lanes_in_use;
+        let lanes = self.columns.lanes_in_use();
         self.ended.clear();
         on_lanes!(world.level, simd => for (index, pack) in self.columns.packs().enumerate() {
             let mut is_over = pack[STEPS].get(simd).simd_ge(pack[MAX_STEPS].get(simd)) | !pack[world.formulas.stop].get(simd).simd_eq(0.0);

@@ -19,6 +19,7 @@ pub struct Channel {
 pub struct Response {
     /// The reading below the table's first row, then each stretch of the table, then past it.
     pieces: Vec<Piece>,
+    range: f32,
     is_noisy: bool,
     noise: f32,
     limits: [f32; 2],
@@ -60,6 +61,7 @@ impl Response {
         pieces.push(flat(model.range(), model.reading_of_nothing(), last));
         Self {
             pieces,
+            range: model.range() as f32,
             is_noisy: model.is_noisy(),
             noise: model.noise as f32,
             limits: model.limits().map(|limit| limit as f32),
@@ -67,35 +69,32 @@ impl Response {
         }
     }
 
-    /// Works down the table from its far end, and stops early, since most sensors sense little or nothing.
     #[inline(always)]
     fn interpolate<S: Simd>(
         &self,
         measured: [Real<S>; PAIR],
         line_of: impl Fn(&Piece) -> &[f32; 2],
     ) -> [Real<S>; PAIR] {
-        let (least, (mut piece, nearer)) =
-            (measured[0].lesser(measured[1]), self.pieces.split_last().expect("a table has rows"));
-        let mut values = [least.constant(line_of(piece)[0]); PAIR];
-        for next in nearer.iter().rev() {
-            if least.simd_lt(piece.from).all_false() {
-                break;
+        let (any, (first, others)) = (measured[0], self.pieces.split_first().expect("a table has rows"));
+        let mut lines = [[any.constant(line_of(first)[0]), any.constant(line_of(first)[1])]; PAIR];
+        for piece in others {
+            for ([start, slope], measured) in lines.iter_mut().zip(measured) {
+                let holds = measured.simd_ge(piece.from);
+                *start = holds.select(any.constant(line_of(piece)[0]), *start);
+                *slope = holds.select(any.constant(line_of(piece)[1]), *slope);
             }
-            let [start, slope] = line_of(next);
-            for (value, measured) in values.iter_mut().zip(measured) {
-                *value = measured.simd_lt(piece.from).select(measured * *slope + *start, *value);
-            }
-            piece = next;
         }
-        values
+        [lines[0][0] + lines[0][1] * measured[0], lines[1][0] + lines[1][1] * measured[1]]
     }
 
     /// Replaces the measured values in two sensors' columns with readings. The two may be the same.
     #[inline(always)]
     pub fn apply<S: Simd>(&self, simd: S, channels: [Channel; PAIR], columns: &mut Columns) {
-        let Self { is_noisy, noise: steady_noise, limits: [low, high], whole, .. } = *self;
+        let Self { range, is_noisy, noise: steady_noise, limits: [low, high], whole, .. } = *self;
         for pack in columns.packs() {
-            let measured = [pack[channels[0].column].get(simd), pack[channels[1].column].get(simd)];
+            let range = Real::splat(simd, range);
+            let measured =
+                [pack[channels[0].column].get(simd).lesser(range), pack[channels[1].column].get(simd).lesser(range)];
             let mut readings = self.interpolate(
                 measured,
                 #[inline(always)]

@@ -19,7 +19,9 @@ pub struct Senses {
     channels: Vec<Channel>,
     /// The rays of all the distance sensors. The last bundle is filled up with repeats.
     bundles: Vec<[Beam; BUNDLE]>,
-    /// Sensors of the other kinds.
+    /// Light sensors, in pairs. An odd one is paired with itself.
+    eyes: Vec<[Probe; PAIR]>,
+    /// Floor sensors and bumpers.
     probes: Vec<Probe>,
     responses: Vec<(Response, [Channel; PAIR])>,
     groups: Vec<Group>,
@@ -43,7 +45,8 @@ struct Probe {
     kind: SensorKind,
     offset: [f32; 2],
     axis: [f32; 2],
-    cos_half_cone: f32,
+    /// With the sign of the cosine.
+    squared_cos_half_cone: f32,
     column: usize,
 }
 
@@ -71,8 +74,9 @@ impl Senses {
                 noise_source,
             });
             if model.kind != SensorKind::Distance {
-                let (axis, cos_half_cone) = (direction(sensor.angle).to_f32(), direction(model.cone / 2.0).x as f32);
-                probes.push(Probe { kind: model.kind, offset: offset.to_f32(), axis, cos_half_cone, column });
+                let (axis, cos) = (direction(sensor.angle).to_f32(), direction(model.cone / 2.0).x);
+                let squared_cos_half_cone = (cos * cos.abs()) as f32;
+                probes.push(Probe { kind: model.kind, offset: offset.to_f32(), axis, squared_cos_half_cone, column });
                 continue;
             }
             let scale = (1.0 / model.limits()[1]) as f32;
@@ -82,6 +86,8 @@ impl Senses {
                 beams.push(Beam { direction: ray.to_f32(), along, aside, column, is_sensors_first: index == 0 });
             }
         }
+        let (eyes, probes): (Vec<Probe>, Vec<Probe>) =
+            probes.into_iter().partition(|probe| probe.kind == SensorKind::Light);
         let mut responses = Vec::new();
         for (name, model) in &robot.sensor_models {
             let of_model: Vec<Channel> = robot
@@ -100,7 +106,16 @@ impl Senses {
             input_columns.push(column);
             groups.extend((sensors.len() > 1).then_some(Group { combine: input.combine, sensors, column }));
         }
-        Self { channels, bundles: in_groups(&beams).collect(), probes, responses, groups, full_scales, input_columns }
+        Self {
+            channels,
+            bundles: in_groups(&beams).collect(),
+            eyes: in_groups(&eyes).collect(),
+            probes,
+            responses,
+            groups,
+            full_scales,
+            input_columns,
+        }
     }
 
     pub fn reading_column(&self, sensor: usize) -> usize {
@@ -131,24 +146,18 @@ impl Block<'_> {
             });
         }
         for probe in &senses.probes {
-            macro_rules! measure {
-                ($lists:ident, |$simd:ident, $pack:ident, $nearby:pat_param| $value:expr) => {
-                    on_lanes!(level, $simd => for ($pack, $nearby) in columns.packs().zip(&*$lists) {
-                        let value = $value;
-                        $pack[probe.column].set(value);
-                    })
-                };
-            }
-            match probe.kind {
-                SensorKind::Light => {
-                    measure!(shadows, |simd, pack, nearby| probe.light_distance(simd, world, pack, nearby))
-                }
-                SensorKind::Floor => measure!(walls, |simd, pack, _| probe.shade(simd, world, pack)),
-                SensorKind::Bumper => measure!(walls, |simd, pack, nearby| probe.bump(simd, world, pack, nearby)),
-                SensorKind::Distance => unreachable!("distance sensors are beams"),
-            }
+            on_lanes!(level, simd => for (pack, nearby) in columns.packs().zip(&*walls) {
+                let is_bumper = probe.kind == SensorKind::Bumper;
+                let value = if is_bumper { probe.bump(simd, world, pack, nearby) } else { probe.shade(simd, world, pack) };
+                pack[probe.column].set(value);
+            });
         }
         on_lanes!(level, simd => {
+            for eyes in &senses.eyes {
+                for (pack, nearby) in columns.packs().zip(&*shadows) {
+                    look(simd, world, eyes, pack, nearby);
+                }
+            }
             for (response, channels) in &senses.responses {
                 response.apply(simd, *channels, columns);
             }
@@ -176,31 +185,39 @@ fn cast_bundle<S: Simd>(simd: S, bundle: &[Beam; BUNDLE], pack: &mut [Pack], nea
     }
 }
 
+/// Measures the distance from each of two sensors to the nearest light that it sees.
+#[inline(always)]
+fn look<S: Simd>(simd: S, world: &World, eyes: &[Probe; PAIR], pack: &mut [Pack], shadows: &Nearby) {
+    let (position, heading) = (get_point(simd, pack, X), get_point(simd, pack, HEADING_X));
+    let mut nearest = [Real::splat(simd, f32::INFINITY); PAIR];
+    for &light in &world.lights {
+        // In the robot's frame, where the sensors are constants.
+        let away = get_point(simd, pack, light) - position;
+        let light = Points::new(heading.dot(away), heading.cross(away));
+        for (nearest, eye) in nearest.iter_mut().zip(eyes) {
+            // Squares that keep their sign test the cone without waiting for a root.
+            let offset = light - splat(simd, eye.offset);
+            let (square, ahead) = (offset.square(), splat(simd, eye.axis).dot(offset));
+            let mut is_seen = (ahead * ahead.abs()).simd_ge(square * eye.squared_cos_half_cone);
+            if world.shadows.is_some() {
+                let distance = square.sqrt();
+                let ray = Ray::new(eye.place(simd, pack).0, offset.turned(heading) * distance.recip());
+                is_seen &= shadows.cast(simd, [ray])[0].simd_ge(distance);
+            }
+            *nearest = is_seen.select(square.lesser(*nearest), *nearest);
+        }
+    }
+    for (nearest, eye) in nearest.into_iter().zip(eyes) {
+        pack[eye.column].set(nearest.sqrt());
+    }
+}
+
 impl Probe {
     /// The sensor's place relative to the robot's centre, and the way that it faces.
     #[inline(always)]
     fn place<S: Simd>(&self, simd: S, pack: &[Pack]) -> (Points<S>, Points<S>) {
         let heading = get_point(simd, pack, HEADING_X);
         (splat(simd, self.offset).turned(heading), splat(simd, self.axis).turned(heading))
-    }
-
-    #[inline(always)]
-    fn light_distance<S: Simd>(&self, simd: S, world: &World, pack: &[Pack], shadows: &Nearby) -> Real<S> {
-        let (origin, axis) = self.place(simd, pack);
-        let position = get_point(simd, pack, X) + origin;
-        let mut nearest = Real::splat(simd, f32::INFINITY);
-        for &light in &world.lights {
-            let offset = get_point(simd, pack, light) - position;
-            // Squares that keep their sign test the cone without waiting for a root.
-            let (square, ahead) = (offset.square(), axis.dot(offset));
-            let mut is_seen = (ahead * ahead.abs()).simd_ge(square * (self.cos_half_cone * self.cos_half_cone.abs()));
-            if world.shadows.is_some() {
-                let distance = square.sqrt();
-                is_seen &= shadows.cast(simd, [Ray::new(origin, offset * distance.recip())])[0].simd_ge(distance);
-            }
-            nearest = is_seen.select(square.lesser(nearest), nearest);
-        }
-        nearest.sqrt()
     }
 
     #[inline(always)]
@@ -231,7 +248,8 @@ impl Probe {
                 simd,
                 #[inline(always)]
                 |toward, distance| {
-                    is_pressed |= distance.simd_le(reach) & axis.dot(toward).simd_ge(self.cos_half_cone);
+                    let ahead = axis.dot(toward);
+                    is_pressed |= distance.simd_le(reach) & (ahead * ahead.abs()).simd_ge(self.squared_cos_half_cone);
                 },
             );
         }

@@ -52,7 +52,7 @@ pub struct Grid<const ROWS: usize> {
 struct Index {
     /// All the lists, after one record of NaN.
     rows: Table<[f32; 4]>,
-    /// The first row and the length of each cell's list.
+    /// The first row and the length of each cell's list, after an empty list for a robot that is nowhere.
     cells: Table<[u32; 2]>,
     origin: [f32; 2],
     cells_per_length: f32,
@@ -111,7 +111,7 @@ impl<const ROWS: usize> Grid<ROWS> {
         }
         let side = cell_side(bounds, layouts);
         let size = [bounds[2] - bounds[0], bounds[3] - bounds[1]].map(|length| (length / side) as u32 + 1);
-        let mut lists = Lists { rows: vec![[f32::NAN; 4]; ROWS], cells: Vec::new(), size };
+        let mut lists = Lists { rows: vec![[f32::NAN; 4]; ROWS], cells: vec![[0, 0]], size };
         layouts.iter().for_each(|items| lists.add_plane(bounds, side, items));
         let (origin, cells_per_length) = ([bounds[0] as f32, bounds[1] as f32], (1.0 / side) as f32);
         let index =
@@ -143,7 +143,8 @@ impl<const ROWS: usize> Grid<ROWS> {
         let column = to_whole(((centre.x - origin[0]) * *cells_per_length).limit(0.0, (width - 1) as f32));
         let row = to_whole(((centre.y - origin[1]) * *cells_per_length).limit(0.0, (height - 1) as f32));
         let mut numbers = Pack::default();
-        numbers.set_bits((layout * *height + row) * *width + column);
+        numbers
+            .set_bits(centre.x.is_nan().select(Bits::splat(simd, 0), (layout * *height + row) * *width + column + 1));
         let (mut lists, mut longest) = ([[0; 2]; LANES], 0);
         // Hidden from the optimiser, which would pull the lanes out of a register one by one.
         let cell_numbers = black_box(&numbers);
