@@ -19,7 +19,7 @@ constexpr double TOP_SPEED = 12.8;     // centimetres a second, for the largest 
 constexpr unsigned PHYSICS_STEPS = 8;  // in each step of the controller
 
 // Enki 1.6.99 never clears a ray's value, so a sensor goes on seeing a wall that has gone.
-// Later Enki clears it before every step, and so does this.
+// Its own code means to clear it before every step, but fills an empty range.
 struct RayValues : Enki::IRSensor {
     static void clear(Enki::IRSensor &sensor)
     {
