@@ -117,6 +117,8 @@ const OVERRIDE: &str = "the study's ";
 impl Reader<'_> {
     fn study(&self, default_name: &str) -> Result<Study> {
         let (file, only) = (&self.file, [VariantEntry::default()]);
+        let has_work = file.task.is_some() || file.grid.contains_key("task") || !file.variants.is_empty();
+        require(has_work, "", "a study needs a `task`, or [[variants]] that each name one")?;
         at_most("tests", file.tests.len(), MAX_TESTS)?;
         within("traces", file.traces, 0..=1000)?;
         let (mut listings, mut variants, mut runs) = (IndexMap::<String, Listing>::new(), Vec::new(), 0);

@@ -77,23 +77,25 @@ fn latex_text(text: &str) -> String {
     one_line(text).chars().map(escaped).collect()
 }
 
-/// Every table, with its section's heading and text as the caption. It needs no package.
+/// Every table, with its section's heading and text as the caption.
 pub fn latex(sections: &[Section]) -> String {
-    let mut text = String::new();
+    let mut text = String::from("% These need \\usepackage{graphicx}, which shrinks a table that is too wide.\n\n");
     for (heading, blocks) in sections {
         let notes = blocks.iter().filter_map(|block| if let Block::Text(words) = block { Some(words) } else { None });
         let caption = latex_text(&notes.fold(format!("{heading}."), |caption, words| format!("{caption} {words}")));
         for block in blocks {
             let Block::Table(table) = block else { continue };
             let rows = aligned(table, latex_text);
-            let columns: String =
-                rows[0].iter().map(|cell| if cell.len() > 32 { "p{0.26\\linewidth}" } else { "l" }).collect();
+            let is_long = |cell: &&String| cell.len() > 32;
+            let wrapped = format!("p{{{:.2}\\linewidth}}", 0.7 / rows[0].iter().filter(is_long).count().max(1) as f64);
+            let columns: String = rows[0].iter().map(|cell| if is_long(&cell) { &wrapped } else { "l" }).collect();
             let line = |row: &Vec<String>| format!("    {} \\\\\n", row.join(" & "));
             for part in rows[1..].chunks(LATEX_ROWS) {
                 let (header, body) = (line(&rows[0]), part.iter().map(line).collect::<String>());
                 _ = write!(text, "\\begin{{table}}\n  \\centering\\footnotesize\n  \\caption{{{caption}}}\n");
+                text += "  \\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n";
                 _ = write!(text, "  \\begin{{tabular}}{{{columns}}}\n    \\hline\n{header}    \\hline\n{body}");
-                text += "    \\hline\n  \\end{tabular}\n\\end{table}\n\n";
+                text += "    \\hline\n  \\end{tabular}}\n\\end{table}\n\n";
             }
         }
     }

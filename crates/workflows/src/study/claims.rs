@@ -119,11 +119,12 @@ fn commonest_label<'a>(measures: impl Iterator<Item = &'a Measure>) -> Option<St
     counts.into_iter().max_by_key(|&(_, count)| count).map(|(label, _)| label.clone())
 }
 
-type Limit<'a> = (&'static str, &'a Bound, fn(Ordering) -> bool);
+/// Whether a value that compares so with a bound meets it.
+type Accepts = fn(Ordering) -> bool;
 
 impl Claim {
-    fn limits(&self) -> impl Iterator<Item = Limit<'_>> {
-        let kinds: [(_, _, fn(Ordering) -> bool); 4] = [
+    fn limits(&self) -> impl Iterator<Item = (&'static str, &Bound, Accepts)> {
+        let kinds: [(_, _, Accepts); 4] = [
             ("above", &self.above, Ordering::is_gt),
             ("at_least", &self.at_least, Ordering::is_ge),
             ("below", &self.below, Ordering::is_lt),
