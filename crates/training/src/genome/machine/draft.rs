@@ -1,0 +1,118 @@
+//! A machine in the form that is easy to edit: each condition holds its own thresholds.
+
+use glassbot_controllers::{LevelledInput, Machine, Rule};
+use glassbot_simulation::Random;
+
+pub const LOWEST: i32 = i16::MIN as i32;
+pub const HIGHEST: i32 = i16::MAX as i32 + 1;
+pub const ANY: [i32; 2] = [LOWEST, HIGHEST];
+
+#[derive(Clone, PartialEq)]
+pub struct DraftRule {
+    /// For each input, from this scaled reading up to but not including that one.
+    pub when: Vec<[i32; 2]>,
+    pub after: u16,
+    pub speeds: [i16; 2],
+    pub go_to: Option<usize>,
+}
+
+/// `always` first, then each state's rules.
+pub type Draft = Vec<Vec<DraftRule>>;
+
+impl DraftRule {
+    /// Whether this holds wherever `other` does.
+    fn covers(&self, other: &Self) -> bool {
+        self.after <= other.after
+            && self.when.iter().zip(&other.when).all(|(own, other)| own[0] <= other[0] && other[1] <= own[1])
+    }
+}
+
+pub fn draft_of(machine: &Machine) -> Draft {
+    let rule = |rule: &Rule| {
+        let range = |(&[low, high], input): (&[u8; 2], &LevelledInput)| {
+            let cut = |index: u8| input.thresholds.get(usize::from(index)).map(|&cut| i32::from(cut));
+            [low.checked_sub(1).and_then(cut).unwrap_or(LOWEST), cut(high).unwrap_or(HIGHEST)]
+        };
+        DraftRule {
+            when: rule.when.iter().zip(&machine.inputs).map(range).collect(),
+            after: rule.after,
+            speeds: rule.speeds,
+            go_to: rule.go_to.map(usize::from),
+        }
+    };
+    let lists = [&machine.always].into_iter().chain(machine.states.iter().map(|state| &state.rules));
+    lists.map(|rules| rules.iter().map(rule).collect()).collect()
+}
+
+/// The thresholds that the draft uses on one input, lowest first.
+pub fn cuts_of(draft: &Draft, input: usize) -> Vec<i32> {
+    let mut cuts: Vec<i32> =
+        draft.iter().flatten().flat_map(|rule| rule.when[input]).filter(|cut| !ANY.contains(cut)).collect();
+    cuts.sort_unstable();
+    cuts.dedup();
+    cuts
+}
+
+pub fn pick_rule(draft: &Draft, random: &mut Random) -> (usize, usize) {
+    let (mut list, mut place) = (0, random.below(draft.iter().map(Vec::len).sum()));
+    while place >= draft[list].len() {
+        place -= draft[list].len();
+        list += 1;
+    }
+    (list, place)
+}
+
+/// Anywhere in a list, but before a state's otherwise.
+pub fn insert_rule(draft: &mut Draft, list: usize, rule: DraftRule, random: &mut Random) {
+    let places = draft[list].len() + usize::from(list == 0);
+    draft[list].insert(random.below(places), rule);
+}
+
+/// Drops rules that can never fire or that change nothing, then states that are never entered.
+pub fn prune(draft: &mut Draft) {
+    let is_unconditional = |rule: &DraftRule| rule.after == 0 && rule.when.iter().all(|&range| range == ANY);
+    draft[0].retain(|rule| !is_unconditional(rule));
+    for list in 0..draft.len() {
+        let mut kept: Vec<DraftRule> = Vec::new();
+        for rule in std::mem::take(&mut draft[list]) {
+            let is_possible = rule.when.iter().all(|[from, until]| from < until);
+            if is_possible && !draft[0].iter().chain(&kept).any(|earlier| earlier.covers(&rule)) {
+                while kept
+                    .pop_if(|last| rule.covers(last) && (last.speeds, last.go_to) == (rule.speeds, rule.go_to))
+                    .is_some()
+                {}
+                kept.push(rule);
+            }
+        }
+        draft[list] = kept;
+    }
+
+    let mut entered = vec![0];
+    let mut unread = vec![1, 0];
+    while let Some(list) = unread.pop() {
+        for target in draft[list].iter().filter_map(|rule| rule.go_to) {
+            if !entered.contains(&target) {
+                entered.push(target);
+                unread.push(target + 1);
+            }
+        }
+    }
+    entered.sort_unstable();
+    *draft = [0]
+        .into_iter()
+        .chain(entered.iter().map(|state| state + 1))
+        .map(|list| std::mem::take(&mut draft[list]))
+        .collect();
+    let is_timed = draft.iter().flatten().any(|rule| rule.after > 0);
+    for (list, rules) in draft.iter_mut().enumerate() {
+        for rule in rules {
+            rule.go_to = rule.go_to.and_then(|target| entered.binary_search(&target).ok());
+            // Without timers, going to the state that it is in does nothing.
+            rule.go_to = rule.go_to.filter(|&target| is_timed || (entered.len() > 1 && target + 1 != list));
+        }
+    }
+    // With one state, there is no difference between its rules and those of every state.
+    if let [always, only] = &mut draft[..] {
+        only.splice(..0, std::mem::take(always));
+    }
+}

@@ -1,0 +1,196 @@
+//! Machines whose states, rules, thresholds and timers all evolve.
+//!
+//! Edits work on a draft, in which each condition holds its own thresholds. Finishing the draft
+//! gathers them into levels and drops whatever can no longer matter, which keeps machines small.
+
+mod draft;
+mod edits;
+
+use crate::plan::{MachinePlan, top_speed};
+use draft::{ANY, Draft, DraftRule, HIGHEST, LOWEST, cuts_of, draft_of, pick_rule, prune};
+use glassbot_controllers::{LevelledInput, Machine, Rule, State};
+use glassbot_simulation::invalid::{Invalid, within};
+use glassbot_simulation::{Random, task::Robot};
+
+#[derive(Debug)]
+pub struct MachineSpecies {
+    plan: MachinePlan,
+    inputs: Vec<Scale>,
+    speed_unit: f32,
+    top_speed: i16,
+    /// The speeds to choose from, or none if any up to `top_speed` will do.
+    speeds: Vec<i16>,
+}
+
+#[derive(Debug)]
+struct Scale {
+    name: String,
+    scale: f32,
+    /// The thresholds that a condition may use, lowest first.
+    cuts: Vec<i32>,
+    /// Set if the machine keeps the robot's own levels.
+    fixed: Option<LevelledInput>,
+}
+
+impl MachineSpecies {
+    pub fn new(plan: &MachinePlan, robot: &Robot) -> Result<Self, Invalid> {
+        within("controller.max_states", plan.max_states, 1..=Machine::MAX_STATES)?;
+        within("controller.max_rules", plan.max_rules, 1..=1000)?;
+        within("controller.max_thresholds", plan.max_thresholds, 1..=LevelledInput::MAX_LEVELS - 1)?;
+        let mut fixed = if plan.evolve_thresholds { Vec::new() } else { LevelledInput::all_of(robot)? }.into_iter();
+        let mut inputs = Vec::new();
+        for input in robot.controller_inputs() {
+            let fixed = fixed.next();
+            let scale = LevelledInput::scale_for(robot, &input);
+            let model = robot.model_of(&robot.sensors[robot.sensors_of(&input)[0]]);
+            let cuts = fixed.as_ref().map_or_else(
+                || useful_cuts(model, scale),
+                |input| input.thresholds.iter().map(|&cut| cut.into()).collect(),
+            );
+            inputs.push(Scale { name: input.name, scale, cuts, fixed });
+        }
+        let speed_unit = Machine::speed_unit_for(top_speed(robot));
+        let whole = |command: f64| (command / f64::from(speed_unit) * 1.000_000_1) as i16;
+        Ok(Self {
+            plan: plan.clone(),
+            inputs,
+            speed_unit,
+            top_speed: whole(top_speed(robot)),
+            speeds: robot.speeds.iter().map(|&speed| whole(speed)).collect(),
+        })
+    }
+
+    /// The machine as a member of this species, if it is within the limits.
+    pub fn adopt(&self, machine: &Machine) -> Option<Machine> {
+        let mut draft = draft_of(machine);
+        for rule in draft.iter_mut().flatten() {
+            rule.speeds =
+                rule.speeds.map(|speed| (f32::from(speed) * machine.speed_unit / self.speed_unit).round() as i16);
+            for ((range, own), theirs) in rule.when.iter_mut().zip(&self.inputs).zip(&machine.inputs) {
+                let rescale =
+                    |cut: i32| (f64::from(cut) * f64::from(own.scale) / f64::from(theirs.scale)).ceil() as i32;
+                *range = range.map(|cut| if ANY.contains(&cut) { cut } else { rescale(cut).clamp(LOWEST, HIGHEST) });
+            }
+        }
+        self.finish(draft)
+    }
+
+    pub fn random(&self, random: &mut Random) -> Machine {
+        let first =
+            DraftRule { when: vec![ANY; self.inputs.len()], after: 0, speeds: self.new_speeds(random), go_to: None };
+        let mut machine = self.finish(vec![Vec::new(), vec![first]]).expect("one rule is within any limits");
+        for _ in 0..1 + random.below(5) {
+            machine = self.edited(&machine, random, |draft, random| {
+                if random.chance(0.7) { self.add_rule(draft, random) } else { self.add_state(draft, random) }
+            });
+        }
+        machine
+    }
+
+    /// One edit, or now and then a few.
+    pub fn mutate(&self, machine: &mut Machine, random: &mut Random) {
+        *machine = self.edited(machine, random, |draft, random| {
+            self.edit(draft, random);
+            while random.chance(0.35) {
+                self.edit(draft, random);
+            }
+        });
+    }
+
+    /// The mother, with one of the father's rules or states put in.
+    pub fn cross(&self, mother: &Machine, father: &Machine, random: &mut Random) -> Machine {
+        let fathers = draft_of(father);
+        self.edited(mother, random, |draft, random| {
+            let (list, place) = pick_rule(&fathers, random);
+            let (own_list, states) = (list.min(draft.len() - 1), draft.len() - 1);
+            let fitted =
+                |rule: &DraftRule| DraftRule { go_to: rule.go_to.map(|target| target.min(states - 1)), ..rule.clone() };
+            if list > 0 && random.chance(0.3) {
+                draft[own_list] = fathers[list].iter().map(fitted).collect();
+            } else {
+                let before = place.min(draft[own_list].len().saturating_sub(1));
+                draft[own_list].insert(before, fitted(&fathers[list][place]));
+            }
+        })
+    }
+
+    /// The machine less each one of its rules, bounds, timers and go-tos.
+    pub fn reductions(&self, machine: &Machine) -> Vec<Machine> {
+        let (draft, mut drafts) = (draft_of(machine), Vec::new());
+        for (list, place) in
+            draft.iter().enumerate().flat_map(|(list, rules)| (0..rules.len()).map(move |place| (list, place)))
+        {
+            let mut try_edit = |edit: &dyn Fn(&mut Vec<DraftRule>)| {
+                let mut edited = draft.clone();
+                edit(&mut edited[list]);
+                drafts.extend((edited != draft).then_some(edited));
+            };
+            if list == 0 || place + 1 < draft[list].len() {
+                try_edit(&|rules| _ = rules.remove(place));
+            }
+            try_edit(&|rules| rules[place].after = 0);
+            try_edit(&|rules| rules[place].go_to = None);
+            for (input, side) in (0..self.inputs.len()).flat_map(|input| [(input, 0), (input, 1)]) {
+                try_edit(&|rules| rules[place].when[input][side] = ANY[side]);
+            }
+        }
+        drafts.into_iter().filter_map(|draft| self.finish(draft)).collect()
+    }
+
+    /// Tries `edit` until it gives a different machine within the limits, or gives up.
+    fn edited(&self, machine: &Machine, random: &mut Random, edit: impl Fn(&mut Draft, &mut Random)) -> Machine {
+        let attempt = |_| {
+            let mut draft = draft_of(machine);
+            edit(&mut draft, random);
+            self.finish(draft).filter(|edited| edited != machine)
+        };
+        (0..10).find_map(attempt).unwrap_or_else(|| machine.clone())
+    }
+
+    /// The draft as a machine without dead parts, unless it is past a limit.
+    fn finish(&self, mut draft: Draft) -> Option<Machine> {
+        prune(&mut draft);
+        if draft.len() - 1 > self.plan.max_states || draft.iter().map(Vec::len).sum::<usize>() > self.plan.max_rules {
+            return None;
+        }
+        let mut inputs = Vec::new();
+        for (index, Scale { name, scale, fixed, .. }) in self.inputs.iter().enumerate() {
+            let cuts: Vec<i16> = cuts_of(&draft, index).into_iter().map(|cut| cut as i16).collect();
+            inputs.push(match fixed {
+                Some(fixed) => cuts.iter().all(|cut| fixed.thresholds.contains(cut)).then(|| fixed.clone())?,
+                None => (cuts.len() <= self.plan.max_thresholds)
+                    .then(|| LevelledInput::with_thresholds(name, *scale, cuts))?,
+            });
+        }
+        let rule = |rule: DraftRule| {
+            let level = |input: &LevelledInput, scaled: i32| {
+                input.thresholds.partition_point(|&cut| i32::from(cut) <= scaled) as u8
+            };
+            let when = rule
+                .when
+                .iter()
+                .zip(&inputs)
+                .map(|(&[from, until], input)| [level(input, from), level(input, until - 1)])
+                .collect();
+            Rule { when, after: rule.after, speeds: rule.speeds, go_to: rule.go_to.map(|target| target as u8) }
+        };
+        let mut lists = draft.into_iter().map(|rules| rules.into_iter().map(rule).collect());
+        let always = lists.next()?;
+        let states = lists.enumerate().map(|(index, rules)| State { name: format!("s{index}"), rules }).collect();
+        Some(Machine { inputs, speed_unit: self.speed_unit, always, states })
+    }
+}
+
+/// Thresholds spread evenly over what the sensor measures, and the two that split off its extremes.
+fn useful_cuts(model: &glassbot_simulation::task::SensorModel, scale: f32) -> Vec<i32> {
+    const COUNT: usize = 70;
+    let nearest = model.response[0][0];
+    let reading_at = |share: f64| model.reading_at(nearest + share * (model.range() - nearest));
+    let scaled = |reading: f64| (reading * f64::from(scale)).round() as i32;
+    let [low, high] = model.span().map(scaled);
+    let spread = (0..=COUNT).map(|step| scaled(reading_at(step as f64 / COUNT as f64)));
+    let mut cuts: Vec<i32> = spread.filter(|&cut| cut > low).chain([low + 1, high.max(low + 1)]).collect();
+    cuts.sort_unstable();
+    cuts.dedup();
+    cuts
+}
