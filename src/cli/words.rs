@@ -1,5 +1,6 @@
 //! Results in words.
 
+use glassbot_analysis::explain::percent;
 use glassbot_simulation::Summary;
 use glassbot_simulation::task::Robot;
 use std::fmt::Write;
@@ -11,9 +12,8 @@ pub fn count(number: u64) -> String {
 
 pub fn summary(summary: &Summary) -> String {
     let Summary { trials, successes, crashes, .. } = *summary;
-    // Counts as well, so that one crash in a million never shows as 0.0%.
     let rate = |part: u64| match summary.is_sample {
-        true => format!("{:.1}%  ({} of {})", 100.0 * part as f64 / trials as f64, count(part), count(trials)),
+        true => format!("{}  ({} of {})", percent(part as f64 / trials as f64), count(part), count(trials)),
         false => format!("{part} of {trials}"),
     };
     let mut text = if summary.is_sample {

@@ -3,6 +3,7 @@
 use super::proof::Ending;
 use super::search::Hunter;
 use super::{Check, Checked, Claim, Errors, Finding, Sampled, Stop, Verdict, Witness};
+use crate::explain::text::rounded;
 use glassbot_controllers::Controller;
 use glassbot_simulation::World;
 use glassbot_simulation::geometry::Point;
@@ -10,19 +11,15 @@ use glassbot_simulation::lanes::noise::BELL_LIMIT;
 use glassbot_simulation::task::{Motion, SensorKind};
 use std::fmt::{self, Display};
 
-/// Three significant digits.
-fn short(value: f64) -> f64 {
-    format!("{value:.2e}").parse().expect("it was a number")
-}
-
-fn percent(share: f64) -> String {
-    format!("{}%", short(100.0 * share))
+/// Bounds and errors can be tiny, so these keep their digits however small they are.
+fn fine_percent(share: f64) -> String {
+    format!("{}%", rounded(100.0 * share))
 }
 
 /// A bound in percent, rounded by `outward` so that it still holds.
 fn bound(share: f64, outward: fn(f64) -> f64) -> String {
     let last_digit = libm::exp10(libm::log10(share.max(1e-20)).floor() - 2.0);
-    percent((outward(share / last_digit) * last_digit).min(1.0))
+    fine_percent((outward(share / last_digit) * last_digit).min(1.0))
 }
 
 pub(super) fn reason(ending: &Ending, check: &Check, hunter: &Hunter) -> String {
@@ -39,7 +36,7 @@ pub(super) fn reason(ending: &Ending, check: &Check, hunter: &Hunter) -> String 
         Ending::Unknown(Stop::Memory, _) => format!("The proof ran out of its {} MB", check.megabytes),
         Ending::Unknown(Stop::Precision, _) => "Even the finest cells leave a way to a wall".into(),
         Ending::Unknown(Stop::Clearance(needed), _) => {
-            format!("With steps this long a proof needs `test.clearance` to be {} or more", short(needed * 1.01))
+            format!("With steps this long a proof needs `test.clearance` to be {} or more", rounded(needed * 1.01))
         }
         Ending::Unknown(Stop::NoRules, _) => "This net is not exactly a rule table, so it has no proof".into(),
         Ending::Unknown(Stop::TooManyRules, _) => "The rules, timers and delays have too many cases for a proof".into(),
@@ -57,7 +54,7 @@ pub(super) fn assumptions(world: &World, controller: &Controller, errors: Errors
     };
     let mut lines = vec![
         match world.scenes.len() {
-            1 => format!("This arena, {} by {}, in which nothing else moves.", short(x1 - x0), short(y1 - y0)),
+            1 => format!("This arena, {} by {}, in which nothing else moves.", rounded(x1 - x0), rounded(y1 - y0)),
             count => format!("The task's {count} arenas or layouts, in which nothing else moves."),
         },
         format!("This robot model: a disc of radius {} that {motion}, every {} s.", robot.radius, robot.time_step),
@@ -76,15 +73,21 @@ pub(super) fn assumptions(world: &World, controller: &Controller, errors: Errors
     let bell = format!("stays within {BELL_LIMIT} standard deviations, as the simulator's does");
     let (gain, mismatch, delay) = (robot.spread.sensor_gain, robot.spread.wheel_mismatch, robot.spread.delay);
     add(has_sensor_noise, format!("Sensor noise {bell}."));
-    add(gain > 0.0, format!("Each sensor's gain is off by at most {}.", percent(gain)));
-    add(errors.sensor > 0.0, format!("A stated error changes each reading by at most {}.", percent(errors.sensor)));
+    add(gain > 0.0, format!("Each sensor's gain is off by at most {}.", fine_percent(gain)));
+    add(
+        errors.sensor > 0.0,
+        format!("A stated error changes each reading by at most {}.", fine_percent(errors.sensor)),
+    );
     add(!has_sensor_noise && gain + errors.sensor == 0.0, "Sensors read exactly what their tables say.".into());
     add(
         robot.wheel_noise > 0.0,
-        format!("Wheel noise {bell}: {} of a speed.", percent(robot.wheel_noise * f64::from(BELL_LIMIT))),
+        format!("Wheel noise {bell}: {} of a speed.", fine_percent(robot.wheel_noise * f64::from(BELL_LIMIT))),
     );
-    add(mismatch > 0.0, format!("Each wheel's gain is off by at most {}.", percent(mismatch)));
-    add(errors.wheel > 0.0, format!("A stated error changes each wheel's speed by at most {}.", percent(errors.wheel)));
+    add(mismatch > 0.0, format!("Each wheel's gain is off by at most {}.", fine_percent(mismatch)));
+    add(
+        errors.wheel > 0.0,
+        format!("A stated error changes each wheel's speed by at most {}.", fine_percent(errors.wheel)),
+    );
     add(robot.wheel_noise + mismatch + errors.wheel == 0.0, "Wheels turn exactly as commanded, and never slip.".into());
     add(delay > 0, format!("Commands reach the wheels late by a fixed number of steps, at most {delay}."));
     let is_free = |kind| matches!(kind, SensorKind::Light | SensorKind::Floor);
@@ -140,7 +143,7 @@ impl Checked {
                 0 => format!("None crashed: the rate is at most {}.", bound(crash_rate_at_most, f64::ceil)),
                 _ => format!("{crashes} crashed: the rate is {}.", between(crash_interval)),
             },
-            format!("Each bound is exact, at {} confidence.", percent(self.sampled.confidence)),
+            format!("Each bound is exact, at {} confidence.", fine_percent(self.sampled.confidence)),
         ];
 
         let worst = &self.searched.worst;
@@ -166,8 +169,8 @@ impl Checked {
             };
             proof.push(format!(
                 "With cells of {} and {} degrees{layout}, {result}.",
-                short(pass.cell_size),
-                short(pass.cell_degrees)
+                rounded(pass.cell_size),
+                rounded(pass.cell_degrees)
             ));
         }
         proof.extend((self.verdict != Verdict::Proved).then(|| "Nothing is proved about crashes.".into()));

@@ -22,8 +22,8 @@ pub fn percent(share: f64) -> String {
 }
 
 /// To three digits, or to a whole number if that has more.
-pub(super) fn rounded(value: f64) -> String {
-    let decimals = (2.0 - libm::log10(value.abs()).floor()).clamp(0.0, 9.0) as usize;
+pub(crate) fn rounded(value: f64) -> String {
+    let decimals = (2.0 - libm::log10(value.abs()).floor()).clamp(0.0, 12.0) as usize;
     let text = format!("{value:.decimals$}");
     if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').into() }
 }

@@ -50,7 +50,6 @@ impl Colour {
     pub const ORANGE: Self = Self(0xe69f00);
     pub const SKY: Self = Self(0x56b4e9);
     pub const BLACK: Self = Self(0x222222);
-    pub const GREY: Self = Self(0x999999);
 
     /// The colour of a numbered series.
     pub fn nth(index: usize) -> Self {
