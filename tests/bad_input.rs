@@ -46,6 +46,12 @@ fn faults_in_arguments() {
     scratch
         .refuses(&["train", "maze-rbf", "--set", "trial.starts=anywhere", "--set", "trial.clearance=1"], &["no place"]);
     scratch.refuses(&["eval", &data("rules/table4.csv"), "maze-rbf", "--trials", "0"], &["trials"]);
+    scratch.refuses(
+        &["eval", &data("rules/table4.csv"), "maze-rbf", "--per-trial", "a.csv", "--trace", "./a.csv"],
+        &["another file"],
+    );
+    scratch.refuses(&["train", "light-net", "--set", "trainer.population=2"], &["trainer.population", "too small"]);
+    scratch.refuses(&["train", "maze-best", "--set", "robot.speeds=[0]"], &["robot.speeds", "other than 0"]);
 }
 
 #[test]

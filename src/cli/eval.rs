@@ -50,7 +50,8 @@ impl Eval {
                 loaded.origins.names().map(Path::new).chain(self.starts.as_deref()).chain([&*self.controller]),
             )?;
         }
-        if self.trace.is_some() && self.trace == self.per_trial {
+        let absolute = |path: &Option<PathBuf>| std::path::absolute(path.as_ref()?).ok();
+        if absolute(&self.trace).is_some_and(|trace| Some(trace) == absolute(&self.per_trial)) {
             return Err(Error::bad("--trace", "name another file than that of --per-trial"));
         }
         let evaluation = Evaluation {

@@ -8,7 +8,7 @@ pub use machine::MachineSpecies;
 pub use mealy::MealySpecies;
 pub use reals::NetSpecies;
 
-use crate::plan::ControllerPlan;
+use crate::plan::{ControllerPlan, top_speed};
 use glassbot_controllers::{Controller, LevelledInput, Machine, Mealy, QTable};
 use glassbot_simulation::invalid::{Invalid, require, within};
 use glassbot_simulation::{Random, task::Robot};
@@ -81,6 +81,7 @@ const OWN_GENOME: &str = "a species is only given genomes that it made";
 
 impl Species {
     pub fn new(plan: &ControllerPlan, robot: &Robot, start_from: Option<&Controller>) -> Result<Self, Invalid> {
+        require(top_speed(robot) >= 1e-6, "robot.speeds", "needs a speed other than 0")?;
         let mut kind = match (plan, plan.design(robot)?) {
             (_, Some(design)) => Kind::Net(NetSpecies::new(design, plan)?),
             (ControllerPlan::Mealy(plan), _) => Kind::Mealy(MealySpecies::new(plan, robot)?),

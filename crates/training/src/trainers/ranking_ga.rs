@@ -54,7 +54,11 @@ impl Settings {
         shares.iter().try_for_each(|&(name, share)| within(format_args!("shares.{name}"), share, 0.0..=1.0))?;
         let sum = elite + random + children + mutants + new;
         require((sum - 1.0).abs() < 1e-6, "shares", format_args!("must add up to 1, but add up to {sum}"))?;
-        require(self.counts()[0] > 0, "shares.elite", "must keep at least one member")?;
+        let [elite, lucky, ..] = self.counts();
+        require(elite > 0, "shares.elite", "must keep at least one member")?;
+        // With no newcomer on fixed trials nothing is ever spent, and the run would never end.
+        let message = "is too small for `shares` to give a child, a mutant or a new member";
+        require(elite + lucky < self.population, "population", message)?;
         self.mutation.check()
     }
 
