@@ -208,3 +208,22 @@ fn a_run_that_ends_unproved_says_so() {
     let result: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert!(result["verdict"] != "proved" && scratch.path("run/controller.toml").exists());
 }
+
+#[test]
+fn the_rust_api_never_ignores_a_proof_table() {
+    let loaded = LoadedExperiment::load("maze-safe", &SMALL.map(String::from)).unwrap();
+    let refusal = loaded.training().unwrap().train(1).unwrap_err();
+    assert!(refusal.key == "proof" && refusal.message.contains("glassbot::train"));
+
+    let trained = glassbot::train(&loaded, 1).unwrap();
+    assert!(trained.tally.spent.steps < 60_000_000, "the proof ends the run before the budget does");
+    assert!(glassbot::check(&loaded, &trained.controller, &Default::default()).unwrap().passed());
+}
+
+#[test]
+fn training_for_a_proof_takes_a_listed_start_where_none_is_drawn() {
+    let more = ["arena.no_start=[{box=[0,0,0.2,0.2]}]", "budget.generations=1"];
+    let settings: Vec<String> = SMALL.into_iter().chain(more).map(String::from).collect();
+    let trained = glassbot::train(&LoadedExperiment::load("maze-safe", &settings).unwrap(), 1).unwrap();
+    assert_eq!(trained.tally.generations, 1);
+}

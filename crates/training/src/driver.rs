@@ -7,6 +7,7 @@ use crate::plan::ControllerPlan;
 use crate::proof_plan::{Lessons, ProofPlan};
 use crate::trainers::{Standing, Trainer, TrainerPlan, q_learning};
 use glassbot_controllers::{Controller, summarise};
+use glassbot_simulation::invalid::require;
 use glassbot_simulation::{Invalid, Random, Summary, Task, World};
 use serde::{Deserialize, Serialize};
 use std::time::Instant;
@@ -26,7 +27,7 @@ pub struct Experiment {
     pub budget: Budget,
     /// A saved controller to begin from.
     pub start_from: Option<Controller>,
-    /// [`Training`] leaves this to the workflow that checks its champions.
+    /// [`Training`] alone refuses to train with this, since it cannot check its champions.
     pub proof: Option<ProofPlan>,
 }
 
@@ -108,6 +109,8 @@ impl Training {
 
     /// One more generation of each run that is not done. A run ends the same alone or in company.
     pub fn advance(&self, runs: &mut [Run]) -> Result<(), Invalid> {
+        let message = "`Training` alone proves nothing; call `glassbot::train`, or drive the run with a `Coach`";
+        require(self.experiment.proof.is_none(), "proof", message)?;
         let (world, budget) = (self.lean_world.as_ref().unwrap_or(&self.world), &self.experiment.budget);
         let mut learners = Vec::new();
         let (mut standings, mut learning) = (Vec::new(), Vec::new());
@@ -172,7 +175,7 @@ impl Training {
         Ok(Trained { controller, fitness: record.mean(), test, tally, history: run.history.clone() })
     }
 
-    /// A whole run, with no checkpoints.
+    /// A whole run, with no checkpoints. An experiment with a `[proof]` table is refused.
     pub fn train(&self, seed: u64) -> Result<Trained, Invalid> {
         self.train_side_by_side(&[seed]).map(|mut trained| trained.remove(0))
     }

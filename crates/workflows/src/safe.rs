@@ -55,6 +55,15 @@ impl<'a> Coach<'a> {
         Ok(())
     }
 
+    /// A whole run, with no checkpoints. It ends when a champion is proved, or else with the budget.
+    pub fn train(&mut self, seed: u64) -> Result<Trained, Invalid> {
+        let mut run = self.training.start(seed);
+        while !self.is_done(&run) {
+            self.advance(std::slice::from_mut(&mut run))?;
+        }
+        self.finish(&run)
+    }
+
     /// Chooses the champion, and tests it on the task itself.
     pub fn finish(&mut self, run: &Run) -> Result<Trained, Invalid> {
         let Training { experiment, world, .. } = self.training;
@@ -122,8 +131,10 @@ fn harder(Training { experiment, world, .. }: &Training, plan: &ProofPlan, run: 
         let fits = |start: &&Start| {
             start.scene.unwrap_or(0) == index && scene.solids.has_room(Point::new(start.x, start.y), task.robot.radius)
         };
-        let starts = starts.iter().filter(fits).map(|start| [start.x, start.y, start.heading_deg]).collect();
+        let starts: Vec<_> = starts.iter().filter(fits).map(|start| [start.x, start.y, start.heading_deg]).collect();
         task.arenas.push(Arena {
+            // A listed or hard start may lie where none is drawn, and could not be jittered there.
+            no_start: if starts.is_empty() { scene.arena.no_start.clone() } else { Vec::new() },
             starts,
             jitter: JITTER * clearance,
             heading_jitter: HEADING_JITTER,
