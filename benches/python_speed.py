@@ -44,7 +44,8 @@ def batch() -> None:
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, "nets.f32"), Path(folder, "scores.f32")]
         nets.astype("<f4").tofile(files[0])
-        command = ["cargo", "bench", "--quiet", "--bench", "batch", "--", *map(str, files)]
+        # With both packages named, cargo reuses what maturin has built.
+        command = [*"cargo bench --quiet -p glassbot -p glassbot-python --bench batch --".split(), *map(str, files)]
         rust = float(subprocess.check_output(command, cwd=Path(__file__).parent))
         from_rust = np.fromfile(files[1], "<f4").reshape(NETS, 3)
     python = min(timeit.repeat(lambda: glassbot.evaluate_batch(task, nets, threads=1), number=1, repeat=300))

@@ -123,7 +123,7 @@ def check(
     memory: int | None = None,
     sensor_error: float = 0.0,
     wheel_error: float = 0.0,
-    claims: Sequence[str] = (),
+    claims: str | Sequence[str] = (),
     trials: int | None = None,
     seed: int = 1,
     out: PathLike | None = None,
@@ -133,7 +133,7 @@ def check(
 
     It gives up after `time` seconds or `memory` megabytes.
     """
-    task = as_task(task)
+    task, claims = as_task(task), [claims] if isinstance(claims, str) else claims
     limits = {"time": time, "memory": memory, "trials": trials, "seed": seed}
     options = limits | {"sensor_error": sensor_error, "wheel_error": wheel_error, "claims": claims, "out": out}
     passed, shown = _native.check(as_controller(controller, task)._native, task._native, options, threads)

@@ -18,7 +18,7 @@ class Picture:
 
 def as_html(text: str, pictures: Iterable[Picture]) -> str:
     figures = "".join(
-        f'<figure style="margin:0;max-width:420px">{picture.svg}'
+        f'<figure style="margin:0;width:min-content">{picture.svg}'
         f"<figcaption>{html.escape(picture.caption)}</figcaption></figure>"
         for picture in pictures
     )
