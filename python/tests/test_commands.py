@@ -58,7 +58,9 @@ def test_explain_and_simplify(command: Command) -> None:
 
 def test_check_finds_a_crash_that_evaluate_replays() -> None:
     Path("ahead.csv").write_text(TABLE.read_text().splitlines()[0] + "\n*,*,*,500,500\n")
-    checked = glassbot.check("ahead.csv", "maze-rbf", trials=50, claims="never drives forward when front is NEAR", out="check")
+    checked = glassbot.check(
+        "ahead.csv", "maze-rbf", trials=50, claims="never drives forward when front is NEAR", out="check"
+    )
     assert [claim["verdict"] for claim in checked.details["claims"]] == ["refuted"]
     assert (checked.verdict, checked.passed, len(checked.pictures)) == ("refuted", False, 1)
     assert checked.counterexample is not None and "heading_deg" in checked.counterexample
