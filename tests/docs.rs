@@ -12,25 +12,13 @@ fn pages() -> Vec<(PathBuf, String)> {
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 
-fn copy_folder(from: &Path, to: &Path) {
-    std::fs::create_dir_all(to).unwrap();
-    for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
-        match entry.path().is_dir() {
-            true => copy_folder(&entry.path(), &to.join(entry.file_name())),
-            false => _ = std::fs::copy(entry.path(), to.join(entry.file_name())).unwrap(),
-        }
-    }
-}
-
 /// A page's commands run in order, in a folder of their own. `# exit N` gives a status other than 0.
 #[test]
 fn every_command_in_the_docs_runs() {
     let mut count = 0;
     for (_, text) in pages() {
         let scratch = Scratch::new();
-        ["examples", "tests/data"]
-            .iter()
-            .for_each(|folder| copy_folder(&Path::new(ROOT).join(folder), &scratch.path(folder)));
+        ["examples", "tests/data"].iter().for_each(|folder| scratch.copy_folder(Path::new(ROOT).join(folder), folder));
         for command in text.replace("\\\n", " ").lines().filter_map(|line| line.strip_prefix("$ glassbot ")) {
             let status = command.split_once("# exit ").map_or(0, |(_, status)| status[..1].parse().unwrap());
             scratch.expect(status, &shlex::split(command).unwrap().iter().map(String::as_str).collect::<Vec<_>>());

@@ -16,5 +16,6 @@ mod report;
 mod run_folders;
 mod same_bits;
 mod simplify;
+mod stored_formats;
 mod study;
 mod trainers;

@@ -30,6 +30,17 @@ impl Scratch {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    pub fn copy_folder(&self, from: impl AsRef<Path>, to: impl AsRef<Path>) {
+        std::fs::create_dir_all(self.path(&to)).unwrap();
+        for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+            let to = to.as_ref().join(entry.file_name());
+            match entry.path().is_dir() {
+                true => self.copy_folder(entry.path(), to),
+                false => _ = std::fs::copy(entry.path(), self.path(to)).unwrap(),
+            }
+        }
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_glassbot"));
         command.current_dir(self.0.path()).args(arguments);
