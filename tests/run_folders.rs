@@ -1,4 +1,4 @@
-use crate::common::Scratch;
+use crate::common::{Scratch, data};
 use glassbot::LoadedExperiment;
 use glassbot::files::experiment::presets;
 use glassbot::files::run_folder::RunFolder;
@@ -49,6 +49,8 @@ fn nothing_in_a_folder_is_ever_overwritten() {
     scratch
         .refuses(&["eval", "run/controller.toml", "light-net", "--trace", "run/controller.toml"], &["also an input"]);
     assert_eq!(scratch.read("controller.toml"), "mine");
+    scratch.copy_folder(data("format-1/study"), "study");
+    scratch.refuses(&quick(&["--out", "study"]), &["holds a study"]);
 }
 
 #[test]

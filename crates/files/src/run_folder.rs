@@ -184,6 +184,9 @@ impl RunFolder {
         let refuse = |message: &str| Err(Error::bad(self.path.display(), message));
         let has = |name: &str| self.path.join(name).exists();
         let checksum = crc32fast::hash(&serde_json::to_vec(experiment).expect("an experiment has only text keys"));
+        if has(crate::study::MANIFEST) {
+            return refuse("this folder holds a study; choose another");
+        }
         if !has(IDENTITY) {
             if let Some(name) =
                 [EXPERIMENT, CONTROLLER, HISTORY, RESULT, START, CHECKPOINT].into_iter().find(|name| has(name))

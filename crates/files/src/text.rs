@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -62,7 +62,8 @@ impl Source {
 /// A file that takes its name only when it is complete and on the disk.
 pub struct NewFile {
     path: PathBuf,
-    writer: BufWriter<NamedTempFile>,
+    writer: BufWriter<File>,
+    unfinished: TempPath,
 }
 
 impl NewFile {
@@ -77,8 +78,8 @@ impl NewFile {
             std::fs::create_dir_all(folder)?;
             tempfile::Builder::new().prefix(Self::PREFIX).make_in(folder, |path| File::create_new(path))
         };
-        let writer = BufWriter::with_capacity(1 << 16, create().map_err(|cause| Error::cannot_write(&path, cause))?);
-        Ok(Self { path, writer })
+        let (file, unfinished) = create().map_err(|cause| Error::cannot_write(&path, cause))?.into_parts();
+        Ok(Self { path, writer: BufWriter::with_capacity(1 << 16, file), unfinished })
     }
 
     /// The start of the name that a file has while it is being written.
@@ -90,9 +91,8 @@ impl NewFile {
 
     pub fn finish(self) -> Result<()> {
         let finish = || {
-            let file = self.writer.into_inner()?;
-            file.as_file().sync_all()?;
-            file.persist(&self.path).map(drop).map_err(std::io::Error::from)
+            self.writer.into_inner()?.sync_all()?;
+            self.unfinished.persist(&self.path).map_err(std::io::Error::from)
         };
         finish().map_err(|cause: std::io::Error| Error::cannot_write(&self.path, cause))
     }
