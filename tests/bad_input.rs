@@ -16,6 +16,7 @@ fn faults_in_an_experiment() {
         ("[robot.sensor_models.infrared]\nrays = 0", "from 1 to 64"),
         ("[score]\ntotal = '2 * (zones'", "`)`"),
         ("[score]\ntotal = 'zone'", "did you mean `zones`"),
+        ("[score]\ntotal = 'sum(new_cell)'", "set trial.cell_size"),
         ("[score]\ntotal = '1 / (zones - zones)'", "not a finite number"),
         ("[score.parts]\nmean_T = 'sqrt(-1)'", "not a finite number"),
         ("[arena]\nstarts = [[0.32, 0.1, 0]]", "inside a wall"),
@@ -90,5 +91,20 @@ fn faults_in_starts() {
             &["eval", &data("rules/table4.csv"), "maze-rbf", "--starts", "starts.csv"],
             &["starts.csv:4:", cause],
         );
+    }
+}
+
+#[test]
+fn sizes_that_multiply_past_a_limit() {
+    let scratch = Scratch::new();
+    let large = ["train", "light-net", "--set", "controller.hidden=300", "--set", "trainer.population=2000"];
+    scratch.refuses(&large, &["trainer.population", "100 million"]);
+    let (layouts, points) = ("{}, ".repeat(1000), "[0.1, 0.1], [0.2, 0.2], ".repeat(300));
+    for (many, cause) in [
+        (format!("starts = [{}]", "[0.1, 0.1, 0], ".repeat(2001)), "starts times layouts"),
+        (format!("walls = [{{ line = [{points}], width = 0.01 }}]"), "corners"),
+    ] {
+        scratch.write("task.toml", format!("base = 'maze-rbf'\n[arena]\n{many}\nlayouts = [{layouts}]"));
+        scratch.refuses(&["show", "task.toml"], &["task.toml:3:", cause]);
     }
 }

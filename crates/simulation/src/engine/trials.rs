@@ -223,10 +223,8 @@ fn draw_free(scene: &Scene, [x0, y0, x1, y1]: [f64; 4], radius: f64, random: &mu
         .map(|_| Point::new(random.between(x0, x1), random.between(y0, y1)))
         .find(|&point| scene.solids.has_room(point, radius) && scene.no_start.has_room(point, 0.0))
         .ok_or_else(|| {
-            Invalid::new(
-                &scene.key,
-                format_args!("found no place that is {radius} (the robot's radius and clearance) from every wall"),
-            )
+            let room = format!("{} (the robot's radius and clearance) from every wall", radius as f32);
+            Invalid::new(&scene.key, format_args!("found no place that is {room}, and outside `no_start`"))
         })
 }
 

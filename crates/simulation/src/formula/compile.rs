@@ -178,7 +178,13 @@ impl Graph<'_> {
                 .iter()
                 .map(|quantity| quantity.name.as_str())
                 .chain(self.named.iter().map(|named| named.name));
-            return Err(Invalid::new(key, unknown("quantity", name, known)));
+            let message = match name {
+                "new_cell" | "cell_x" | "cell_y" => format!("`{name}` needs cells; set trial.cell_size to their side"),
+                "light_distance" => format!("`{name}` needs a light, and the arena has none"),
+                "proximity" => format!("`{name}` needs a distance sensor, and the robot has none"),
+                _ => unknown("quantity", name, known),
+            };
+            return Err(Invalid::new(key, message));
         };
         Ok(self.constant(f32::from(truth)))
     }

@@ -131,7 +131,8 @@ impl Arena {
         let points = |lists: &[&Vec<Shape>]| lists.iter().copied().flatten().map(Shape::point_count).sum::<usize>();
         let total = points(&[&self.walls, &self.zones, &self.patches, &self.no_start]) * self.layouts.len().max(1)
             + self.layouts.iter().map(|it| points(&[&it.walls, &it.zones, &it.patches])).sum::<usize>();
-        let limit = Self::MAX_POINTS;
+        let (limit, starts) = (Self::MAX_POINTS, self.starts.len() * self.layouts.len().max(1));
+        require(starts <= limit, "starts", format_args!("starts times layouts is {starts}, and the limit is {limit}"))?;
         require(total <= limit, "walls", format_args!("the shapes have {total} corners, and the limit is {limit}"))
     }
 }

@@ -133,7 +133,9 @@ impl Shape {
     }
 
     pub(super) fn point_count(&self) -> usize {
-        self.line.iter().chain(&self.polygon).chain(&self.holes).map(Vec::len).sum::<usize>().max(4)
+        let points = self.line.iter().chain(&self.polygon).chain(&self.holes).map(Vec::len).sum::<usize>();
+        // Each piece of a line with a width is a box.
+        (if self.width > 0.0 { 4 * points } else { points }).max(4)
     }
 
     pub(super) fn check(&self) -> Result<(), Invalid> {

@@ -48,7 +48,7 @@ fn bad_formulas_are_refused_with_their_cause() {
         ("if(1, 2)", "if(test, a, b)"),
         ("1 < 2 < 3", "do not chain"),
         ("1e99", "expected a number"),
-        ("light_distance", "unknown quantity"),
+        ("light_distance", "needs a light"),
         ("1 / 0", "finite"),
         ("max(sqrt(-1), 0)", "finite"),
         ("min(0, ln(0))", "finite"),

@@ -70,7 +70,16 @@ impl TrainerPlan {
             Self::TournamentGa(settings) => settings.check(),
             Self::QLearning(settings) => settings.check(),
             Self::RandomSearch(settings) => settings.check(),
-        }
+        }?;
+        let (key, population) = match self {
+            Self::RankingGa(settings) => ("population", settings.population),
+            Self::TournamentGa(settings) => ("population", settings.population),
+            Self::RandomSearch(settings) => ("population", settings.population),
+            Self::Hybrid(settings) => ("evolution.population", settings.evolution.population),
+            Self::Default(_) | Self::CmaEs(_) | Self::QLearning(_) => return Ok(()),
+        };
+        let is_too_large = matches!(&species.kind, Kind::Net(net) if population * net.ranges.len() > 100_000_000);
+        require(!is_too_large, key, "population times the net's parameters is above the limit of 100 million")
     }
 
     pub(crate) fn start(&self, species: &Species) -> Trainer {
