@@ -239,6 +239,11 @@ fn an_unfair_comparison_is_pointed_out() {
     scratch.write("s.toml", scratch.read("s.toml") + "\ngroups = ['* F1', '* F2']");
     let text = scratch.text(&["study", "s.toml", "--set", "budget.steps=1000"]);
     assert!(!text.contains("one budget") && !text.contains("different formulas"), "{text}");
+    for (populations, is_unfair) in [("[20, 40]", false), ("[20, 100]", true)] {
+        let study = "task = 'light-net'\nseeds = 1\nset.test.trials = 5\nbudget.evaluations = 40";
+        scratch.write("s.toml", format!("{study}\ngrid.trainer.population = {populations}"));
+        assert_eq!(scratch.text(&["study", "s.toml"]).contains("a quarter more"), is_unfair);
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::{figures, tables};
 use crate::plot::{Block, PAGE, PLOTS, Page, number};
 use crate::run_folder::write_json;
 use crate::{Error, FORMAT, Result, VERSION, text};
-use glassbot_workflows::study::{Design, Results};
+use glassbot_workflows::study::{Axis, Design, Results};
 use serde::Serialize;
 use std::fmt::Write;
 
@@ -91,7 +91,15 @@ fn page(design: &Design, sections: Vec<Section>) -> Page {
     page
 }
 
-fn about_medians(design: &Design) -> String {
+/// A run ends only after a whole generation, so it can overshoot a small budget by far.
+fn spent_unequally(design: &Design, results: &Results) -> bool {
+    let variants = results.variants.iter();
+    let spent = variants.filter_map(|it| if design.axis == Axis::Evaluations { it.evaluations } else { it.steps });
+    let spent = spent.filter(|&spent| spent > 0.0);
+    spent.clone().fold(0.0, f64::max) > 1.25 * spent.fold(f64::INFINITY, f64::min)
+}
+
+fn about_medians(design: &Design, results: &Results) -> String {
     let confidence = number(100.0 * (1.0 - design.level));
     let mut words = format!("Medians over the seeds, with {confidence}% bootstrap intervals.");
     if design.variants.iter().any(|variant| variant.seeds.len() < 10) {
@@ -99,6 +107,8 @@ fn about_medians(design: &Design) -> String {
     }
     if !design.has_equal_budgets {
         words += " The variants do not share one budget of evaluations or steps, so mind their costs.";
+    } else if spent_unequally(design, results) {
+        words += " The variants share a budget, but one spent over a quarter more than another, so mind their costs.";
     }
     if !design.has_equal_scores && design.measures.iter().any(|measure| measure.ends_with("score")) {
         words += " Their scores come from different formulas, and do not compare.";
@@ -123,7 +133,7 @@ fn sections(stored: &StoredStudy, results: &Results) -> Result<Vec<Section>> {
     let claims = format!("A claim is undecided unless its test passes level {} after Holm's correction.", design.level);
     let before = [
         section("Failed runs", "These count in no median or test.".into(), tables::failures(results)),
-        section("Results", about_medians(design), tables::medians(design, results)),
+        section("Results", about_medians(design, results), tables::medians(design, results)),
     ];
     let after = [
         section("Comparisons", about_comparisons(design, results) + effect, tables::comparisons(&results.comparisons)),
@@ -139,7 +149,8 @@ fn sections(stored: &StoredStudy, results: &Results) -> Result<Vec<Section>> {
 
 fn for_terminal(stored: &StoredStudy, results: &Results) -> String {
     let design = stored.design();
-    let mut text = format!("{}: {} runs. {}\n", one_line(&design.name), design.run_count(), about_medians(design));
+    let mut text =
+        format!("{}: {} runs. {}\n", one_line(&design.name), design.run_count(), about_medians(design, results));
     text += &plain(&tables::medians(design, results));
     if !results.comparisons.is_empty() {
         _ = writeln!(text, "\n{}", about_comparisons(design, results));
