@@ -21,7 +21,7 @@ fn a_run_gets_a_new_numbered_folder_with_all_that_it_takes_to_repeat_it() {
     let scratch = Scratch::new();
     let results = [scratch.json(&QUICK), scratch.json(&quick(&["--seed", "2"]))];
     assert_eq!(results[1]["controller"], "runs/light-net-2/controller.toml");
-    assert_eq!((&results[0]["evaluations"], &results[0]["test"]["trials"]), (&250.into(), &100.into()));
+    assert_eq!((&results[0]["generations"], &results[0]["test"]["trials"]), (&5.into(), &100.into()));
     assert_eq!(scratch.read("runs/light-net-1/history.csv").lines().count(), 6);
     assert_eq!(scratch.json(&["train", "runs/light-net-2/experiment.toml", "--seed", "2"])["test"], results[1]["test"]);
     let evaluated = scratch.json(&[

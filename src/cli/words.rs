@@ -19,7 +19,7 @@ pub fn summary(summary: &Summary) -> String {
     let mut text = if summary.is_sample {
         String::new()
     } else {
-        "  Nothing here is random, so each start ran once. This is not a sample; --test draws one.\n".into()
+        "  Nothing here is random, so no start ran twice. This is not a sample; --test draws one.\n".into()
     };
     _ = writeln!(text, "  success       {}\n  touched wall  {}", rate(successes), rate(crashes));
     _ = writeln!(text, "  mean steps    {:.1}  (a failure counts as the limit)", summary.mean_steps);

@@ -38,6 +38,11 @@ impl Random {
         low + (high - low) * self.unit()
     }
 
+    /// In [low, high), with each doubling as likely as the next.
+    pub fn between_by_ratio(&mut self, low: f64, high: f64) -> f64 {
+        libm::exp(self.between(libm::log(low), libm::log(high)))
+    }
+
     /// Uniform in [-size, size).
     pub fn around_zero(&mut self, size: f64) -> f64 {
         self.between(-size, size)

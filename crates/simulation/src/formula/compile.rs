@@ -254,7 +254,12 @@ impl Graph<'_> {
         let logarithm = self.unary(Operation::Ln, base);
         let scaled = self.binary(Operation::Multiply, logarithm, exponent);
         let power = self.unary(Operation::Exp, scaled);
-        self.computed(Operation::If, [base, power, base])
+        // 0 has no logarithm. Its powers are 0, 1 or infinite, as the exponent is above, at or below 0.
+        let zero = self.constant(0.0);
+        let (at_most, at_least) =
+            (self.binary(Operation::AtMost, exponent, zero), self.binary(Operation::AtMost, zero, exponent));
+        let of_zero = self.binary(Operation::Divide, at_most, at_least);
+        self.computed(Operation::If, [base, power, of_zero])
     }
 
     fn mean(&mut self, term: usize) -> usize {

@@ -18,7 +18,7 @@ fn formulas_give_what_arithmetic_says() {
     let cases = [
         ("1 + 2 * 3 - 8 / 4 / 2", 6.0),
         ("-2^2 + 2^3^2 / 1e2 + (-2)^3", -6.88),
-        ("4^0.5 + 2^-1 + 0^1.5", 2.5),
+        ("4^0.5 + 2^-1 + 0^1.5 + 0^0", 3.5),
         ("not 1 > 2 and (1 <= 1 or false) and 2 != 3 and 2 >= 2", 1.0),
         ("if(x < .25, 10, 20) + min(3, 1, 2) + max(3, 4) + abs(-1) + floor(-0.5)", 25.0),
         ("hypot(3, 4) + sqrt(9) + ln(exp(2))", 10.0),
@@ -50,6 +50,7 @@ fn bad_formulas_are_refused_with_their_cause() {
         ("1e99", "expected a number"),
         ("light_distance", "needs a light"),
         ("1 / 0", "finite"),
+        ("0^-1", "finite"),
         ("max(sqrt(-1), 0)", "finite"),
         ("min(0, ln(0))", "finite"),
         (&deep, "nested"),

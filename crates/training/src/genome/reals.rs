@@ -37,6 +37,36 @@ impl NetSpecies {
         self.ranges.iter().map(|&[low, high]| random.between(low, high) as f32).collect()
     }
 
+    /// For each parameter, the width of its RBF unit if it is a centre or a width, which are lengths among the inputs.
+    fn unit_widths(&self, parameters: &[f32]) -> Vec<Option<f32>> {
+        let (inputs, is_rbf) = (self.design.inputs.len(), matches!(self.design.shape, Shape::Rbf { .. }));
+        let width = |index: usize| {
+            (is_rbf && index % (inputs + 3) <= inputs).then(|| parameters[index - index % (inputs + 3) + inputs].abs())
+        };
+        (0..parameters.len()).map(width).collect()
+    }
+
+    /// As [`Self::random`], with an RBF net's units drawn in toward 0 by `zoom`.
+    pub fn random_zoomed(&self, zoom: f64, random: &mut Random) -> Vec<f32> {
+        let parameters = self.random(random);
+        let zoomed = |(value, width): (&f32, Option<f32>)| if width.is_some() { value * zoom as f32 } else { *value };
+        parameters.iter().zip(self.unit_widths(&parameters)).map(zoomed).collect()
+    }
+
+    /// As [`mutate`], but an RBF unit moves and grows in proportion to its width.
+    pub fn mutate_in_proportion(
+        &self,
+        parameters: &mut [f32],
+        Mutation { chance, size }: Mutation,
+        random: &mut Random,
+    ) {
+        for (width, parameter) in self.unit_widths(parameters).into_iter().zip(parameters) {
+            if random.chance(chance) {
+                *parameter += random.around_zero(size) as f32 * width.map_or(1.0, |width| width.min(1.0));
+            }
+        }
+    }
+
     pub fn express(&self, parameters: &[f32]) -> Controller {
         Controller::Net(Net { design: self.design.clone(), parameters: parameters.to_vec() })
     }

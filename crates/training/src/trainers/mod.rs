@@ -136,9 +136,9 @@ impl Trainer {
             Self::Ladder(trainer) => trainer.champion(species, judge)?,
             Self::CmaEs(trainer) => trainer.champion(species, judge)?,
             Self::Hybrid(trainer) => trainer.champion(species, judge)?,
-            Self::RankingGa(trainer) => trainer.population.champion(species),
-            Self::TournamentGa(trainer) => trainer.population.champion(species),
-            Self::RandomSearch(trainer) => trainer.population.champion(species),
+            Self::RankingGa(trainer) => trainer.population.champion(species, judge)?,
+            Self::TournamentGa(trainer) => trainer.population.champion(species, judge)?,
+            Self::RandomSearch(trainer) => trainer.population.champion(species, judge)?,
             Self::QLearning(learner) => (Controller::QTable(learner.table.clone()), learner.recent),
         })
     }

@@ -1,6 +1,7 @@
 //! A ranked population, which the genetic algorithms share.
 
 use super::Standing;
+use super::race::{Rating, pick_champion};
 use crate::genome::{Genome, Species};
 use crate::judge::{Judge, Record};
 use glassbot_controllers::Controller;
@@ -51,7 +52,14 @@ impl Population {
         Ok(Standing { leader: self.0[0].record, mean })
     }
 
-    pub fn champion(&self, species: &Species) -> (Controller, Record) {
-        (species.express(&self.0[0].genome), self.0[0].record)
+    /// The leader of one generation is often just lucky, so unless scores are exact the best few race again.
+    pub fn champion(&self, species: &Species, judge: &mut Judge) -> Result<(Controller, Record), Invalid> {
+        const FINALISTS: usize = 12;
+        let mut finalists = self.0.iter().take(FINALISTS).map(|member| species.express(&member.genome));
+        let leader = self.0[0].record;
+        if judge.every_trial(leader.trials).is_some() {
+            return Ok((finalists.next().expect("there has been a generation"), leader));
+        }
+        pick_champion(finalists.collect(), 4 * leader.trials, Rating::default(), judge)
     }
 }

@@ -8,6 +8,11 @@ use glassbot_simulation::Random;
 use glassbot_simulation::invalid::{Invalid, require, within};
 use serde::{Deserialize, Serialize};
 
+/// Comparing a genome with more others than this changes little, and would cost population squared.
+const COMPARED: usize = 64;
+/// How often offspring that is a copy of another member is bred again.
+const RETRIES: usize = 10;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Settings {
@@ -19,6 +24,9 @@ pub struct Settings {
     pub diversity_window: usize,
     pub crossover: Crossover,
     pub mutation: Mutation,
+    /// If set, each mutant draws its own size of mutation, from this up to `mutation.size`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub smallest_mutation: Option<f64>,
 }
 
 /// They add up to 1. Each count is rounded down, and the elite takes what is left.
@@ -41,6 +49,7 @@ impl Default for Settings {
             diversity_window: 5,
             crossover: Crossover::PerNeuron,
             mutation: Mutation { chance: 0.1, size: 0.6 },
+            smallest_mutation: None,
         }
     }
 }
@@ -59,7 +68,9 @@ impl Settings {
         // With no newcomer on fixed trials nothing is ever spent, and the run would never end.
         let message = "is too small for `shares` to give a child, a mutant or a new member";
         require(elite + lucky < self.population, "population", message)?;
-        self.mutation.check()
+        self.mutation.check()?;
+        self.smallest_mutation
+            .map_or(Ok(()), |smallest| within("smallest_mutation", smallest, 1e-9..=self.mutation.size))
     }
 
     /// The elite, random survivors, children, mutants and new members of a generation.
@@ -99,8 +110,6 @@ impl RankingGa {
 
     /// The elite, then random survivors that lean toward good ranks and away from those already kept.
     fn keep_survivors(&mut self, species: &Species, random: &mut Random) {
-        // Comparing with more survivors than this changes little, and would cost population squared.
-        const COMPARED: usize = 64;
         let ([elite, lucky, ..], members) = (self.settings.counts(), &mut self.population.0);
         let mut kept: Vec<Vec<f32>> = members[..elite].iter().map(|member| species.spelling(&member.genome)).collect();
         for slot in elite..elite + lucky {
@@ -124,18 +133,33 @@ impl RankingGa {
     }
 
     fn offspring(&self, species: &Species, random: &mut Random) -> Vec<Genome> {
-        let (Settings { crossover, mutation, .. }, survivors) = (self.settings.clone(), &self.population.0);
+        let (Settings { crossover, mutation, smallest_mutation, .. }, survivors) =
+            (self.settings.clone(), &self.population.0);
         let [_, _, children, mutants, new] = self.settings.counts();
-        let mut offspring = Vec::new();
-        for _ in 0..children {
-            let mother = random.below(survivors.len());
-            let father = (mother + 1 + random.below(survivors.len() - 1)) % survivors.len();
-            offspring.push(species.cross(&survivors[mother].genome, &survivors[father].genome, crossover, random));
-        }
-        for _ in 0..mutants {
-            let mut mutant = random.pick(survivors).genome.clone();
-            species.mutate(&mut mutant, mutation, random);
-            offspring.push(mutant);
+        let mut offspring: Vec<Genome> = Vec::new();
+        for place in 0..children + mutants {
+            let mut breed = || {
+                let mother = random.below(survivors.len());
+                let mut genome = survivors[mother].genome.clone();
+                if place < children {
+                    let father = (mother + 1 + random.below(survivors.len() - 1)) % survivors.len();
+                    return species.cross(&genome, &survivors[father].genome, crossover, random);
+                }
+                let size = smallest_mutation
+                    .map_or(mutation.size, |smallest| random.between_by_ratio(smallest, mutation.size));
+                species.mutate(&mut genome, Mutation { size, ..mutation }, random);
+                genome
+            };
+            let mut genome = breed();
+            // Copies would soon fill the elite, and leave nothing to recombine.
+            for _ in 0..RETRIES {
+                let others = survivors.iter().map(|member| &member.genome).take(COMPARED);
+                if others.chain(offspring.iter().rev().take(COMPARED)).all(|other| *other != genome) {
+                    break;
+                }
+                genome = breed();
+            }
+            offspring.push(genome);
         }
         offspring.extend((0..new).map(|_| species.random(random)));
         offspring

@@ -94,7 +94,9 @@ impl Lineage {
     fn child(&mut self, height: usize, species: &Species) -> Genome {
         let Self { parents, random, .. } = self;
         if parents.is_empty() {
-            return species.random(random);
+            let Kind::Net(net) = &species.kind else { return species.random(random) };
+            // Readings mostly stay near "nothing sensed", so narrow units there are often what is needed.
+            return Genome::Reals(net.random_zoomed(random.between(0.15, 1.0), random));
         }
         let mother = &parents[random.below(parents.len()).min(random.below(parents.len()))].0;
         if height > 0 && random.chance(0.1) {
@@ -103,11 +105,14 @@ impl Lineage {
         // No one size of step suits every task and stage, so each child draws its own.
         // The lowest rung only explores. Higher ones also take ever finer steps.
         let fineness = f64::from(1 << (2 * height.min(2)));
-        let mut spread = |low: f64, high: f64| libm::exp(random.between(libm::log(low), libm::log(high)));
+        let mut spread = |low: f64, high: f64| random.between_by_ratio(low, high);
         let chance =
             if matches!(species.kind, Kind::Net(_)) { spread(0.3 / fineness.sqrt(), 1.0) } else { spread(0.005, 0.03) };
         let (mutation, mut child) = (Mutation { chance, size: spread(0.4 / fineness, 1.2) }, mother.clone());
-        species.mutate(&mut child, mutation, random);
+        match (&species.kind, &mut child) {
+            (Kind::Net(net), Genome::Reals(parameters)) => net.mutate_in_proportion(parameters, mutation, random),
+            _ => species.mutate(&mut child, mutation, random),
+        }
         child
     }
 
