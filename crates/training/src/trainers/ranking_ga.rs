@@ -24,9 +24,6 @@ pub struct Settings {
     pub diversity_window: usize,
     pub crossover: Crossover,
     pub mutation: Mutation,
-    /// If set, each mutant draws its own size of mutation, from this up to `mutation.size`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub smallest_mutation: Option<f64>,
 }
 
 /// They add up to 1. Each count is rounded down, and the elite takes what is left.
@@ -49,7 +46,6 @@ impl Default for Settings {
             diversity_window: 5,
             crossover: Crossover::PerNeuron,
             mutation: Mutation { chance: 0.1, size: 0.6 },
-            smallest_mutation: None,
         }
     }
 }
@@ -68,9 +64,7 @@ impl Settings {
         // With no newcomer on fixed trials nothing is ever spent, and the run would never end.
         let message = "is too small for `shares` to give a child, a mutant or a new member";
         require(elite + lucky < self.population, "population", message)?;
-        self.mutation.check()?;
-        self.smallest_mutation
-            .map_or(Ok(()), |smallest| within("smallest_mutation", smallest, 1e-9..=self.mutation.size))
+        self.mutation.check()
     }
 
     /// The elite, random survivors, children, mutants and new members of a generation.
@@ -133,8 +127,7 @@ impl RankingGa {
     }
 
     fn offspring(&self, species: &Species, random: &mut Random) -> Vec<Genome> {
-        let (Settings { crossover, mutation, smallest_mutation, .. }, survivors) =
-            (self.settings.clone(), &self.population.0);
+        let (Settings { crossover, mutation, .. }, survivors) = (self.settings.clone(), &self.population.0);
         let [_, _, children, mutants, new] = self.settings.counts();
         let mut offspring: Vec<Genome> = Vec::new();
         for place in 0..children + mutants {
@@ -145,9 +138,7 @@ impl RankingGa {
                     let father = (mother + 1 + random.below(survivors.len() - 1)) % survivors.len();
                     return species.cross(&genome, &survivors[father].genome, crossover, random);
                 }
-                let size = smallest_mutation
-                    .map_or(mutation.size, |smallest| random.between_by_ratio(smallest, mutation.size));
-                species.mutate(&mut genome, Mutation { size, ..mutation }, random);
+                species.mutate(&mut genome, mutation, random);
                 genome
             };
             let mut genome = breed();
