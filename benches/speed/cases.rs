@@ -34,12 +34,7 @@ fn against_peers() -> Vec<Case> {
     // Without the final test, whose full lanes would flatter a Q-learning run.
     let whole_run = |task| case(format!("peers: whole `{task}` run"), Work::WholeRun, task, &["test.trials=1"]);
     let mut cases: Vec<Case> = ["light-net", "light-mealy", "maze-rbf", "maze-q"].map(whole_run).into();
-    cases.push(case(
-        "peers: 16 `maze-q` runs together",
-        Work::SideBySide(16),
-        "maze-q",
-        &["budget.evaluations=4000", "test.trials=1"],
-    ));
+    cases.push(case("peers: 16 `maze-q` runs together", Work::SideBySide(16), "maze-q", &["test.trials=1"]));
     let as_enki = ["robot=e-puck-enki", "robot.time_step=0.064", "trial.contact=slide", ROOMY, FOLLOWER];
     cases.push(case("peers: Enki's e-puck, 8 sensors of 3 rays, with noise", Work::Eval, "maze-rbf", &as_enki));
     cases

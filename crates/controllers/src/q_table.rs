@@ -152,7 +152,7 @@ pub fn best_value<S: Simd>(simd: S, values: &[Pack]) -> f32 {
 /// For each action, the sum of the weights up to and including its own.
 #[inline(always)]
 pub fn running_totals<S: Simd>(simd: S, values: &[Pack], best: f32, ln_k: f32, totals: &mut [Pack]) {
-    let mut before = 0;
+    let mut before = Bits::splat(simd, 0);
     for (values, totals) in values.iter().zip(totals) {
         // Less the best value, so that no power overflows.
         let mut sums = to_whole(math::exp((values.get(simd) - best) * ln_k) * 65_535.0);
@@ -161,7 +161,7 @@ pub fn running_totals<S: Simd>(simd: S, values: &[Pack], best: f32, ln_k: f32, t
         sums += sums.shift_elements_right::<4>(0);
         sums += sums.shift_elements_right::<8>(0);
         totals.set_bits(sums + before);
-        before = totals.0[LANES - 1].to_bits();
+        before += sums[LANES - 1];
     }
 }
 

@@ -79,8 +79,17 @@ struct Seat<'a, 'j> {
     judge: Judge<'j>,
     place: usize,
     values: Vec<Pack>,
-    /// The last step's action, as an index into `values` counted in lanes, and what it paid.
-    last: Option<(usize, f32)>,
+    /// Each state's highest value.
+    best: Vec<f32>,
+    last: Option<Step>,
+}
+
+#[derive(Clone, Copy)]
+struct Step {
+    state: usize,
+    /// The action's place in `values`, counted in lanes.
+    index: usize,
+    reward: f32,
 }
 
 impl Seat<'_, '_> {
@@ -92,10 +101,18 @@ impl Seat<'_, '_> {
         block.reset(lane, &self.judge.trials, derive_seed(self.judge.trials.seed, spent.evaluations))
     }
 
+    /// Must follow each [`Self::update`].
+    #[inline(always)]
+    fn refresh_best<S: Simd>(&mut self, simd: S, row_length: usize) {
+        if let Some(Step { state, .. }) = self.last {
+            self.best[state] = best_value(simd, &self.values[state * row_length..][..row_length]);
+        }
+    }
+
     /// Q(s, a) moves toward r + discount * (the value of the state that it led to).
     #[inline(always)]
     fn update(&mut self, next_value: f32) {
-        let Some((index, reward)) = self.last else { return };
+        let Some(Step { index, reward, .. }) = self.last else { return };
         let (rate, discount) = (self.learner.settings.learning_rate as f32, self.learner.settings.discount as f32);
         let value = &mut self.values[index / LANES].0[index % LANES];
         *value = (1.0 - rate) * *value + rate * (reward + discount * next_value);
@@ -117,33 +134,42 @@ pub(crate) fn learn_side_by_side(
     let mut seats = Vec::new();
     for (place, (learner, judge)) in learners.into_iter().enumerate() {
         learner.recent = Record::default();
-        seats.push(Seat { values: learner.table.packed_values(), learner, judge, place, last: None });
+        let values = learner.table.packed_values();
+        let mut best = Vec::new();
+        on_lanes!(world.level, simd => for row in values.chunks(row_length) {
+            best.push(best_value(simd, row));
+        });
+        seats.push(Seat { values, best, learner, judge, place, last: None });
         seats[place].begin_episode(&mut block, place, budget)?;
     }
     let mut records = vec![Record::default(); seats.len()];
-    let (mut totals, mut rewards) = (vec![Pack::default(); row_length], vec![0.0; seats.len()]);
+    let (mut totals, mut rewards) = (vec![Pack::default(); LANES * row_length], vec![0.0; seats.len()]);
     while !seats.is_empty() {
         block.sense();
         on_lanes!(world.level, simd => for (pack, seats) in block.columns.packs().zip(seats.chunks_mut(LANES)) {
+            // Short loops over the lanes, so that the processor overlaps them.
             let [states, draws] = states_and_draws(simd, world, &inputs, pack);
+            for (seat, &state) in seats.iter_mut().zip(&states) {
+                seat.update(seat.best[state as usize]);
+                seat.learner.table.visits[state as usize] += 1;
+            }
+            for seat in seats.iter_mut() {
+                seat.refresh_best(simd, row_length);
+            }
+            for (lane, seat) in seats.iter().enumerate() {
+                let (state, totals) = (states[lane] as usize, &mut totals[lane * row_length..][..row_length]);
+                running_totals(simd, &seat.values[state * row_length..][..row_length], seat.best[state], seat.learner.table.ln_k, totals);
+            }
             for (lane, seat) in seats.iter_mut().enumerate() {
-                let row = states[lane] as usize * row_length..(states[lane] as usize + 1) * row_length;
-                let mut best = best_value(simd, &seat.values[row.clone()]);
-                seat.update(best);
-                if seat.last.is_some_and(|(index, _)| row.contains(&(index / LANES))) {
-                    best = best_value(simd, &seat.values[row.clone()]);
-                }
-                running_totals(simd, &seat.values[row.clone()], best, seat.learner.table.ln_k, &mut totals);
-                let action = pick_action(simd, &totals, draws[lane]);
-                seat.last = Some((row.start * LANES + action, 0.0));
-                seat.learner.table.visits[states[lane] as usize] += 1;
+                let (state, action) = (states[lane] as usize, pick_action(simd, &totals[lane * row_length..][..row_length], draws[lane]));
+                seat.last = Some(Step { state, index: state * row_length * LANES + action, reward: 0.0 });
                 [pack[COMMANDS].0[lane], pack[COMMANDS + 1].0[lane]] = commands[action];
             }
         });
         block.act();
         block.rewards(&mut rewards[..seats.len()])?;
         for (seat, &reward) in seats.iter_mut().zip(&rewards) {
-            seat.last = seat.last.map(|(index, _)| (index, reward));
+            seat.last.iter_mut().for_each(|step| step.reward = reward);
         }
         if block.ended().is_empty() {
             continue;
@@ -155,6 +181,7 @@ pub(crate) fn learn_side_by_side(
             // A cut-off says nothing about the value of what came next, unless it is all that pays.
             if !block.timed_out(lane) || world.task.score.reward.is_none() {
                 seat.update(0.0);
+                on_lanes!(world.level, simd => seat.refresh_best(simd, row_length));
             }
             let (learner, steps) = (&mut *seat.learner, u64::from(outcome.steps));
             learner.recent.add(Record::of(&[outcome]));
