@@ -37,6 +37,7 @@ fn faults_in_an_experiment() {
 #[test]
 fn faults_in_arguments() {
     let scratch = Scratch::new();
+    scratch.refuses(&["train", "light-best", "--set", "robot.sensors.1.name=Left"], &["`Left` is used twice"]);
     scratch.refuses(&["train", "light-nett"], &["did you mean `light-net`"]);
     scratch.refuses(
         &["train", "light-net", "--set", "trainer.shares.new=0.5"],

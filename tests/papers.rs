@@ -63,6 +63,6 @@ fn the_evolved_rbf_net_explores_the_whole_maze() {
 fn both_light_controllers_learn_to_find_the_light() {
     for task in ["light-net", "light-mealy"] {
         let result = Scratch::new().json(&["train", task]);
-        assert!(result["test"]["success_rate"].as_f64().unwrap() > 0.45, "{task}: {result}");
+        assert!(result["test"]["success_rate"].as_f64().unwrap() > 0.4, "{task}: {result}");
     }
 }

@@ -114,7 +114,7 @@ fn simplified(scratch: &Scratch, task: &str, settings: &[&str], options: &[&str]
         ["test.trials=300"].iter().chain(settings).flat_map(|setting| ["--set", setting]).collect();
     scratch.json(&[&["train", task, "--out", "run"], &settings[..]].concat());
     let command =
-        ["simplify", "run/controller.toml", "run/experiment.toml", "--out", "small.toml", "--steps", "10000000"];
+        ["simplify", "run/controller.toml", "run/experiment.toml", "--out", "small.toml", "--steps", "40000000"];
     scratch.json(&[&command, options].concat())
 }
 

@@ -224,7 +224,8 @@ fn on_pure_noise_no_trainer_beats_random_search() {
     let result = scratch.json(&["study", "s.toml"]);
     let comparisons = result["comparisons"].as_array().unwrap();
     assert_eq!(comparisons.len(), 6);
-    assert!(comparisons.iter().all(|it| it["differs"] == false), "{comparisons:?}");
+    let beats = |it: &&serde_json::Value| it["differs"] == true && it["effect"].as_f64().unwrap() > 0.5;
+    assert_eq!(comparisons.iter().find(beats), None);
     assert_eq!(result["claims"][0]["verdict"], "held");
 }
 

@@ -25,7 +25,7 @@ fn every_trainer_finds_the_one_best_pair_of_speeds() {
         ("default", "layered", 0.02),
         ("default", "mealy", 0.1),
         ("cma-es", "layered", 0.02),
-        ("cma-es", "recurrent", 0.01),
+        ("cma-es", "rbf", 0.0),
         ("ranking-ga", "layered", 0.05),
         ("tournament-ga", "rbf", 0.0),
         ("random-search", "rbf", 0.0),

@@ -122,7 +122,7 @@ pub fn check_inputs(inputs: &[LevelledInput]) -> Result<(), Invalid> {
 }
 
 /// Rules may write a name in any letter case, so no two may differ by case alone.
-pub(crate) fn check_names<'a>(key: &str, mut names: impl Iterator<Item = &'a String>) -> Result<(), Invalid> {
+pub fn check_names<'a>(key: &str, mut names: impl Iterator<Item = &'a String>) -> Result<(), Invalid> {
     let mut seen = HashSet::new();
     names.try_for_each(|name| {
         check_name(key, name)?;

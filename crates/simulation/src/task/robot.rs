@@ -200,7 +200,7 @@ impl Robot {
         let mut names = HashSet::new();
         each("sensors", &self.sensors, |sensor| {
             check_name("name", &sensor.name)?;
-            require(names.insert(sensor.name.to_lowercase()), "name", "another sensor has this name")?;
+            require(names.insert(sensor.name.clone()), "name", "another sensor has this name")?;
             finite("", &[sensor.x, sensor.y, sensor.angle])?;
             let Some(model) = self.sensor_models.get(&sensor.model) else {
                 return Err(Invalid::new("model", unknown("sensor model", &sensor.model, self.sensor_models.keys())));
@@ -218,7 +218,7 @@ impl Robot {
         let mut names = HashSet::new();
         each("inputs", &self.inputs, |input| {
             check_name("name", &input.name)?;
-            require(names.insert(input.name.to_lowercase()), "name", "another input has this name")?;
+            require(names.insert(input.name.clone()), "name", "another input has this name")?;
             let hides_sensor = sensor_names().any(|name| *name == input.name) && input.sensors != [input.name.clone()];
             require(!hides_sensor, "name", "a sensor has this name")?;
             require(!input.sensors.is_empty(), "sensors", "an input needs a sensor")?;

@@ -9,6 +9,7 @@ pub use mealy::MealySpecies;
 pub use reals::NetSpecies;
 
 use crate::plan::{ControllerPlan, top_speed};
+use glassbot_controllers::levels::check_names;
 use glassbot_controllers::{Controller, LevelledInput, Machine, Mealy, QTable};
 use glassbot_simulation::invalid::{Invalid, require, within};
 use glassbot_simulation::{Random, task::Robot};
@@ -82,6 +83,8 @@ const OWN_GENOME: &str = "a species is only given genomes that it made";
 impl Species {
     pub fn new(plan: &ControllerPlan, robot: &Robot, start_from: Option<&Controller>) -> Result<Self, Invalid> {
         require(top_speed(robot) >= 1e-6, "robot.speeds", "needs a speed other than 0")?;
+        // Rules may write a name in any letter case, so a machine for such a robot could not be read back.
+        check_names("robot.inputs", robot.controller_inputs().iter().map(|input| &input.name))?;
         let mut kind = match (plan, plan.design(robot)?) {
             (_, Some(design)) => Kind::Net(NetSpecies::new(design, plan)?),
             (ControllerPlan::Mealy(plan), _) => Kind::Mealy(MealySpecies::new(plan, robot)?),
