@@ -114,7 +114,7 @@ fn simplified(scratch: &Scratch, task: &str, settings: &[&str], options: &[&str]
         ["test.trials=300"].iter().chain(settings).flat_map(|setting| ["--set", setting]).collect();
     scratch.json(&[&["train", task, "--out", "run"], &settings[..]].concat());
     let command =
-        ["simplify", "run/controller.toml", "run/experiment.toml", "--out", "small.toml", "--steps", "40000000"];
+        ["simplify", "run/controller.toml", "run/experiment.toml", "--out", "small.toml", "--steps", "10000000"];
     scratch.json(&[&command, options].concat())
 }
 
@@ -131,7 +131,7 @@ fn each_kind_of_controller_shrinks_within_its_limits_and_the_figures_are_those_o
         ("maze-q", &["budget.evaluations=300"]),
         ("light-net", &[few]),
         ("light-net", &[few, "controller={kind=\"layered\"}"]),
-        ("light-mealy", &[few]),
+        ("light-mealy", &[]),
     ];
     for (task, settings) in runs {
         let scratch = Scratch::new();

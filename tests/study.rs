@@ -202,7 +202,7 @@ fn on_pure_noise_no_trainer_beats_random_search() {
         figures = [{ show = "curves" }]
         [set]
         arena.steps = 4
-        test.trials = 50
+        test.trials = 500
         # Uniform whatever the robot does, but not the same for two candidates, so selection has luck to chase.
         score.each_step.mixed = "977 * random + 1000 * x + 0.00618 * left_wheel"
         score.total = "mean(mixed - floor(mixed))"

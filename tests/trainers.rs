@@ -10,7 +10,7 @@ use glassbot::{Controller, LoadedExperiment};
 const TARGET: &str = "
 base = 'maze-rbf'
 arena = { bounds = [-9, -9, 9, 9], steps = 5, starts = [[0, 0, 0]] }
-test.trials = 100
+test = { trials = 100, starts = 'arena' }
 score.total = 'mean(miss)'
 score.reward = 'miss'
 score.each_step.miss = '-hypot(left_wheel - 300, right_wheel + 100) / 100'
