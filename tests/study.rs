@@ -216,7 +216,7 @@ fn on_pure_noise_no_trainer_beats_random_search() {
         set = { trainer.kind = "q-learning", controller.kind = "q-table" }
         [[claims]]
         says = "Training flatters"
-        of = "*-ga"
+        of = "*"
         measure = "fitness"
         above = "score"
         "#,
