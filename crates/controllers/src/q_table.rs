@@ -54,6 +54,12 @@ impl QTable {
         [self.speeds[action / self.speeds.len()], self.speeds[action % self.speeds.len()]]
     }
 
+    /// The name of each input's level in a state.
+    pub fn level_names(&self, state: usize) -> Vec<&str> {
+        let levels = self.inputs.iter().zip(combination(&self.inputs, state));
+        levels.map(|(input, level)| input.levels[usize::from(level)].as_str()).collect()
+    }
+
     pub fn values_of(&self, state: usize) -> &[f32] {
         &self.values[state * self.action_count()..][..self.action_count()]
     }

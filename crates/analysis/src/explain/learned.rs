@@ -1,7 +1,6 @@
 //! What can be read from the numbers of a Q-table or a net.
 
 use super::motion::meaning;
-use glassbot_controllers::levels::combination;
 use glassbot_controllers::net::{NetInput, Shape};
 use glassbot_controllers::{Controller, Net, QTable, respond};
 use glassbot_simulation::World;
@@ -40,8 +39,7 @@ impl TableReading {
             .collect();
         visited.sort_by(|a, b| b.1.total_cmp(&a.1));
         let situation = |&(state, value): &(usize, f32)| {
-            let levels = table.inputs.iter().zip(combination(&table.inputs, state));
-            let levels = levels.map(|(input, level)| input.levels[usize::from(level)].clone()).collect();
+            let levels = table.level_names(state).into_iter().map(String::from).collect();
             let commands = table.commands(table.best_action(state));
             Situation { levels, value, commands, meaning: meaning(commands), visits: table.visits[state] }
         };

@@ -2,7 +2,6 @@
 
 use crate::document::typed;
 use crate::toml_writer;
-use glassbot_controllers::levels::combination;
 use glassbot_controllers::net::{Activation, Design, NetInput, Output, Shape};
 use glassbot_controllers::{Controller, LevelledInput, Machine, Net, QTable, Rule, State};
 use glassbot_simulation::invalid::{Invalid, at_most, require, unknown};
@@ -126,15 +125,6 @@ fn read_levelled_inputs(inputs: Vec<StoredInput>) -> Result<Vec<LevelledInput>, 
     glassbot_controllers::levels::check_inputs(&inputs).map(|()| inputs)
 }
 
-fn level_names(inputs: &[LevelledInput], state: usize) -> String {
-    let names: Vec<&str> = inputs
-        .iter()
-        .zip(combination(inputs, state))
-        .map(|(input, level)| input.levels[usize::from(level)].as_str())
-        .collect();
-    names.join(" ")
-}
-
 pub fn to_value(controller: &Controller) -> Value {
     let body = match controller {
         Controller::Machine(machine) => {
@@ -181,7 +171,7 @@ pub fn to_value(controller: &Controller) -> Value {
         }
         Controller::QTable(table) => {
             let row = |state| StoredRow {
-                levels: level_names(&table.inputs, state),
+                levels: table.level_names(state).join(" "),
                 visits: table.visits[state],
                 values: table.values_of(state).into(),
             };
@@ -256,7 +246,7 @@ fn read_net(kind: &str, stored: StoredNet) -> Result<Net, Invalid> {
 fn read_table(StoredTable { ln_k, speeds, inputs, states }: StoredTable) -> Result<QTable, Invalid> {
     let table = QTable::new(read_levelled_inputs(inputs)?, speeds, ln_k)?;
     for (state, row) in states.iter().enumerate().take(table.state_count()) {
-        let (levels, actions) = (level_names(&table.inputs, state), table.action_count());
+        let (levels, actions) = (table.level_names(state).join(" "), table.action_count());
         require(
             row.levels == levels && row.values.len() == actions,
             format_args!("states.{state}"),

@@ -1,6 +1,5 @@
 //! A controller as a graph for Graphviz.
 
-use super::code::level_names;
 use super::{banner, fill, names};
 use crate::SavedController;
 use askama::Template;
@@ -100,7 +99,7 @@ fn of_q_table(table: &QTable) -> Graph {
         let best = table.best_action(state);
         let share = f64::from(weights[best]) / weights.iter().copied().map(f64::from).sum::<f64>();
         let [left, right] = table.commands(best);
-        format!("{}: drive {left}, {right} ({:.0}% of the time)", level_names(table, state), 100.0 * share)
+        format!("{}: drive {left}, {right} ({:.0}% of the time)", table.level_names(state).join(", "), 100.0 * share)
     };
     let lines = table.weights().iter().enumerate().filter(|(state, _)| table.visits[*state] > 0).map(line).collect();
     let heading = table.inputs.iter().map(|input| &*input.name).collect::<Vec<_>>().join(", ");

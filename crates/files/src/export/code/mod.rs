@@ -14,7 +14,6 @@ use glassbot_simulation::task::{Robot, SensorKind};
 use inputs::Inputs;
 use language::Language;
 use machine::MachineCode;
-pub use tables::level_names;
 use tables::{NetCode, QTableCode};
 
 pub struct Code<'a> {

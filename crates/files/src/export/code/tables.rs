@@ -1,7 +1,6 @@
 //! The numbers of nets and Q-tables, as rows of text.
 
 use super::language::{Language, list};
-use glassbot_controllers::levels::combination;
 use glassbot_controllers::net::{Activation, Design, Shape};
 use glassbot_controllers::{Net, QTable};
 use glassbot_simulation::task::Robot;
@@ -92,17 +91,11 @@ pub struct QTableCode {
 
 impl QTableCode {
     pub fn new(table: &QTable, language: Language) -> Self {
-        let row = |(state, weights): (usize, Vec<u16>)| (list(weights), level_names(table, state));
+        let row = |(state, weights): (usize, Vec<u16>)| (list(weights), table.level_names(state).join(", "));
         Self {
             speeds: list(table.speeds.iter().map(|&speed| language.real(speed))),
             speed_count: table.speeds.len(),
             rows: table.weights().into_iter().enumerate().map(row).collect(),
         }
     }
-}
-
-/// "NEAR, FAR, FAR"
-pub fn level_names(table: &QTable, state: usize) -> String {
-    let levels = table.inputs.iter().zip(combination(&table.inputs, state));
-    levels.map(|(input, level)| &*input.levels[usize::from(level)]).collect::<Vec<_>>().join(", ")
 }

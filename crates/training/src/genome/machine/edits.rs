@@ -69,7 +69,7 @@ impl MachineSpecies {
 
     fn nudge_speeds(&self, speeds: &mut [i16; 2], random: &mut Random) {
         let finest = if self.speeds.is_empty() { 0.01 } else { 1.0 / self.speeds.len() as f64 };
-        let size = f64::from(self.top_speed) * libm::exp(random.between(libm::log(finest), libm::log(finest.max(0.6))));
+        let size = f64::from(self.top_speed) * random.between_by_ratio(finest, finest.max(0.6));
         let change = size * random.normal();
         let shares = *random.pick(&[[1.0, 0.0], [0.0, 1.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0], [1.0, -1.0]]);
         for (speed, share) in speeds.iter_mut().zip(shares).filter(|(_, share)| *share != 0.0) {
