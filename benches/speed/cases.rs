@@ -1,42 +1,49 @@
 //! What is timed. Each case is a preset with overrides.
 
-#[derive(Clone, Copy)]
-pub enum Work {
-    /// As `glassbot train`: compiling the task, training, the test, and the run's files.
-    WholeRun,
-    /// This many seeds together, as in a study.
-    SideBySide(u64),
-    /// The task's test, for its `start_from` or else a random controller.
-    Eval,
-}
+use crate::warehouse::{SIZES, Size};
+use crate::work::Work;
 
 pub struct Case {
     pub name: String,
     pub work: Work,
     pub task: &'static str,
     pub settings: Vec<String>,
+    pub driver: Driver,
+    /// The picture that `import` reads.
+    pub map: Vec<u8>,
+}
+
+/// Where the controller comes from, for work that takes one.
+pub enum Driver {
+    Random,
+    Trained,
+    Written { file: &'static str, text: String },
 }
 
 fn case(name: impl ToString, work: Work, task: &'static str, settings: &[&str]) -> Case {
-    Case { name: name.to_string(), work, task, settings: settings.iter().map(|&setting| setting.into()).collect() }
+    let settings = settings.iter().map(|&setting| setting.into()).collect();
+    Case { name: name.to_string(), work, task, settings, driver: Driver::Random, map: Vec::new() }
 }
 
-const FOLLOWER: &str = concat!("start_from='", env!("CARGO_MANIFEST_DIR"), "/tests/data/rules/table4.csv'");
-const ROOMY: &str = "controller={ max_thresholds = 6 }";
+fn wall_follower(name: impl ToString, settings: &[&str]) -> Case {
+    let driver = Driver::Written { file: "rules.csv", text: include_str!("../../tests/data/rules/table4.csv").into() };
+    Case { driver, ..case(name, Work::Eval, "maze-rbf", settings) }
+}
+
 /// Trials that all last their full length, so that any controller does the same amount of work.
 const STEADY: [&str; 3] = ["trial.contact=block", "arena.steps=400", "test.trials=10000"];
 
 pub fn all() -> Vec<Case> {
-    [against_peers(), arenas(), sensors(), controllers(), trainers()].into_iter().flatten().collect()
+    [against_peers(), arenas(), sensors(), controllers(), trainers(), commands()].into_iter().flatten().collect()
 }
 
 fn against_peers() -> Vec<Case> {
     // Without the final test, whose full lanes would flatter a Q-learning run.
-    let whole_run = |task| case(format!("peers: whole `{task}` run"), Work::WholeRun, task, &["test.trials=1"]);
+    let whole_run = |task| case(format!("peers: whole `{task}` run"), Work::Train, task, &["test.trials=1"]);
     let mut cases: Vec<Case> = ["light-net", "light-mealy", "maze-rbf", "maze-q"].map(whole_run).into();
-    cases.push(case("peers: 16 `maze-q` runs together", Work::SideBySide(16), "maze-q", &["test.trials=1"]));
-    let as_enki = ["robot=e-puck-enki", "robot.time_step=0.064", "trial.contact=slide", ROOMY, FOLLOWER];
-    cases.push(case("peers: Enki's e-puck, 8 sensors of 3 rays, with noise", Work::Eval, "maze-rbf", &as_enki));
+    cases.push(case("peers: 16 `maze-q` runs together", Work::SideBySide, "maze-q", &["test.trials=1"]));
+    let as_enki = ["robot=e-puck-enki", "robot.time_step=0.064", "trial.contact=slide"];
+    cases.push(wall_follower("peers: Enki's e-puck, 8 sensors of 3 rays, with noise", &as_enki));
     cases
 }
 
@@ -55,18 +62,13 @@ fn arenas() -> Vec<Case> {
         let arena =
             format!("arena={{ bounds = [0, 0, {side}, {}], steps = 800, walls = [{walls}] }}", side as f64 * 0.6);
         let name = format!("arena: {} {}", 2 * side * side, if posts { "posts" } else { "boxes" });
-        case(name, Work::Eval, "maze-rbf", &[&arena, ROOMY, FOLLOWER, "test.trials=40000"])
+        wall_follower(name, &[&arena, "test.trials=40000"])
     };
     let mut cases: Vec<Case> =
         [(1, false), (10, false), (30, false), (1, true), (10, true)].map(|(side, posts)| tiled(side, posts)).into();
     for (steps, trials) in [(8, 1_000_000), (80_000, 128)] {
         let (limit, count) = (format!("arena.steps={steps}"), format!("test.trials={trials}"));
-        cases.push(case(
-            format!("arena: trials of {steps} steps"),
-            Work::Eval,
-            "maze-rbf",
-            &[&limit, &count, ROOMY, FOLLOWER],
-        ));
+        cases.push(wall_follower(format!("arena: trials of {steps} steps"), &[&limit, &count]));
     }
     cases
 }
@@ -113,7 +115,7 @@ fn controllers() -> Vec<Case> {
     let with = |kind: &str, key: &str, size: &str| {
         let controller = format!("controller={{ kind = '{kind}', {key} = {size} }}");
         let settings = [&controller, "robot.speeds=[-100, 0, 50, 100]", "budget.generations=50", "test.trials=1"];
-        case(format!("controller: {kind}, {key} = {size}"), Work::WholeRun, "light-net", &settings)
+        case(format!("controller: {kind}, {key} = {size}"), Work::Train, "light-net", &settings)
     };
     sizes.into_iter().flat_map(|(kind, key, sizes)| sizes.map(|size| with(kind, key, size))).collect()
 }
@@ -123,7 +125,7 @@ fn trainers() -> Vec<Case> {
         let trainer = format!("trainer={{ kind = '{kind}', population = {population} }}");
         case(
             format!("trainer: {kind}, population {population}"),
-            Work::WholeRun,
+            Work::Train,
             "light-net",
             &[&trainer, "budget.steps=5e7", "test.trials=1"],
         )
@@ -132,7 +134,21 @@ fn trainers() -> Vec<Case> {
     let mut cases: Vec<Case> =
         kinds.into_iter().flat_map(|kind| [8, 50, 500].map(|population| with(kind, population))).collect();
     for task in ["light-best", "maze-best", "maze-hybrid"] {
-        cases.push(case(format!("trainer: `{task}`"), Work::WholeRun, task, &["budget.steps=5e7", "test.trials=1"]));
+        cases.push(case(format!("trainer: `{task}`"), Work::Train, task, &["budget.steps=5e7", "test.trials=1"]));
     }
     cases
+}
+
+fn commands() -> Vec<Case> {
+    use Work::*;
+    let with = |work: Work, (name, size): (&str, Size)| Case {
+        name: format!("command: {work:?}, {name}"),
+        work,
+        task: "maze-best",
+        settings: size.settings(),
+        driver: size.machine().map_or(Driver::Trained, |text| Driver::Written { file: "rules.toml", text }),
+        map: size.map(),
+    };
+    let works = [Show, Train, Eval, PerTrial, Trace, Explain, Simplify, Check, Export, Report, Study, Import];
+    works.into_iter().flat_map(|work| SIZES.map(|size| with(work, size))).collect()
 }

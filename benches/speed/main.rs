@@ -1,69 +1,70 @@
-//! The figures of docs/performance.md: `cargo bench`, or `cargo bench -- WORD` for the rows with that word.
+//! The figures of docs/performance.md: `cargo bench --bench speed`, with `-- WORD` for the rows with that word.
 //!
-//! Everything runs on one thread, and is timed in CPU seconds. Each row is the best of three.
+//! With `-- --python PATH`, a Python that has glassbot installed, each row is also timed through the
+//! command line and through Python. Everything runs on one thread, and is timed in CPU seconds.
 
 mod cases;
+mod warehouse;
+mod work;
 
-use cases::Work;
+use clap::Parser;
 use cpu_time::ProcessTime;
-use glassbot::controllers::summarise;
-use glassbot::files::run_folder::RunFolder;
-use glassbot::simulation::Random;
 use glassbot::simulation::lanes::InstructionSet;
-use glassbot::{LoadedExperiment, Result};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
 
 /// As in the binary.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Does the work once, and returns the steps that it simulated.
-fn perform(work: Work, loaded: &LoadedExperiment) -> Result<u64> {
-    let training = loaded.training()?;
-    let (world, trials) = (&training.world, training.world.task.test.trials);
-    Ok(match work {
-        Work::WholeRun => {
-            let folder = tempfile::tempdir().expect("there is a folder for temporary files");
-            let result = RunFolder::open(folder.path())?.train(loaded, &training, Some(1), false, |_| true)?;
-            result.steps + result.test.steps
-        }
-        Work::SideBySide(runs) => {
-            let trained = training.train_side_by_side(&(1..=runs).collect::<Vec<_>>())?;
-            trained.iter().map(|trained| trained.tally.spent.steps + trained.test.steps).sum()
-        }
-        Work::Eval => {
-            let random = || training.species.express(&training.species.random(&mut Random::new(1, 0)));
-            let controller = loaded.experiment.start_from.clone().unwrap_or_else(random);
-            summarise(world, &controller, &world.test_trials(1), trials)?.steps
-        }
-    })
+const REPEATS: usize = 3;
+
+#[derive(Parser)]
+struct Options {
+    /// Time only the rows whose names have this in them
+    #[arg(default_value = "")]
+    word: String,
+    /// A Python that has glassbot installed
+    #[arg(long)]
+    python: Option<PathBuf>,
+    /// Leave each row's files in this folder, for a profiler
+    #[arg(long)]
+    keep: Option<PathBuf>,
+    #[arg(long, env = "GLASSBOT_SIMD")]
+    simd: Option<String>,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
 }
 
-fn main() -> Result<()> {
-    let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let wanted = std::env::var("GLASSBOT_SIMD").ok();
-    InstructionSet::available()
-        .into_iter()
-        .filter(|set| Some(set.name) == wanted.as_deref())
-        .for_each(InstructionSet::force);
-    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("no pool exists yet");
-    println!(
-        "| Work ({}) | Steps | CPU seconds | M steps a second |\n| --- | ---: | ---: | ---: |",
-        InstructionSet::current().name
-    );
-    for case in cases::all().into_iter().filter(|case| case.name.contains(&word)) {
-        let loaded = LoadedExperiment::load(case.task, &case.settings)?;
-        let (mut steps, mut seconds) = (0, f64::INFINITY);
-        for _ in 0..3 {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let options = Options::parse();
+    let wanted = InstructionSet::available().into_iter().filter(|set| Some(set.name) == options.simd.as_deref());
+    wanted.for_each(InstructionSet::force);
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
+    let set = InstructionSet::current().name;
+    println!("| Work ({set}) | M steps a second | Rust, ms | Command line, ms | Its MB | Python, ms |");
+    println!("| --- | ---: | ---: | ---: | ---: | ---: |");
+    for case in cases::all().into_iter().filter(|case| case.name.contains(&options.word)) {
+        let scratch = tempfile::tempdir()?;
+        let name = case.name.replace(|letter: char| !letter.is_alphanumeric(), "-");
+        let folder = options.keep.as_deref().unwrap_or(scratch.path()).join(name);
+        work::prepare(&case, &folder)?;
+        let (mut steps, mut seconds) = (None, f64::INFINITY);
+        for repeat in 0..REPEATS {
             let began = ProcessTime::now();
-            steps = perform(case.work, &loaded)?;
+            steps = work::perform(case.work, &folder, &scratch.path().join(format!("out-{repeat}")))?;
             seconds = seconds.min(began.elapsed().as_secs_f64());
         }
-        println!(
-            "| {} | {:.1} M | {seconds:.3} | {:.1} |",
-            case.name,
-            steps as f64 / 1e6,
-            steps as f64 / seconds / 1e6
-        );
+        let mut others = "| |".to_string();
+        if let Some(python) = &options.python {
+            let mut script = Command::new(python);
+            script.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/speed/interfaces.py"));
+            script.args([env!("CARGO_BIN_EXE_glassbot"), &format!("{:?}", case.work), &REPEATS.to_string()]);
+            others = String::from_utf8(script.current_dir(&folder).stderr(Stdio::inherit()).output()?.stdout)?;
+        }
+        let rate = steps.map_or(String::new(), |steps| format!("{:.1}", steps as f64 / seconds / 1e6));
+        println!("| {} | {rate} | {:.1} | {} |", case.name, seconds * 1e3, others.trim());
     }
     Ok(())
 }
