@@ -146,7 +146,10 @@ fn commands() -> Vec<Case> {
         work,
         task: "maze-best",
         settings: size.settings(),
-        driver: size.machine().map_or(Driver::Trained, |text| Driver::Written { file: "rules.toml", text }),
+        // Each value of a timer is another state to a proof, which would then only run out of time.
+        driver: size
+            .machine(work != Check)
+            .map_or(Driver::Trained, |text| Driver::Written { file: "rules.toml", text }),
         map: size.map(),
     };
     let works = [Show, Train, Eval, PerTrial, Trace, Explain, Simplify, Check, Export, Report, Study, Import];

@@ -26,7 +26,7 @@ def command_line(work: str, out: str) -> str | None:
         "Trace": f"eval {BOTH} --test --trace {out} --trials {traced}",
         "Explain": f"explain {BOTH}",
         "Simplify": f"simplify {BOTH} --max-rules 6 --steps 20000000 --out {out}",
-        "Check": f"check {BOTH} --time 2",
+        "Check": f"check {BOTH} --time 10",
         "Export": f"export controller.toml --to c --out {out}",
         "Report": "report run",
         "Study": f"study study.toml --out {out}",
@@ -46,7 +46,7 @@ def python_call(work: str, out: str) -> Callable[[], object] | None:
         "PerTrial": lambda: glassbot.evaluate(controller, task, test=True, per_trial=True, threads=1),
         "Explain": lambda: glassbot.explain(controller, task, threads=1),
         "Simplify": lambda: glassbot.simplify(controller, task, max_rules=6, steps=20_000_000, threads=1),
-        "Check": lambda: glassbot.check(controller, task, time=2, threads=1),
+        "Check": lambda: glassbot.check(controller, task, time=10, threads=1),
         "Export": lambda: glassbot.export(controller, "c", out),
         "Study": lambda: glassbot.study("study.toml", out=out, threads=1),
     }

@@ -61,6 +61,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             let mut script = Command::new(python);
             script.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/speed/interfaces.py"));
             script.args([env!("CARGO_BIN_EXE_glassbot"), &format!("{:?}", case.work), &REPEATS.to_string()]);
+            // NumPy's own threads would spin for a while after it is imported, on our clock.
+            script.env("OPENBLAS_NUM_THREADS", "1");
             others = String::from_utf8(script.current_dir(&folder).stderr(Stdio::inherit()).output()?.stdout)?;
         }
         let rate = steps.map_or(String::new(), |steps| format!("{:.1}", steps as f64 / seconds / 1e6));

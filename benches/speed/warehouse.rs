@@ -79,7 +79,7 @@ impl Size {
     }
 
     /// A machine that spins away from walls, and otherwise drives an arc that differs from state to state.
-    pub fn machine(&self) -> Option<String> {
+    pub fn machine(&self, timers: bool) -> Option<String> {
         let each_sensor = |line: &dyn Fn(usize) -> String| (0..self.sensors).map(line).collect::<String>();
         let always = each_sensor(&|index| format!("'if s{index} is NEAR: drive 500, -500',"));
         let inputs = each_sensor(&|index| {
@@ -87,10 +87,11 @@ impl Size {
         });
         let state = |index: usize| {
             let (next, sensor) = ((index + 1) % self.states, index % self.sensors);
+            let timed = format!("'if after {} steps: drive 500, 500, go to arc{next}',", 5 + index % 7);
             format!(
-                "{{ name = 'arc{index}', rules = ['if after {} steps: drive 500, 500, go to arc{next}', \
-                 'if s{sensor} is FAR: drive 200, 300', 'otherwise: drive {}, 500'] }},",
-                5 + index % 7,
+                "{{ name = 'arc{index}', rules = [{} 'if s{sensor} is FAR: drive 200, 300, go to arc{next}', \
+                 'otherwise: drive {}, 500'] }},",
+                if timers { &timed } else { "" },
                 500 - index * 5,
             )
         };

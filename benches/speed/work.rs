@@ -34,7 +34,7 @@ pub enum Work {
 }
 
 const SIMPLIFY_STEPS: u64 = 20_000_000;
-const CHECK_SECONDS: f64 = 2.0;
+const CHECK_SECONDS: f64 = 10.0;
 const STUDY: &str = "format = 1\ntask = 'task.toml'\nseeds = 4\n[[variants]]\nname = 'only'";
 
 /// Writes the files that a case's work reads.

@@ -11,7 +11,7 @@ use std::ops::Range;
 impl Controller {
     /// This controller alone, ready for the step interface or a [`Pairing`].
     pub fn crew(&self) -> Box<dyn Crew> {
-        crew(std::slice::from_ref(self))
+        crew_of(std::slice::from_ref(self))
     }
 
     fn can_share_block(&self, other: &Self) -> bool {
@@ -24,8 +24,8 @@ impl Controller {
     }
 }
 
-/// Lays out controllers that can all share a block.
-fn crew(members: &[Controller]) -> Box<dyn Crew> {
+/// Lays out one or more controllers that can share a block: any machines, or nets or Q-tables of one shape.
+pub fn crew_of(members: &[Controller]) -> Box<dyn Crew> {
     macro_rules! all {
         ($kind:path) => {
             members.iter().filter_map(|member| if let $kind(it) = member { Some(it) } else { None })
@@ -50,7 +50,7 @@ pub fn evaluate(
 ) -> Result<Outcomes, Invalid> {
     let mut outcomes = Outcomes::default();
     for members in controllers.chunk_by(Controller::can_share_block) {
-        outcomes.append(simulation::run(Pairing { world, crew: &*crew(members), trials }, range.clone())?);
+        outcomes.append(simulation::run(Pairing { world, crew: &*crew_of(members), trials }, range.clone())?);
     }
     Ok(outcomes)
 }

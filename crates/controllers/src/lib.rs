@@ -6,7 +6,7 @@ pub mod machine;
 pub mod net;
 pub mod q_table;
 
-pub use drive::{evaluate, respond, summarise, trace};
+pub use drive::{crew_of, evaluate, respond, summarise, trace};
 pub use levels::LevelledInput;
 pub use machine::{Machine, Mealy, Rule, State};
 pub use net::Net;

@@ -11,7 +11,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 /// Traces are recorded in batches of about this many steps, so that memory stays flat.
-const TRACED_STEPS: u64 = 200_000;
+const TRACED_STEPS: u64 = 20_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Evaluation {
@@ -88,18 +88,22 @@ pub fn read_starts(path: &Path, world: &World) -> Result<Vec<Start>> {
     table.rows.iter().map(start).collect()
 }
 
+/// Adds a comma and each number, in the fewest digits that give it back.
+fn push_numbers(row: &mut String, numbers: impl IntoIterator<Item = f32>) {
+    let mut buffer = ryu::Buffer::new();
+    for number in numbers {
+        row.push(',');
+        row.push_str(buffer.format(number).trim_end_matches(".0"));
+    }
+}
+
 fn trial_rows(first: u64, outcomes: &Outcomes) -> String {
     let mut rows = String::new();
     for (index, outcome) in outcomes.trials.iter().enumerate() {
         let Outcome { steps, success, crashed, zones, score, position: [x, y], .. } = *outcome;
-        let (trial, heading) = (first + index as u64, outcome.heading_deg() as f32);
-        _ = write!(
-            rows,
-            "{trial},{steps},{},{},{zones},{score},{x},{y},{heading}",
-            u8::from(success),
-            u8::from(crashed)
-        );
-        outcomes.parts_of(index).iter().for_each(|part| _ = write!(rows, ",{part}"));
+        _ = write!(rows, "{},{steps},{},{},{zones}", first + index as u64, u8::from(success), u8::from(crashed));
+        push_numbers(&mut rows, [score, x, y, outcome.heading_deg() as f32]);
+        push_numbers(&mut rows, outcomes.parts_of(index).iter().copied());
         rows.push('\n');
     }
     rows
@@ -118,12 +122,8 @@ fn write_traces(path: &Path, pairing: Pairing, controller: &Controller, count: u
         for (trial, trace) in (first..).zip(trace(pairing, first..count.min(first + batch))?) {
             for (number, step) in trace.steps.iter().enumerate() {
                 _ = write!(rows, "{trial},{number}");
-                step.pose
-                    .iter()
-                    .map(|&value| value as f32)
-                    .chain(step.inputs.iter().copied())
-                    .chain(step.commands)
-                    .for_each(|value| _ = write!(rows, ",{value}"));
+                push_numbers(&mut rows, step.pose.map(|value| value as f32));
+                push_numbers(&mut rows, step.inputs.iter().copied().chain(step.commands));
                 _ = match (controller, step.state_and_rule) {
                     (Controller::Machine(machine), Some((state, rule))) => {
                         writeln!(rows, ",{},{}", machine.states[state as usize].name, rule + 1)
@@ -131,8 +131,9 @@ fn write_traces(path: &Path, pairing: Pairing, controller: &Controller, count: u
                     _ => writeln!(rows, ",,"),
                 };
             }
-            let ([x, y], heading) = (trace.outcome.position, trace.outcome.heading_deg() as f32);
-            _ = writeln!(rows, "{trial},{},{x},{y},{heading}{}", trace.steps.len(), ",".repeat(inputs.len() + 4));
+            _ = write!(rows, "{trial},{}", trace.steps.len());
+            push_numbers(&mut rows, trace.outcome.position.into_iter().chain([trace.outcome.heading_deg() as f32]));
+            _ = writeln!(rows, "{}", ",".repeat(inputs.len() + 4));
         }
         file.write(rows)?;
     }

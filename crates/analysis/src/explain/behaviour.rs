@@ -118,9 +118,10 @@ impl Walls {
         for step in (0..trace.steps.len() - 1).step_by(stride) {
             let (at, next) = (place(step), (step + stride).min(trace.steps.len() - 1));
             let heading = direction(trace.steps[step].pose[2]);
-            let edges = solids.edges.iter().chain(&border).map(|edge| nearest_on_segment(edge.from - at, edge.to - at));
-            let pillars =
-                solids.circles.iter().map(|it| (it.centre - at) * (1.0 - it.radius / (it.centre - at).length()));
+            let edges = solids.edges_near(at, reach).chain(&border);
+            let edges = edges.map(|edge| nearest_on_segment(edge.from - at, edge.to - at));
+            let pillars = solids.circles_near(at, reach);
+            let pillars = pillars.map(|it| (it.centre - at) * (1.0 - it.radius / (it.centre - at).length()));
             let (mut left, mut right) = (false, false);
             for toward in edges.chain(pillars).filter(|toward| toward.square() < reach * reach) {
                 *(if heading.cross(toward) > 0.0 { &mut left } else { &mut right }) = true;

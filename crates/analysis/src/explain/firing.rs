@@ -2,7 +2,7 @@
 
 use glassbot_controllers::{Machine, Rule};
 use glassbot_simulation::Trace;
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 /// For each step of a trace, the machine's state and the number of the rule that its inputs fire.
 /// The trace may be another controller's, such as that of the net that the machine tabulates.
@@ -22,7 +22,7 @@ struct Replay<'a> {
     /// No rule tells later timers apart.
     longest_wait: u16,
     /// By state, timer and levels. A long table is then searched once for each situation, not for each step.
-    known: HashMap<(u8, u16, Vec<u8>), (usize, &'a Rule)>,
+    known: FxHashMap<(u8, u16, Vec<u8>), (usize, &'a Rule)>,
 }
 
 impl<'a> Replay<'a> {
@@ -30,18 +30,21 @@ impl<'a> Replay<'a> {
         Self {
             machine,
             longest_wait: machine.rules().map(|(_, rule)| rule.after).max().unwrap_or(0),
-            known: HashMap::new(),
+            known: FxHashMap::default(),
         }
     }
 
     fn along(&mut self, trace: &Trace) -> Vec<(u8, usize)> {
         let (machine, mut state, mut timer) = (self.machine, 0, 0);
         let mut fired = Vec::with_capacity(trace.steps.len());
+        let mut situation = (0, 0, Vec::new());
         for step in &trace.steps {
-            let levels = machine.inputs.iter().zip(&step.inputs).map(|(input, &reading)| input.level_of(reading));
-            let situation = self.known.entry((state, self.longest_wait.min(timer), levels.collect()));
-            let (number, rule) =
-                *situation.or_insert_with_key(|(state, timer, levels)| machine.fire(*state, *timer, levels));
+            (situation.0, situation.1) = (state, self.longest_wait.min(timer));
+            situation.2.clear();
+            situation.2.extend(machine.inputs.iter().zip(&step.inputs).map(|(input, &it)| input.level_of(it)));
+            let (number, rule) = self.known.get(&situation).copied().unwrap_or_else(|| {
+                *self.known.entry(situation.clone()).or_insert(machine.fire(state, timer, &situation.2))
+            });
             fired.push((state, number));
             (state, timer) = rule.next(state, timer);
         }

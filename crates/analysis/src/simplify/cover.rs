@@ -2,7 +2,7 @@
 //!
 //! The shortest list is NP-hard to find, so this is greedy. It is always right, and seldom far off.
 
-use super::regions::{Bounds, Region, cut_out, joined};
+use super::regions::{Bounds, Region, cut_out, joined, overlap};
 use std::cmp::Reverse;
 
 /// Each rule is chosen from as many seeds as make about this many pairs with the open regions.
@@ -79,16 +79,20 @@ impl Coverer {
         open: &[Region<T>],
     ) -> Option<Region<T>> {
         let (mut bounds, value) = seed.clone();
-        let others = || open.iter().filter(|region| region.1 != value).map(|region| &region.0);
         bounds.timer_mut()[1] = u16::MAX;
-        if others().any(|other| other.meets(&bounds)) {
-            return None;
-        }
         let axes = bounds.0.len();
-        for axis in (first_axis..axes).chain(0..first_axis) {
+        // Axes are stretched in order, and only ever grow. So another region can stop the last axis that keeps the two
+        // apart, and no earlier one; and it does so only if stretching has closed all the gaps before.
+        let order = || (first_axis..axes).chain(0..first_axis);
+        let mut rivals = Vec::new();
+        for (other, _) in open.iter().filter(|region| region.1 != value) {
+            let last_gap = order().rev().find(|&axis| !overlap(other.0[axis], bounds.0[axis]))?;
+            rivals.push((last_gap, other));
+        }
+        for axis in order() {
             let mut range = self.everything.0[axis];
             let own = std::mem::replace(&mut bounds.0[axis], range);
-            for [low, high] in others().filter(|other| other.meets(&bounds)).map(|other| other.0[axis]) {
+            for [low, high] in rivals.iter().filter(|it| it.0 == axis && it.1.meets(&bounds)).map(|it| it.1.0[axis]) {
                 range =
                     if high < own[0] { [range[0].max(high + 1), range[1]] } else { [range[0], range[1].min(low - 1)] };
             }

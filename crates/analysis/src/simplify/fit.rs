@@ -72,13 +72,15 @@ impl<'a> RuleList<'a> {
     fn best_rule_at(&self, place: usize, hint: Option<&[[u8; 2]]>) -> Option<(f64, FittedRule)> {
         let open: Vec<(&Cell, usize)> = self.cells.iter().zip(self.owners()).filter(|it| it.1 >= place).collect();
         let anywhere = &self.rules[self.rules.len() - 1].when;
+        let of_input = |input: usize| open.iter().map(|(cell, _)| cell.levels[input]).collect();
+        let levels: Vec<Vec<u8>> = (0..anywhere.len()).map(of_input).collect();
         let for_action = |action: usize| {
-            let saving =
-                |&(cell, owner): &(&'a Cell, usize)| (cell, cell.costs[self.rules[owner].action] - cell.costs[action]);
-            let savings: Vec<(&Cell, f64)> = open.iter().map(saving).collect();
-            let (seed, _) = savings.iter().filter(|it| it.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))?;
+            let saving = |(cell, owner): &(&Cell, usize)| cell.costs[self.rules[*owner].action] - cell.costs[action];
+            let savings: Vec<f64> = open.iter().map(saving).collect();
+            let ((seed, _), _) =
+                open.iter().zip(&savings).filter(|it| *it.1 > 0.0).max_by(|a, b| a.1.total_cmp(b.1))?;
             let starts = [seed.levels.iter().map(|&level| [level; 2]).collect(), hint.unwrap_or(anywhere).to_vec()];
-            let boxes = starts.into_iter().map(|start| best_box(&savings, start, anywhere));
+            let boxes = starts.into_iter().map(|start| best_box(&levels, &savings, start, anywhere));
             boxes.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(saved, when)| (saved, FittedRule { when, action }))
         };
         self.actions().filter_map(for_action).max_by(|a, b| a.0.total_cmp(&b.0))
@@ -86,13 +88,23 @@ impl<'a> RuleList<'a> {
 }
 
 /// Climbs from `when` toward the box with the greatest sum, by choosing the best range of each input in turn.
-fn best_box(savings: &[(&Cell, f64)], mut when: Vec<[u8; 2]>, anywhere: &[[u8; 2]]) -> (f64, Vec<[u8; 2]>) {
+/// `levels` has each input's level in each cell, and `savings` what each cell adds to the sum.
+fn best_box(levels: &[Vec<u8>], savings: &[f64], mut when: Vec<[u8; 2]>, anywhere: &[[u8; 2]]) -> (f64, Vec<[u8; 2]>) {
+    // For each cell, how many inputs keep it out of the box. A change of one range then needs no look at the others.
+    let mut misses = vec![0; savings.len()];
+    let count_misses = |misses: &mut [i16], input: usize, range @ [low, high]: [u8; 2], sign: i16| {
+        if range != anywhere[input] {
+            let is_out = |level: u8| level < low || level > high;
+            misses.iter_mut().zip(&levels[input]).for_each(|(count, &level)| *count += sign * i16::from(is_out(level)));
+        }
+    };
+    when.iter().enumerate().for_each(|(input, &range)| count_misses(&mut misses, input, range, 1));
     let mut best = 0.0;
     for input in (0..when.len()).cycle().take(2 * when.len()) {
-        when[input] = anywhere[input];
+        count_misses(&mut misses, input, when[input], -1);
         let mut by_level = vec![0.0; usize::from(anywhere[input][1]) + 1];
-        for (cell, saving) in savings.iter().filter(|(cell, _)| holds(&when, cell)) {
-            by_level[usize::from(cell.levels[input])] += saving;
+        for ((&level, saving), _) in levels[input].iter().zip(savings).zip(&misses).filter(|it| *it.1 == 0) {
+            by_level[usize::from(level)] += saving;
         }
         // Kadane's algorithm. Ties go to the wider range, which is the simpler condition.
         let (mut low, mut sum) = (0, 0.0);
@@ -106,6 +118,7 @@ fn best_box(savings: &[(&Cell, f64)], mut when: Vec<[u8; 2]>, anywhere: &[[u8; 2
                 (best, when[input]) = (sum, [low, high]);
             }
         }
+        count_misses(&mut misses, input, when[input], 1);
     }
     (best, when)
 }

@@ -2,8 +2,8 @@
 //! machine that does the task well in its own way, and reading that would say nothing about the teacher.
 
 use crate::explain::sample::{answers_along, some_traces};
-use glassbot_controllers::{Controller, Machine};
-use glassbot_simulation::{Invalid, Trace, TraceStep, Trials, World};
+use glassbot_controllers::{Controller, crew_of};
+use glassbot_simulation::{Block, Invalid, Trace, TraceStep, Trials, World};
 use glassbot_training::plan::top_speed;
 
 /// Tuning compares each mutant with the teacher on about this many steps, from the beginnings of its trials.
@@ -48,21 +48,22 @@ impl<'a> Lessons<'a> {
         Self { world, lessons }
     }
 
-    /// From 0 to 1. A near miss earns a part, so that tuning can tell which way to go.
-    pub fn likeness(&self, machine: &Machine) -> f64 {
-        let (gap, mut levels) = (gap_on(self.world), Vec::new());
-        let (mut total, mut steps) = (0.0, 0.0);
+    /// For each machine, from 0 to 1. A near miss earns a part, so that tuning can tell which way to go.
+    pub fn likeness(&self, machines: &[Controller]) -> Vec<f64> {
+        let (gap, crew) = (gap_on(self.world), crew_of(machines));
+        let (mut block, mut totals) =
+            (Block::new(self.world, machines.len(), crew.row(0).len()), vec![0.0; machines.len()]);
         for lesson in &self.lessons {
-            let (mut state, mut timer) = (0, 0);
+            (0..machines.len()).for_each(|lane| block.seat(lane, &*crew, lane));
             for step in *lesson {
-                levels.clear();
-                levels.extend(machine.inputs.iter().zip(&step.inputs).map(|(input, &reading)| input.level_of(reading)));
-                let (_, rule) = machine.fire(state, timer, &levels);
-                (state, timer) = rule.next(state, timer);
-                total += f64::from(1.0 - gap(machine.commands(rule), step.commands) / (3.0 * MARGIN)).max(0.0);
-                steps += 1.0;
+                block.set_all_inputs(&step.inputs);
+                block.decide(&*crew);
+                for (lane, total) in totals.iter_mut().enumerate() {
+                    *total += f64::from(1.0 - gap(block.commands(lane), step.commands) / (3.0 * MARGIN)).max(0.0);
+                }
             }
         }
-        total / steps
+        let steps: usize = self.lessons.iter().map(|lesson| lesson.len()).sum();
+        totals.into_iter().map(|total| total / steps as f64).collect()
     }
 }

@@ -42,12 +42,16 @@ impl Bounds {
     }
 
     pub fn meets(&self, other: &Self) -> bool {
-        self.0.iter().zip(&other.0).all(|(a, b)| a[0] <= b[1] && b[0] <= a[1])
+        self.0.iter().zip(&other.0).all(|(&a, &b)| overlap(a, b))
     }
 
     pub fn contains(&self, other: &Self) -> bool {
         self.0.iter().zip(&other.0).all(|(a, b)| a[0] <= b[0] && b[1] <= a[1])
     }
+}
+
+pub fn overlap(a: [u16; 2], b: [u16; 2]) -> bool {
+    a[0] <= b[1] && b[0] <= a[1]
 }
 
 /// Takes whatever lies inside `cutter` out of `regions`, and returns it.

@@ -53,6 +53,10 @@ impl Champion {
     }
 }
 
+fn controllers_of(entrants: &[Entrant]) -> Vec<Controller> {
+    entrants.iter().map(|entrant| Controller::Machine(entrant.machine.clone())).collect()
+}
+
 impl<'a> Tuner<'a> {
     pub fn new(goal: Goal<'a>, lessons: Lessons<'a>, species: MachineSpecies, pool: u64, random: Random) -> Self {
         Self { goal, lessons, species, pool, random, front: Vec::new() }
@@ -97,9 +101,14 @@ impl<'a> Tuner<'a> {
         for (machine, parent) in machines {
             let mut known = entrants.iter().map(|it| &it.machine).chain(self.front.iter().map(|it| &it.machine));
             if !known.any(|known| *known == machine) {
+                entrants.push(Entrant { machine, bonus: 0.0, parent, gains: Vec::new(), lead: 0.0 });
+            }
+        }
+        if !entrants.is_empty() {
+            let likenesses = self.lessons.likeness(&controllers_of(&entrants));
+            for (Entrant { machine, bonus, .. }, likeness) in entrants.iter_mut().zip(likenesses) {
                 let size = (machine.rule_count() + machine.states.len()) as f64;
-                let bonus = WORTH_OF_LIKENESS * self.lessons.likeness(&machine) - PRICE_OF_A_PART * size;
-                entrants.push(Entrant { machine, bonus, parent, gains: Vec::new(), lead: 0.0 });
+                *bonus = WORTH_OF_LIKENESS * likeness - PRICE_OF_A_PART * size;
             }
         }
         let pool = self.pool;
@@ -128,8 +137,7 @@ impl<'a> Tuner<'a> {
     }
 
     fn run(&mut self, entrants: &mut [Entrant], trials: std::ops::Range<u64>) -> Result<(), Invalid> {
-        let controllers: Vec<Controller> = entrants.iter().map(|it| Controller::Machine(it.machine.clone())).collect();
-        let results = self.goal.drive(&controllers, trials)?;
+        let results = self.goal.drive(&controllers_of(entrants), trials)?;
         entrants.iter_mut().zip(results).for_each(|(entrant, gains)| entrant.gains.extend(gains));
         Ok(())
     }

@@ -108,6 +108,13 @@ impl<'w> Block<'w> {
         self.columns.set(self.world.input_columns()[input], lane, value);
     }
 
+    /// As [`Self::set_input`], with the same inputs for every lane.
+    pub fn set_all_inputs(&mut self, inputs: &[f32]) {
+        for pack in self.columns.packs() {
+            self.world.input_columns().iter().zip(inputs).for_each(|(&column, &value)| pack[column].0.fill(value));
+        }
+    }
+
     pub fn reading(&self, lane: usize, sensor: usize) -> f32 {
         self.columns.get(self.world.senses.reading_column(sensor), lane)
     }

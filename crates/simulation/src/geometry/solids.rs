@@ -80,6 +80,24 @@ impl Solids {
         (((y - y0) / (y1 - y0) * self.bands.len() as f64) as usize).min(self.bands.len() - 1)
     }
 
+    fn bands_near(&self, point: Point, reach: f64) -> impl Iterator<Item = &Band> {
+        self.bands[self.band_of(point.y - reach)..=self.band_of(point.y + reach)].iter()
+    }
+
+    /// Every edge within `reach` of a point, and a few more. One may come several times.
+    pub fn edges_near(&self, point: Point, reach: f64) -> impl Iterator<Item = &Edge> {
+        let edges =
+            self.bands_near(point, reach).flat_map(|band| &band.edges).map(|&index| &self.edges[index as usize]);
+        edges.filter(move |Edge { from, to, .. }| {
+            from.x.min(to.x) <= point.x + reach && from.x.max(to.x) >= point.x - reach
+        })
+    }
+
+    /// As [`Self::edges_near`].
+    pub fn circles_near(&self, point: Point, reach: f64) -> impl Iterator<Item = &Circle> {
+        self.bands_near(point, reach).flat_map(|band| &band.circles).map(|&index| &self.circles[index as usize])
+    }
+
     /// Whether a point is inside a wall.
     pub fn contains(&self, point: Point) -> bool {
         let band = &self.bands[self.band_of(point.y)];
@@ -100,20 +118,9 @@ impl Solids {
         let [x0, y0, x1, y1] = self.bounds;
         let in_bounds =
             (x0 + radius..=x1 - radius).contains(&centre.x) && (y0 + radius..=y1 - radius).contains(&centre.y);
-        let clear_of_edge = |&index: &u32| {
-            let Edge { from, to, .. } = self.edges[index as usize];
-            from.x.min(to.x) > centre.x + radius
-                || from.x.max(to.x) < centre.x - radius
-                || distance_to_segment(centre, from, to) >= radius
-        };
-        let clear_of_circle = |&index: &u32| {
-            let circle = self.circles[index as usize];
-            (circle.centre - centre).length() >= circle.radius + radius
-        };
         in_bounds
-            && self.bands[self.band_of(centre.y - radius)..=self.band_of(centre.y + radius)]
-                .iter()
-                .all(|band| band.edges.iter().all(clear_of_edge) && band.circles.iter().all(clear_of_circle))
+            && self.edges_near(centre, radius).all(|edge| distance_to_segment(centre, edge.from, edge.to) >= radius)
+            && self.circles_near(centre, radius).all(|it| (it.centre - centre).length() >= it.radius + radius)
             && !self.contains(centre)
     }
 }
