@@ -71,15 +71,6 @@ impl LevelledInput {
         self.thresholds.partition_point(|&threshold| reading * self.scale >= f32::from(threshold)) as u8
     }
 
-    #[inline(always)]
-    pub fn levels_of<S: Simd>(&self, readings: Real<S>) -> Real<S> {
-        let (scaled, mut level) = (readings * self.scale, readings.constant(0.0));
-        for &threshold in &self.thresholds {
-            level = scaled.simd_ge(f32::from(threshold)).select(level + 1.0, level);
-        }
-        level
-    }
-
     /// The reading at which a level above the first begins.
     pub fn begins_at(&self, level: u8) -> f64 {
         f64::from(self.thresholds[usize::from(level) - 1]) / f64::from(self.scale)
@@ -111,6 +102,29 @@ impl LevelledInput {
         check_names("levels", self.levels.iter())?;
         let rises = self.thresholds.first() != Some(&i16::MIN) && self.thresholds.is_sorted_by(|a, b| a < b);
         require(rises, "levels", "each level must begin above the one before it, in 16-bit steps of 1 / scale")
+    }
+}
+
+/// An input's levels, in the form that is fastest on lanes.
+pub struct Levels {
+    scale: f32,
+    thresholds: Vec<f32>,
+    pub count: f32,
+}
+
+impl Levels {
+    pub fn new(input: &LevelledInput) -> Self {
+        let thresholds = input.thresholds.iter().map(|&threshold| f32::from(threshold)).collect();
+        Self { scale: input.scale, thresholds, count: input.levels.len() as f32 }
+    }
+
+    #[inline(always)]
+    pub fn of<S: Simd>(&self, readings: Real<S>) -> Real<S> {
+        let (scaled, mut level) = (readings * self.scale, readings.constant(0.0));
+        for &threshold in &self.thresholds {
+            level = scaled.simd_ge(threshold).select(level + 1.0, level);
+        }
+        level
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! The chances are whole weights, 65535 for the best action, so they are the same everywhere.
 
-use crate::levels::{LevelledInput, check_inputs, combination, combination_count};
+use crate::levels::{LevelledInput, Levels, check_inputs, combination, combination_count};
 use crate::machine::{Machine, Rule};
 use glassbot_simulation::engine::columns::{COMMANDS, Columns, noise};
 use glassbot_simulation::invalid::{Invalid, at_most, each, require, within};
@@ -136,10 +136,10 @@ impl QTable {
 
 /// Each lane's state, and the 24 random bits that will choose its action.
 #[inline(always)]
-pub fn states_and_draws<S: Simd>(simd: S, world: &World, inputs: &[LevelledInput], pack: &[Pack]) -> [[u32; LANES]; 2] {
+pub fn states_and_draws<S: Simd>(simd: S, world: &World, inputs: &[Levels], pack: &[Pack]) -> [[u32; LANES]; 2] {
     let mut state = Real::splat(simd, 0.0);
     for (input, &column) in inputs.iter().zip(world.input_columns()) {
-        state = state * input.levels.len() as f32 + input.levels_of(pack[column].get(simd));
+        state = state * input.count + input.of(pack[column].get(simd));
     }
     [to_whole(state).to_array(), to_whole(noise(simd, pack).unit(source::CONTROLLER) * 16_777_216.0).to_array()]
 }
@@ -184,7 +184,7 @@ pub fn pick_action<S: Simd>(simd: S, totals: &[Pack], draw: u32) -> usize {
 
 /// Tables with equal inputs and speeds. A member's row is just the place of its first state.
 pub(crate) struct QCrew {
-    inputs: Vec<LevelledInput>,
+    inputs: Vec<Levels>,
     commands: Vec<[f32; 2]>,
     packs_per_state: usize,
     totals: Vec<Pack>,
@@ -206,7 +206,7 @@ impl QCrew {
             });
         }
         let commands = (0..first.action_count()).map(|action| first.commands(action)).collect();
-        Self { inputs: first.inputs.clone(), commands, packs_per_state, totals, rows }
+        Self { inputs: first.inputs.iter().map(Levels::new).collect(), commands, packs_per_state, totals, rows }
     }
 }
 

@@ -100,7 +100,8 @@ impl<'a> Tuner<'a> {
         let (count, mut entrants) = (machines.len(), Vec::<Entrant>::new());
         for (machine, parent) in machines {
             let mut known = entrants.iter().map(|it| &it.machine).chain(self.front.iter().map(|it| &it.machine));
-            if !known.any(|known| *known == machine) {
+            // Mutants mostly differ in their rules, so those are compared before the many names of levels.
+            if !known.any(|known| known.rules().eq(machine.rules()) && *known == machine) {
                 entrants.push(Entrant { machine, bonus: 0.0, parent, gains: Vec::new(), lead: 0.0 });
             }
         }

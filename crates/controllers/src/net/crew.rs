@@ -1,6 +1,7 @@
 //! Nets on lanes: each parameter is a column, so each lane can hold a different net.
 
 use super::{Activation, Design, NetInput, Output, Shape};
+use crate::levels::Levels;
 use glassbot_simulation::engine::columns::{COMMANDS, Columns};
 use glassbot_simulation::lanes::*;
 use glassbot_simulation::{Crew, World, on_lanes};
@@ -10,6 +11,9 @@ const GROUP: usize = 4;
 
 pub struct NetCrew {
     design: Design,
+    inputs: Vec<Scaling>,
+    /// Each of the output's speeds but the first, after the command from which it is the nearest.
+    roundings: Vec<[f32; 2]>,
     groups: Vec<Group>,
     /// The first of the two columns that hold the outputs after a step.
     outputs: usize,
@@ -17,6 +21,12 @@ pub struct NetCrew {
     buffer: usize,
     rows: Vec<f32>,
     width: usize,
+}
+
+/// A [`NetInput`], ready for lanes.
+enum Scaling {
+    Linear { gain: f32, offset: f32 },
+    Levelled { levels: Levels, gain: f32 },
 }
 
 impl NetCrew {
@@ -56,14 +66,22 @@ impl NetCrew {
             }
         }
         let (groups, outputs) = plan_groups(design, buffer);
-        Self { design: design.clone(), groups, outputs, buffer, width: rows.len() / count.max(1), rows }
+        let scaling = |input: &NetInput| match *input {
+            NetInput::Linear { gain, offset, .. } => Scaling::Linear { gain, offset },
+            NetInput::Levelled(ref input) => {
+                Scaling::Levelled { levels: Levels::new(input), gain: 1.0 / f32::from(input.top_level()) }
+            }
+        };
+        let inputs = design.inputs.iter().map(scaling).collect();
+        let roundings = design.output.speeds.windows(2).map(|pair| [(pair[0] + pair[1]) * 0.5, pair[1]]).collect();
+        Self { design: design.clone(), inputs, roundings, groups, outputs, buffer, width: rows.len() / count.max(1), rows }
     }
 
     /// Writes the scaled inputs at the start of the first buffer, and of the second if it needs them too.
     #[inline(always)]
     fn read_inputs<S: Simd>(&self, simd: S, world: &World, columns: &mut Columns) {
         let spare = if matches!(self.design.shape, Shape::Recurrent { .. }) { self.buffer } else { 0 };
-        for (place, (input, &column)) in (world.width()..).zip(self.design.inputs.iter().zip(world.input_columns())) {
+        for (place, (input, &column)) in (world.width()..).zip(self.inputs.iter().zip(world.input_columns())) {
             macro_rules! each {
                 ($reading:ident => $value:expr) => {
                     for pack in columns.packs() {
@@ -75,10 +93,8 @@ impl NetCrew {
                 };
             }
             match *input {
-                NetInput::Linear { gain, offset, .. } => each!(reading => reading * gain + offset),
-                NetInput::Levelled(ref input) => {
-                    each!(reading => input.levels_of(reading) * (1.0 / f32::from(input.top_level())))
-                }
+                Scaling::Linear { gain, offset } => each!(reading => reading * gain + offset),
+                Scaling::Levelled { ref levels, gain } => each!(reading => levels.of(reading) * gain),
             }
         }
     }
@@ -90,9 +106,9 @@ impl NetCrew {
         for pack in columns.packs() {
             let exact = [pack[column].get(simd) * gain + offset, pack[column + 1].get(simd) * gain + offset];
             let mut commands = if speeds.is_empty() { exact } else { [Real::splat(simd, speeds[0]); 2] };
-            for pair in speeds.windows(2) {
+            for &[from, speed] in &self.roundings {
                 for (command, exact) in commands.iter_mut().zip(exact) {
-                    *command = exact.simd_ge((pair[0] + pair[1]) * 0.5).select(exact.constant(pair[1]), *command);
+                    *command = exact.simd_ge(from).select(exact.constant(speed), *command);
                 }
             }
             pack[COMMANDS].set(commands[0]);
@@ -136,8 +152,13 @@ impl Group {
     #[inline(always)]
     fn sums<S: Simd>(self, simd: S, row: &[Pack]) -> [Real<S>; GROUP] {
         let (weights, rest) = row[self.parameters..].as_chunks::<GROUP>().0.split_at(self.source_count);
-        let mut sums = [Real::splat(simd, 0.0); GROUP];
-        for (source, weights) in row[self.sources..][..self.source_count].iter().zip(weights) {
+        let mut terms = row[self.sources..][..self.source_count].iter().zip(weights);
+        let (first, weights) = terms.next().expect("a net has an input");
+        let mut sums = [first.get(simd); GROUP];
+        for (sum, weight) in sums.iter_mut().zip(weights) {
+            *sum *= weight.get(simd);
+        }
+        for (source, weights) in terms {
             for (sum, weight) in sums.iter_mut().zip(weights) {
                 *sum += weight.get(simd) * source.get(simd);
             }

@@ -38,7 +38,6 @@ pub trait Crew: Sync {
 /// Quantities that are measured only if a formula names them.
 #[derive(Clone, Copy)]
 pub(super) struct Measures {
-    pub proximity: bool,
     pub light_distance: bool,
     pub random: bool,
 }
@@ -66,7 +65,6 @@ impl<'w> Block<'w> {
             world,
             columns: Columns::new(initial, lanes),
             measures: Measures {
-                proximity: reads(PROXIMITY),
                 light_distance: reads(LIGHT_DISTANCE),
                 random: reads(RANDOM),
             },
@@ -115,6 +113,7 @@ impl<'w> Block<'w> {
         }
     }
 
+    /// It needs [`Self::sense_the_rest`].
     pub fn reading(&self, lane: usize, sensor: usize) -> f32 {
         self.columns.get(self.world.senses.reading_column(sensor), lane)
     }

@@ -9,6 +9,7 @@ mod quantities;
 mod response;
 pub mod run;
 mod sense;
+mod senses;
 pub mod trace;
 pub mod trials;
 pub mod world;

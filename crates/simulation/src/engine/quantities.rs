@@ -1,7 +1,7 @@
 //! The names that a task's formulas can use.
 
 use super::columns::*;
-use super::sense::Senses;
+use super::senses::Senses;
 use crate::formula::Quantity;
 use crate::invalid::{Invalid, require};
 use crate::task::{SensorKind, Task};

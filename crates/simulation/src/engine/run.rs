@@ -71,7 +71,7 @@ impl Pairing<'_> {
         &self,
         range: &Range<u64>,
         jobs: Range<usize>,
-        mut watch: impl FnMut(&Block, &[usize]),
+        mut watch: impl FnMut(&mut Block, &[usize]),
     ) -> Result<Outcomes, Invalid> {
         let Self { world, crew, trials } = *self;
         if jobs.is_empty() {
@@ -98,7 +98,7 @@ impl Pairing<'_> {
         while !running.is_empty() {
             block.sense();
             block.decide(crew);
-            watch(&block, &running);
+            watch(&mut block, &running);
             block.act();
             // From the last lane down, so that closing one never moves another that has ended.
             while let Some(lane) = block.ended.pop() {

@@ -2,142 +2,37 @@
 
 use super::block::Block;
 use super::columns::*;
-use super::response::{Channel, PAIR, Response};
+use super::response::PAIR;
+use super::senses::{BUNDLE, Beam, Group, Probe, Sensing};
 use super::world::{World, covers};
 use crate::geometry::nearby::{Nearby, Points, Ray, splat};
-use crate::geometry::{Point, direction};
-use crate::lanes::noise::source;
 use crate::lanes::*;
 use crate::on_lanes;
-use crate::task::{Combine, Robot, SensorKind};
-
-/// Rays are cast this many at a time, so that each wall that is read serves several.
-const BUNDLE: usize = 4;
-
-#[derive(Debug)]
-pub struct Senses {
-    channels: Vec<Channel>,
-    /// The rays of all the distance sensors. The last bundle is filled up with repeats.
-    bundles: Vec<[Beam; BUNDLE]>,
-    /// Light sensors, in pairs. An odd one is paired with itself.
-    eyes: Vec<[Probe; PAIR]>,
-    /// Floor sensors and bumpers.
-    probes: Vec<Probe>,
-    responses: Vec<(Response, [Channel; PAIR])>,
-    groups: Vec<Group>,
-    /// Each distance sensor's column, and the line from its reading to its proximity: value at 0, and slope.
-    full_scales: Vec<(usize, f32, f32)>,
-    pub input_columns: Vec<usize>,
-}
-
-/// One [`Ray`] in the robot's frame.
-#[derive(Clone, Copy, Debug)]
-struct Beam {
-    direction: [f32; 2],
-    along: f32,
-    aside: f32,
-    column: usize,
-    is_sensors_first: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Probe {
-    kind: SensorKind,
-    offset: [f32; 2],
-    axis: [f32; 2],
-    /// With the sign of the cosine.
-    squared_cos_half_cone: f32,
-    column: usize,
-}
-
-/// An input that is made of several sensors.
-#[derive(Debug)]
-struct Group {
-    combine: Combine,
-    sensors: Vec<usize>,
-    column: usize,
-}
-
-/// `items` in groups of `N`, with the last item repeated to fill the last group.
-fn in_groups<T: Copy, const N: usize>(items: &[T]) -> impl Iterator<Item = [T; N]> {
-    items.chunks(N).map(|group| std::array::from_fn(|place| group[place.min(group.len() - 1)]))
-}
-
-impl Senses {
-    pub fn new(robot: &Robot, plan: &mut ColumnPlan) -> Self {
-        let (mut channels, mut beams, mut probes, mut full_scales) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (sensor, noise_source) in robot.sensors.iter().zip(source::FIRST_SENSOR..) {
-            let (model, offset, column) = (robot.model_of(sensor), Point::new(sensor.x, sensor.y), plan.scratch(0.0));
-            channels.push(Channel {
-                column,
-                gain_column: (robot.spread.sensor_gain > 0.0).then(|| plan.carried(1.0)),
-                noise_source,
-            });
-            if model.kind != SensorKind::Distance {
-                let (axis, cos) = (direction(sensor.angle).to_f32(), direction(model.cone / 2.0).x);
-                let squared_cos_half_cone = (cos * cos.abs()) as f32;
-                probes.push(Probe { kind: model.kind, offset: offset.to_f32(), axis, squared_cos_half_cone, column });
-                continue;
-            }
-            let scale = (1.0 / model.limits()[1]) as f32;
-            full_scales.push(if model.reads_more_when_near() { (column, 0.0, scale) } else { (column, 1.0, -scale) });
-            for (index, ray) in model.ray_angles().iter().map(|angle| direction(sensor.angle + angle)).enumerate() {
-                let (along, aside) = (ray.dot(offset) as f32, ray.cross(offset) as f32);
-                beams.push(Beam { direction: ray.to_f32(), along, aside, column, is_sensors_first: index == 0 });
-            }
-        }
-        let (eyes, probes): (Vec<Probe>, Vec<Probe>) =
-            probes.into_iter().partition(|probe| probe.kind == SensorKind::Light);
-        let mut responses = Vec::new();
-        for (name, model) in &robot.sensor_models {
-            let of_model: Vec<Channel> = robot
-                .sensors
-                .iter()
-                .zip(&channels)
-                .filter(|(sensor, _)| sensor.model == *name)
-                .map(|(_, &channel)| channel)
-                .collect();
-            responses.extend(in_groups(&of_model).map(|pair| (Response::new(model), pair)));
-        }
-        let (mut groups, mut input_columns) = (Vec::new(), Vec::new());
-        for input in robot.controller_inputs() {
-            let sensors: Vec<usize> = robot.sensors_of(&input).iter().map(|&index| channels[index].column).collect();
-            let column = if let [only] = sensors[..] { only } else { plan.scratch(0.0) };
-            input_columns.push(column);
-            groups.extend((sensors.len() > 1).then_some(Group { combine: input.combine, sensors, column }));
-        }
-        Self {
-            channels,
-            bundles: in_groups(&beams).collect(),
-            eyes: in_groups(&eyes).collect(),
-            probes,
-            responses,
-            groups,
-            full_scales,
-            input_columns,
-        }
-    }
-
-    pub fn reading_column(&self, sensor: usize) -> usize {
-        self.channels[sensor].column
-    }
-
-    pub fn gain_columns(&self) -> impl Iterator<Item = usize> {
-        self.channels.iter().filter_map(|channel| channel.gain_column)
-    }
-}
+use crate::task::{Combine, SensorKind};
 
 impl Block<'_> {
-    /// Reads every sensor, and leaves the controller's inputs in their columns.
+    /// Leaves the controller's inputs in their columns, and whatever readings the formulas use.
     pub fn sense(&mut self) {
-        let Self { world, columns, walls, shadows, measures, .. } = self;
-        let (level, senses) = (world.level, &world.senses);
+        let Self { world, columns, walls, shadows, .. } = self;
+        let level = world.level;
         for (grid, lists) in [(&world.walls, &mut *walls), (&world.shadows, &mut *shadows)] {
             let Some(grid) = grid else { continue };
             on_lanes!(level, simd => for (pack, nearby) in columns.packs().zip(lists) {
                 grid.find(simd, pack[LAYOUT].get_bits(simd), get_point(simd, pack, X), nearby);
             });
         }
+        self.measure(&self.world.sensing);
+    }
+
+    /// After [`Self::sense`], also takes the readings that nothing in the task uses by themselves.
+    pub fn sense_the_rest(&mut self) {
+        self.measure(&self.world.other_sensing);
+    }
+
+    #[inline(always)]
+    fn measure(&mut self, senses: &Sensing) {
+        let Self { world, columns, walls, shadows, .. } = self;
+        let level = world.level;
         if !senses.bundles.is_empty() {
             on_lanes!(level, simd => for (pack, nearby) in columns.packs().zip(&*walls) {
                 for bundle in &senses.bundles {
@@ -164,7 +59,7 @@ impl Block<'_> {
             for group in &senses.groups {
                 group.combine(simd, columns);
             }
-            if measures.proximity {
+            if !senses.full_scales.is_empty() {
                 proximity(simd, &senses.full_scales, columns);
             }
         });
@@ -181,7 +76,7 @@ fn cast_bundle<S: Simd>(simd: S, bundle: &[Beam; BUNDLE], pack: &mut [Pack], nea
     }
     for (distance, beam) in nearby.cast(simd, rays).into_iter().zip(bundle) {
         let measured = &mut pack[beam.column];
-        measured.set(if beam.is_sensors_first { distance } else { distance.lesser(measured.get(simd)) });
+        measured.set(if beam.is_columns_first { distance } else { distance.lesser(measured.get(simd)) });
     }
 }
 

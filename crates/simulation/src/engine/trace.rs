@@ -39,6 +39,7 @@ pub fn trace_steps(pairing: Pairing, range: Range<u64>, steps: Range<u32>) -> Re
     let Pairing { world, crew, .. } = pairing;
     let mut traces = vec![Trace::default(); crew.size() * (range.end - range.start) as usize];
     let outcomes = pairing.run_share(&range, 0..traces.len(), |block, jobs| {
+        block.sense_the_rest();
         for (lane, &job) in jobs.iter().enumerate() {
             let (trace, value) = (&mut traces[job], |column| block.columns.get(column, lane));
             if !steps.contains(&(value(STEPS) as u32)) {

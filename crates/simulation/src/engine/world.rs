@@ -4,7 +4,7 @@ use super::columns::{self, ColumnPlan};
 use super::drive::Wheels;
 use super::progress::Cells;
 use super::quantities;
-use super::sense::Senses;
+use super::senses::{Senses, Sensing};
 use super::trials::check_listed_starts;
 use crate::formula::{Formulas, Quantity};
 use crate::geometry::grid::{Grid, Item};
@@ -43,6 +43,9 @@ pub struct World {
     pub(crate) plan: ColumnPlan,
     pub(crate) formulas: Formulas,
     pub(crate) senses: Senses,
+    /// What every step needs of the sensors, and what only a trace does.
+    pub(crate) sensing: Sensing,
+    pub(crate) other_sensing: Sensing,
     pub(crate) wheels: Wheels,
     pub(crate) cells: Option<Cells>,
     /// The walls that a robot could touch or sense, unless only the bounds matter.
@@ -69,6 +72,7 @@ impl World {
         let wheels = Wheels::new(robot, &mut plan);
         let quantities = quantities::list(&task, &senses, &zone_names, light_count > 0)?;
         let formulas = Formulas::new(&task, &quantities, &mut plan)?;
+        let [sensing, other_sensing] = senses.plan(robot, |column| formulas.reads(column));
         let bounds = scenes.iter().map(|scene| scene.arena.bounds).reduce(enclosing).expect("a task has an arena");
         let counts_cells =
             [columns::NEW_CELL, columns::CELL, columns::CELL + 1].iter().any(|&column| formulas.reads(column));
@@ -115,6 +119,8 @@ impl World {
             plan,
             formulas,
             senses,
+            sensing,
+            other_sensing,
             wheels,
             cells,
             walls,

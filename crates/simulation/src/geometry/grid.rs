@@ -145,16 +145,15 @@ impl<const ROWS: usize> Grid<ROWS> {
         let mut numbers = Pack::default();
         numbers
             .set_bits(centre.x.is_nan().select(Bits::splat(simd, 0), (layout * *height + row) * *width + column + 1));
-        let (mut lists, mut longest) = ([[0; 2]; LANES], 0);
+        let mut lists = [[0; 2]; LANES];
         // Hidden from the optimiser, which would pull the lanes out of a register one by one.
         let cell_numbers = black_box(&numbers);
         for (lane, list) in lists.iter_mut().enumerate() {
             *list = *cells.row(cell_numbers, lane);
-            longest = longest.max(list[1]);
         }
         let (low, high) = lists.as_flattened().split_at(LANES);
         let (first, length) = Bits::from_slice(simd, low).deinterleave(Bits::from_slice(simd, high));
-        for slot in 0..longest {
+        for slot in 0..length.reduce_max() {
             let at = length.simd_gt(slot).select(first + slot * ROWS as u32, Bits::splat(simd, 0));
             for (offset, fields) in record.iter_mut().enumerate() {
                 numbers.set_bits(at + offset as u32);

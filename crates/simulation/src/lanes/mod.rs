@@ -139,20 +139,24 @@ pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
 
 /// Rows that each lane can pick from by number.
 #[derive(Debug)]
-pub struct Table<T>(Vec<T>);
+pub struct Table<T> {
+    rows: Vec<T>,
+    /// One less than the number of rows, which is a power of two.
+    mask: u32,
+}
 
 impl<T: Copy + Default> Table<T> {
     /// Pads to a power of two, so that a mask can take the place of sixteen bounds checks.
     pub fn new(mut rows: Vec<T>) -> Self {
         rows.resize(rows.len().next_power_of_two(), T::default());
-        Self(rows)
+        Self { mask: (rows.len() - 1) as u32, rows }
     }
 
     /// The row that a lane of `numbers` names.
     #[inline(always)]
     pub fn row(&self, numbers: &Pack, lane: usize) -> &T {
-        assert!(!self.0.is_empty());
-        &self.0[numbers.0[lane].to_bits() as usize & (self.0.len() - 1)]
+        // In this form the optimiser sees that one check of the length serves every lane.
+        &self.rows[..=self.mask as usize][(numbers.0[lane].to_bits() & self.mask) as usize]
     }
 }
 

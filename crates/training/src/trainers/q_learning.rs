@@ -6,6 +6,7 @@ use super::Standing;
 use crate::budget::{Budget, Cost, Tally};
 use crate::judge::{Judge, Record};
 use glassbot_controllers::QTable;
+use glassbot_controllers::levels::Levels;
 use glassbot_controllers::q_table::{best_value, pick_action, running_totals, states_and_draws};
 use glassbot_simulation::engine::columns::COMMANDS;
 use glassbot_simulation::invalid::{Invalid, within};
@@ -126,7 +127,7 @@ pub(crate) fn learn_side_by_side(
     learners: Vec<(&mut Learner, Judge)>,
 ) -> Result<Vec<Standing>, Invalid> {
     let Some((first, _)) = learners.first() else { return Ok(Vec::new()) };
-    let (inputs, action_count) = (first.table.inputs.clone(), first.table.action_count());
+    let (inputs, action_count) = (first.table.inputs.iter().map(Levels::new).collect::<Vec<_>>(), first.table.action_count());
     let commands: Vec<[f32; 2]> = (0..action_count).map(|action| first.table.commands(action)).collect();
     let row_length = action_count.div_ceil(LANES);
 
