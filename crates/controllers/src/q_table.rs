@@ -74,8 +74,11 @@ impl QTable {
     pub fn weights(&self) -> Vec<Vec<u16>> {
         let sampler = QCrew::new(&[self]);
         let of_state = |row: &[Pack]| {
-            let totals = row.iter().flat_map(|pack| pack.0.map(f32::to_bits)).take(self.action_count());
-            totals.scan(0, |before, total| Some((total - std::mem::replace(before, total)) as u16)).collect()
+            let of_pack = |pack: &Pack| {
+                let totals = pack.0.map(f32::to_bits).into_iter();
+                totals.scan(0, |before, total| Some((total - std::mem::replace(before, total)) as u16))
+            };
+            row.iter().flat_map(of_pack).take(self.action_count()).collect()
         };
         sampler.totals.chunks(sampler.packs_per_state).map(of_state).collect()
     }
@@ -126,11 +129,25 @@ impl QTable {
         })
     }
 
-    /// The values with each state's row padded to whole packs, as [`best_value`] and [`running_totals`] take them.
+    /// The values with each state's row padded to whole packs, as [`best_value`] and [`log_odds`] take them.
     pub fn packed_values(&self) -> Vec<Pack> {
-        let pack =
-            |values: &[f32]| Pack(std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(f32::NEG_INFINITY)));
-        self.values.chunks(self.action_count()).flat_map(|row| row.chunks(LANES).map(pack)).collect()
+        let (actions, row_length) = (self.action_count(), self.action_count().div_ceil(LANES));
+        let mut packs = vec![Pack([f32::NEG_INFINITY; LANES]); self.state_count() * row_length];
+        for (packs, row) in packs.chunks_mut(row_length).zip(self.values.chunks(actions)) {
+            packs.iter_mut().zip(row.chunks(LANES)).for_each(|(pack, part)| pack.0[..part.len()].copy_from_slice(part));
+        }
+        packs
+    }
+
+    /// The reverse of [`Self::packed_values`].
+    pub fn unpack_values(&mut self, packs: &[Pack]) {
+        let actions = self.action_count();
+        for (packs, row) in packs.chunks(actions.div_ceil(LANES)).zip(self.values.chunks_mut(actions)) {
+            packs
+                .iter()
+                .zip(row.chunks_mut(LANES))
+                .for_each(|(pack, part)| part.copy_from_slice(&pack.0[..part.len()]));
+        }
     }
 }
 
@@ -155,29 +172,40 @@ pub fn best_value<S: Simd>(simd: S, values: &[Pack]) -> f32 {
     best.reduce_max() + 0.0
 }
 
-/// For each action, the sum of the weights up to and including its own.
+/// The logarithm of each action's chance, against that of the best. No power of it can overflow.
 #[inline(always)]
-pub fn running_totals<S: Simd>(simd: S, values: &[Pack], best: f32, ln_k: f32, totals: &mut [Pack]) {
-    let mut before = Bits::splat(simd, 0);
-    for (values, totals) in values.iter().zip(totals) {
-        // Less the best value, so that no power overflows.
-        let mut sums = to_whole(math::exp((values.get(simd) - best) * ln_k) * 65_535.0);
+pub fn log_odds<S: Simd>(simd: S, values: &[Pack], best: f32, ln_k: f32, odds: &mut [Pack]) {
+    for (values, odds) in values.iter().zip(odds) {
+        odds.set((values.get(simd) - best) * ln_k);
+    }
+}
+
+/// Replaces each action's [`log_odds`] with the sum of the weights in its pack, up to and including its own.
+#[inline(always)]
+pub fn running_totals<S: Simd>(simd: S, packs: &mut [Pack]) {
+    math::exp_in_place(simd, packs);
+    for pack in packs {
+        let mut sums = to_whole(pack.get(simd) * 65_535.0);
         sums += sums.shift_elements_right::<1>(0);
         sums += sums.shift_elements_right::<2>(0);
         sums += sums.shift_elements_right::<4>(0);
         sums += sums.shift_elements_right::<8>(0);
-        totals.set_bits(sums + before);
-        before += sums[LANES - 1];
+        pack.set_bits(sums);
     }
 }
 
 #[inline(always)]
 pub fn pick_action<S: Simd>(simd: S, totals: &[Pack], draw: u32) -> usize {
-    let total = totals[totals.len() - 1].0[LANES - 1].to_bits();
-    let point = ((u64::from(draw) * u64::from(total)) >> 24) as u32;
-    let mut action = 0;
+    let total_of = |pack: &Pack| pack.0[LANES - 1].to_bits();
+    let mut total = 0;
     for pack in totals {
-        action += pack.get_bits(simd).simd_le(point).to_bitmask().count_ones() as usize;
+        // Hidden from the optimiser, which would build a vector loop for these few numbers.
+        total = std::hint::black_box(total + total_of(pack));
+    }
+    let (mut point, mut action) = (((u64::from(draw) * u64::from(total)) >> 24) as i32, 0);
+    for pack in totals {
+        action += pack.get_bits(simd).cast_signed().simd_le(point).to_bitmask().count_ones() as usize;
+        point -= total_of(pack) as i32;
     }
     action
 }
@@ -201,8 +229,9 @@ impl QCrew {
             totals.resize(start + values.len(), Pack::default());
             on_lanes!(InstructionSet::current().level, simd => {
                 for (values, totals) in values.chunks(packs_per_state).zip(totals[start..].chunks_mut(packs_per_state)) {
-                    running_totals(simd, values, best_value(simd, values), table.ln_k, totals);
+                    log_odds(simd, values, best_value(simd, values), table.ln_k, totals);
                 }
+                running_totals(simd, &mut totals[start..]);
             });
         }
         let commands = (0..first.action_count()).map(|action| first.commands(action)).collect();

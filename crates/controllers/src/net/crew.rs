@@ -8,6 +8,8 @@ use glassbot_simulation::{Crew, World, on_lanes};
 
 /// Neurons are summed this many at a time, so that each value read serves several sums.
 const GROUP: usize = 4;
+/// A large net takes only so many packs through its layers at a time that their columns fit in this much of the L1 cache.
+const CACHED_BYTES: usize = 32 * 1024;
 
 pub struct NetCrew {
     design: Design,
@@ -21,6 +23,7 @@ pub struct NetCrew {
     buffer: usize,
     rows: Vec<f32>,
     width: usize,
+    packs_at_once: usize,
 }
 
 /// A [`NetInput`], ready for lanes.
@@ -74,7 +77,9 @@ impl NetCrew {
         };
         let inputs = design.inputs.iter().map(scaling).collect();
         let roundings = design.output.speeds.windows(2).map(|pair| [(pair[0] + pair[1]) * 0.5, pair[1]]).collect();
-        Self { design: design.clone(), inputs, roundings, groups, outputs, buffer, width: rows.len() / count.max(1), rows }
+        let width = rows.len() / count.max(1);
+        let packs_at_once = CACHED_BYTES.div_ceil(width.max(1) * size_of::<Pack>());
+        Self { design: design.clone(), inputs, roundings, groups, outputs, buffer, rows, width, packs_at_once }
     }
 
     /// Writes the scaled inputs at the start of the first buffer, and of the second if it needs them too.
@@ -130,14 +135,12 @@ struct Group {
 impl Group {
     /// Columns are counted from `own`.
     #[inline(always)]
-    fn run<S: Simd>(self, simd: S, own: usize, columns: &mut Columns) {
+    fn run<'a, S: Simd>(self, simd: S, own: usize, packs: impl Iterator<Item = &'a mut [Pack]>) {
         macro_rules! each {
             ($sum:ident => $value:expr) => {
-                for pack in columns.packs() {
-                    let sums = self.sums(simd, &pack[own..]);
-                    for (output, $sum) in pack[own + self.outputs..][..GROUP].iter_mut().zip(sums) {
-                        output.set($value);
-                    }
+                for pack in packs {
+                    let $sum = Several(self.sums(simd, &pack[own..]));
+                    $value.put(pack[own + self.outputs..].first_chunk_mut().expect("a buffer has whole groups"));
                 }
             };
         }
@@ -211,9 +214,7 @@ fn radial_basis<S: Simd>(simd: S, [inputs, units, buffer]: [usize; 3], own: usiz
         }
     }
     for pack in columns.packs() {
-        for node in &mut pack[own + buffer..][..units] {
-            node.set(math::exp(node.get(simd)));
-        }
+        math::exp_in_place(simd, &mut pack[own + buffer..][..units]);
     }
     for pack in columns.packs() {
         let mut outputs = [Real::splat(simd, 0.0); 2];
@@ -244,8 +245,10 @@ impl Crew for NetCrew {
         let (own, inputs, buffer) = (world.width(), self.design.inputs.len(), self.buffer);
         on_lanes!(world.level, simd => {
             self.read_inputs(simd, world, columns);
-            for &group in &self.groups {
-                group.run(simd, own, columns);
+            for part in columns.parts(self.packs_at_once) {
+                for &group in &self.groups {
+                    group.run(simd, own, columns.packs_within(part.clone()));
+                }
             }
             if let Shape::Rbf { units } = self.design.shape {
                 radial_basis(simd, [inputs, units, buffer], own, columns);

@@ -8,6 +8,7 @@ use crate::geometry::Point;
 use crate::geometry::nearby::Nearby;
 use crate::invalid::Invalid;
 use crate::lanes::LANES;
+use crate::on_lanes;
 
 /// Controllers of one shape, laid out so that each lane can run a different one.
 ///
@@ -64,10 +65,7 @@ impl<'w> Block<'w> {
         Self {
             world,
             columns: Columns::new(initial, lanes),
-            measures: Measures {
-                light_distance: reads(LIGHT_DISTANCE),
-                random: reads(RANDOM),
-            },
+            measures: Measures { light_distance: reads(LIGHT_DISTANCE), random: reads(RANDOM) },
             walls: lists.clone(),
             shadows: lists,
             ended: Vec::new(),
@@ -133,8 +131,10 @@ impl<'w> Block<'w> {
 
     /// Moves and scores. It relies on the walls found by a `sense` since the last move or reset.
     pub fn act(&mut self) {
-        self.drive();
-        self.score();
+        on_lanes!(self.world.level, simd => {
+            self.drive(simd);
+            self.score(simd);
+        });
     }
 
     /// The lanes whose trials the last `act` ended, in order. They stay listed until reset.

@@ -6,6 +6,7 @@
 use crate::geometry::nearby::Points;
 use crate::lanes::noise::Noise;
 use crate::lanes::*;
+use std::ops::Range;
 
 pub const X: usize = 0;
 pub const Y: usize = 1;
@@ -113,10 +114,23 @@ impl Columns {
     /// Each pack in use, as a slice of its columns.
     #[inline(always)]
     pub fn packs(&mut self) -> impl Iterator<Item = &mut [Pack]> {
+        self.packs_within(0..self.length_in_use)
+    }
+
+    /// The packs in use, in parts of up to `count`, for [`Self::packs_within`].
+    #[inline(always)]
+    pub fn parts(&self, count: usize) -> impl Iterator<Item = Range<usize>> + use<> {
+        let (length, end) = (count * self.width, self.length_in_use);
+        let firsts = std::iter::successors(Some(0), move |first| Some(first + length));
+        firsts.take_while(move |&first| first < end).map(move |first| first..end.min(first + length))
+    }
+
+    #[inline(always)]
+    pub fn packs_within(&mut self, part: Range<usize>) -> impl Iterator<Item = &mut [Pack]> {
         let width = self.width;
         // Said once, this spares a bounds check on each of the fixed columns.
         assert!(width >= FIXED);
-        let mut rest = &mut self.packs[..self.length_in_use];
+        let mut rest = &mut self.packs[part];
         // `chunks_exact_mut` would divide, which costs more than a short pass does.
         std::iter::from_fn(
             #[inline(always)]

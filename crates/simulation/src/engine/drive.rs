@@ -5,7 +5,6 @@ use super::columns::*;
 use crate::geometry::nearby::{Nearby, Points, select, splat};
 use crate::lanes::noise::source;
 use crate::lanes::*;
-use crate::on_lanes;
 use crate::task::{Contact, Motion, Robot};
 
 /// A sliding robot keeps this share of its radius between itself and the wall.
@@ -166,24 +165,40 @@ fn advance<S: Simd>(simd: S, pack: &mut [Pack], contact: impl FnOnce(&[Pack], Po
 }
 
 impl Block<'_> {
-    pub(super) fn drive(&mut self) {
+    #[inline(always)]
+    pub(super) fn drive<S: Simd>(&mut self, simd: S) {
         let Self { world, columns, walls, .. } = self;
-        let (wheels, slides) = (&world.wheels, world.task.trial.contact == Contact::Slide);
-        on_lanes!(world.level, simd => wheels.steer(simd, columns));
+        let (wheels, slides, still) =
+            (&world.wheels, world.task.trial.contact == Contact::Slide, splat(simd, [0.0; 2]));
+        wheels.steer(simd, columns);
         if world.walls.is_none() {
-            return on_lanes!(world.level, simd => for pack in columns.packs() {
-                advance(simd, pack, #[inline(always)] |pack, step| (leaves_room(simd, pack, step), splat(simd, [0.0; 2])));
-            });
+            for pack in columns.packs() {
+                advance(
+                    simd,
+                    pack,
+                    #[inline(always)]
+                    |pack, step| (leaves_room(simd, pack, step), still),
+                );
+            }
+            return;
         }
-        on_lanes!(world.level, simd => for (pack, nearby) in columns.packs().zip(&*walls) {
-            advance(simd, pack, #[inline(always)] |pack, step| {
-                let (touching, still) = (leaves_room(simd, pack, step) | nearby.blocks(simd, step, wheels.body), splat(simd, [0.0; 2]));
-                if !slides || touching.all_false() {
-                    return (touching, still);
-                }
-                let along = wheels.slide(simd, nearby, step);
-                (touching, select(leaves_room(simd, pack, along) | nearby.blocks(simd, along, wheels.body), still, along))
-            });
-        });
+        for (pack, nearby) in columns.packs().zip(&*walls) {
+            advance(
+                simd,
+                pack,
+                #[inline(always)]
+                |pack, step| {
+                    let touching = leaves_room(simd, pack, step) | nearby.blocks(simd, step, wheels.body);
+                    if !slides || touching.all_false() {
+                        return (touching, still);
+                    }
+                    let along = wheels.slide(simd, nearby, step);
+                    (
+                        touching,
+                        select(leaves_room(simd, pack, along) | nearby.blocks(simd, along, wheels.body), still, along),
+                    )
+                },
+            );
+        }
     }
 }

@@ -6,7 +6,6 @@ use super::world::{World, covers};
 use crate::invalid::{Invalid, require};
 use crate::lanes::noise::source;
 use crate::lanes::*;
-use crate::on_lanes;
 use crate::task::Contact;
 
 const MAX_CELLS: f64 = 65_536.0;
@@ -79,49 +78,64 @@ fn visit_zones<S: Simd>(simd: S, world: &World, pack: &mut [Pack]) {
 }
 
 #[inline(always)]
-fn light_distance<S: Simd>(simd: S, world: &World, pack: &[Pack]) -> Real<S> {
+fn measure_light_distance<S: Simd>(simd: S, lights: &[usize], pack: &mut [Pack]) {
     let mut nearest = Real::splat(simd, f32::INFINITY);
-    for &light in &world.lights {
+    for &light in lights {
         nearest = (get_point(simd, pack, light) - get_point(simd, pack, X)).square().lesser(nearest);
     }
-    nearest.sqrt()
+    pack[LIGHT_DISTANCE].set(nearest.sqrt());
 }
 
 impl Block<'_> {
-    pub(super) fn score(&mut self) {
+    #[inline(always)]
+    pub(super) fn score<S: Simd>(&mut self, simd: S) {
         let (world, measures) = (self.world, self.measures);
-        on_lanes!(world.level, simd => for pack in self.columns.packs() {
-            if !world.zones.is_empty() {
+        if !world.zones.is_empty() {
+            for pack in self.columns.packs() {
                 visit_zones(simd, world, pack);
             }
-            if measures.light_distance {
-                let distance = light_distance(simd, world, pack);
-                pack[LIGHT_DISTANCE].set(distance);
+        }
+        if measures.light_distance {
+            for pack in self.columns.packs() {
+                measure_light_distance(simd, &world.lights, pack);
             }
-            if measures.random {
+        }
+        if measures.random {
+            for pack in self.columns.packs() {
                 let random = noise(simd, pack).unit(source::FORMULA);
                 pack[RANDOM].set(random);
             }
-            if let Some(cells) = &world.cells {
+        }
+        if let Some(cells) = &world.cells {
+            for pack in self.columns.packs() {
                 cells.enter(simd, pack);
             }
+        }
+        for pack in self.columns.packs() {
             let steps = pack[STEPS].get(simd) + 1.0;
             pack[STEPS].set(steps);
-        });
-        world.formulas.step.run(world.level, &mut self.columns);
+        }
+        world.formulas.step.run_on(simd, &mut self.columns);
 
-        let contact_ends = world.task.trial.contact == Contact::End;
-        let lanes = self.columns.lanes_in_use();
+        self.list_ended(simd);
+    }
+
+    #[inline(always)]
+    fn list_ended<S: Simd>(&mut self, simd: S) {
+        let (stop, lanes) = (self.world.formulas.stop, self.columns.lanes_in_use());
+        // `touching` is 0 or 1, so it never reaches 2.
+        let ending_touch = if self.world.task.trial.contact == Contact::End { 1.0 } else { 2.0 };
         self.ended.clear();
-        on_lanes!(world.level, simd => for (index, pack) in self.columns.packs().enumerate() {
-            let mut is_over = pack[STEPS].get(simd).simd_ge(pack[MAX_STEPS].get(simd)) | !pack[world.formulas.stop].get(simd).simd_eq(0.0);
-            if contact_ends {
-                is_over |= pack[TOUCHING].get(simd).simd_gt(0.0);
+        for (index, pack) in self.columns.packs().enumerate() {
+            let goes_on = pack[STEPS].get(simd).simd_lt(pack[MAX_STEPS].get(simd))
+                & pack[stop].get(simd).simd_eq(0.0)
+                & pack[TOUCHING].get(simd).simd_lt(ending_touch);
+            if !goes_on.all_true() {
+                let in_use = (1 << (lanes - index * LANES).min(LANES)) - 1;
+                for lane in set_bits(!goes_on.to_bitmask() & in_use) {
+                    self.ended.push(index * LANES + lane);
+                }
             }
-            let in_use = (1 << (lanes - index * LANES).min(LANES)) - 1;
-            for lane in set_bits(is_over.to_bitmask() & in_use) {
-                self.ended.push(index * LANES + lane);
-            }
-        });
+        }
     }
 }

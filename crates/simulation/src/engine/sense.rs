@@ -17,8 +17,16 @@ impl Block<'_> {
         let level = world.level;
         for (grid, lists) in [(&world.walls, &mut *walls), (&world.shadows, &mut *shadows)] {
             let Some(grid) = grid else { continue };
-            on_lanes!(level, simd => for (pack, nearby) in columns.packs().zip(lists) {
-                grid.find(simd, pack[LAYOUT].get_bits(simd), get_point(simd, pack, X), nearby);
+            on_lanes!(level, simd => {
+                for (pack, nearby) in columns.packs().zip(&mut *lists) {
+                    grid.find_cells(simd, pack[LAYOUT].get_bits(simd), get_point(simd, pack, X), nearby);
+                }
+                for (first, nearby) in (0..columns.lanes_in_use()).step_by(LANES).zip(&mut *lists) {
+                    grid.find_lists(columns.lanes_in_use() - first, nearby);
+                }
+                for (pack, nearby) in columns.packs().zip(lists) {
+                    grid.find_walls(simd, get_point(simd, pack, X), nearby);
+                }
             });
         }
         self.measure(&self.world.sensing);

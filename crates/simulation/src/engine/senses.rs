@@ -73,8 +73,10 @@ impl Senses {
             noise_source,
         };
         let channels: Vec<Channel> = robot.sensors.iter().zip(source::FIRST_SENSOR..).map(channel).collect();
-        let column_of = |sensors: Vec<usize>| if let [only] = sensors[..] { channels[only].column } else { plan.scratch(0.0) };
-        let input_columns = robot.controller_inputs().iter().map(|input| robot.sensors_of(input)).map(column_of).collect();
+        let column_of =
+            |sensors: Vec<usize>| if let [only] = sensors[..] { channels[only].column } else { plan.scratch(0.0) };
+        let input_columns =
+            robot.controller_inputs().iter().map(|input| robot.sensors_of(input)).map(column_of).collect();
         Self { channels, input_columns }
     }
 
@@ -88,7 +90,8 @@ impl Senses {
 
     /// The work for the inputs and for the columns that a formula `reads`; and the work for all other readings.
     pub fn plan(&self, robot: &Robot, reads: impl Fn(usize) -> bool) -> [Sensing; 2] {
-        let gauge = |sensors: Vec<usize>, column| Gauge { channel: Channel { column, ..self.channels[sensors[0]] }, sensors };
+        let gauge =
+            |sensors: Vec<usize>, column| Gauge { channel: Channel { column, ..self.channels[sensors[0]] }, sensors };
         let alone = |sensor: usize| gauge(vec![sensor], self.reading_column(sensor));
         let mut is_read: Vec<bool> = self.channels.iter().map(|channel| reads(channel.column)).collect();
         let (mut gauges, mut groups) = (Vec::new(), Vec::new());
@@ -119,7 +122,11 @@ impl Senses {
             for Gauge { sensors, channel } in gauges.iter().filter(|gauge| is_distance(gauge.sensors[0])) {
                 let model = model_of(robot, sensors[0]);
                 let (column, scale) = (channel.column, (1.0 / model.limits()[1]) as f32);
-                full_scales.push(if model.reads_more_when_near() { (column, 0.0, scale) } else { (column, 1.0, -scale) });
+                full_scales.push(if model.reads_more_when_near() {
+                    (column, 0.0, scale)
+                } else {
+                    (column, 1.0, -scale)
+                });
             }
         }
         let others: Vec<Gauge> = unread.into_iter().map(alone).collect();
@@ -159,7 +166,13 @@ impl Sensing {
                 if model.kind != SensorKind::Distance {
                     let (axis, cos) = (direction(sensor.angle).to_f32(), direction(model.cone / 2.0).x);
                     let squared_cos_half_cone = (cos * cos.abs()) as f32;
-                    probes.push(Probe { kind: model.kind, offset: offset.to_f32(), axis, squared_cos_half_cone, column });
+                    probes.push(Probe {
+                        kind: model.kind,
+                        offset: offset.to_f32(),
+                        axis,
+                        squared_cos_half_cone,
+                        column,
+                    });
                     continue;
                 }
                 for ray in model.ray_angles().iter().map(|angle| direction(sensor.angle + angle)) {

@@ -42,10 +42,13 @@ pub struct Program(pub Vec<Instruction>);
 
 impl Program {
     pub fn run(&self, level: Level, columns: &mut Columns) {
-        if !self.0.is_empty() {
-            on_lanes!(level, simd => for instruction in &self.0 {
-                instruction.run(simd, columns);
-            });
+        on_lanes!(level, simd => self.run_on(simd, columns));
+    }
+
+    #[inline(always)]
+    pub fn run_on<S: Simd>(&self, simd: S, columns: &mut Columns) {
+        for instruction in &self.0 {
+            instruction.run(simd, columns);
         }
     }
 }
@@ -90,7 +93,7 @@ impl Instruction {
             }
             Operation::Abs => each!(|a = first| a.abs()),
             Operation::Sqrt => each!(|a = first| a.sqrt()),
-            Operation::Exp => each!(|a = first| math::exp(a)),
+            Operation::Exp => each!(|a = first| math::exp(Several([a])).0[0]),
             Operation::Ln => each!(|a = first| math::ln(a)),
             Operation::Floor => each!(|a = first| a.floor()),
             Operation::HasBit(bit) => {

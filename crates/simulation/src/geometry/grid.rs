@@ -59,6 +59,15 @@ struct Index {
     size: [u32; 2],
 }
 
+/// What the stages of one pack's look-up hand on.
+#[derive(Clone, Debug, Default)]
+pub struct Search {
+    cells: Pack,
+    lists: [[u32; 2]; LANES],
+    longest: u32,
+    is_alone: bool,
+}
+
 /// An [`Index`] while its lists are being filled.
 struct Lists {
     rows: Vec<[f32; 4]>,
@@ -130,33 +139,63 @@ impl<const ROWS: usize> Grid<ROWS> {
         simd: S,
         layout: Bits<S>,
         centre: Vector<Real<S>>,
-        mut visit: impl FnMut([[Real<S>; 4]; ROWS]),
+        visit: impl FnMut([[Real<S>; 4]; ROWS]),
     ) {
+        let mut search = Search::default();
+        self.find_cells(simd, layout, centre, &mut search);
+        self.find_lists(LANES, &mut search);
+        self.for_each_found(simd, &search, visit);
+    }
+
+    /// The first of three stages. Each waits for the one before, so it is fastest to take many packs through each.
+    #[inline(always)]
+    pub fn find_cells<S: Simd>(&self, simd: S, layout: Bits<S>, centre: Vector<Real<S>>, search: &mut Search) {
+        let Some(Index { origin, cells_per_length, size: [width, height], .. }) = &self.index else { return };
+        let column = to_whole(((centre.x - origin[0]) * *cells_per_length).limit(0.0, (width - 1) as f32));
+        let row = to_whole(((centre.y - origin[1]) * *cells_per_length).limit(0.0, (height - 1) as f32));
+        let numbers = (layout * (*height * *width) + 1 + column) + row * *width;
+        search.cells.set_bits(centre.x.is_nan().select(Bits::splat(simd, 0), numbers));
+    }
+
+    /// The lanes from `lanes` on must hold no robot.
+    #[inline(always)]
+    pub fn find_lists(&self, lanes: usize, search: &mut Search) {
+        let Some(index) = &self.index else { return };
+        let mut longest = 0;
+        for (lane, list) in search.lists.iter_mut().enumerate().take(lanes) {
+            *list = *index.cells.row(&search.cells, lane);
+            longest = longest.max(list[1]);
+        }
+        (search.longest, search.is_alone) = (longest, lanes == 1);
+    }
+
+    #[inline(always)]
+    pub fn for_each_found<S: Simd>(&self, simd: S, search: &Search, mut visit: impl FnMut([[Real<S>; 4]; ROWS])) {
+        let (shared, slots) = match &self.index {
+            None => (&self.shared[..], 0),
+            // The list of a robot that is alone can be read by every lane.
+            Some(index) if search.is_alone => {
+                let rows = &index.rows.all()[search.lists[0][0] as usize..][..search.longest as usize * ROWS];
+                (rows.as_chunks().0, 0)
+            }
+            Some(_) => (&[][..], search.longest),
+        };
         let mut record = [[Real::splat(simd, 0.0); 4]; ROWS];
-        for shared in &self.shared {
+        for shared in shared {
             for (fields, [a, b, c, d]) in record.iter_mut().zip(shared) {
                 *fields = [Real::splat(simd, *a), Real::splat(simd, *b), Real::splat(simd, *c), Real::splat(simd, *d)];
             }
             visit(record);
         }
-        let Some(Index { rows, cells, origin, cells_per_length, size: [width, height] }) = &self.index else { return };
-        let column = to_whole(((centre.x - origin[0]) * *cells_per_length).limit(0.0, (width - 1) as f32));
-        let row = to_whole(((centre.y - origin[1]) * *cells_per_length).limit(0.0, (height - 1) as f32));
-        let mut numbers = Pack::default();
-        numbers
-            .set_bits(centre.x.is_nan().select(Bits::splat(simd, 0), (layout * *height + row) * *width + column + 1));
-        let mut lists = [[0; 2]; LANES];
-        // Hidden from the optimiser, which would pull the lanes out of a register one by one.
-        let cell_numbers = black_box(&numbers);
-        for (lane, list) in lists.iter_mut().enumerate() {
-            *list = *cells.row(cell_numbers, lane);
-        }
-        let (low, high) = lists.as_flattened().split_at(LANES);
+        let Some(Index { rows, .. }) = self.index.as_ref().filter(|_| slots > 0) else { return };
+        let (low, high) = search.lists.as_flattened().split_at(LANES);
         let (first, length) = Bits::from_slice(simd, low).deinterleave(Bits::from_slice(simd, high));
-        for slot in 0..length.reduce_max() {
+        let mut numbers = Pack::default();
+        for slot in 0..slots {
             let at = length.simd_gt(slot).select(first + slot * ROWS as u32, Bits::splat(simd, 0));
             for (offset, fields) in record.iter_mut().enumerate() {
                 numbers.set_bits(at + offset as u32);
+                // Hidden from the optimiser, which would pull the lanes out of a register one by one.
                 *fields = rows.gather(simd, black_box(&numbers));
             }
             visit(record);

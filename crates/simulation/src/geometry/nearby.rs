@@ -2,7 +2,7 @@
 //!
 //! Coordinates here are relative to each robot's centre, which keeps them small and precise.
 
-use super::grid::{Grid, Item};
+use super::grid::{Grid, Item, Search};
 use super::{Circle, Edge, Solids, Vector, nearest_on_segment};
 use crate::lanes::*;
 
@@ -60,13 +60,25 @@ impl WallGrid {
         }
     }
 
+    /// The first of the three stages that fill `nearby`: see [`Grid::find_cells`].
     #[inline(always)]
-    pub fn find<S: Simd>(&self, simd: S, layout: Bits<S>, centre: Points<S>, nearby: &mut Nearby) {
+    pub fn find_cells<S: Simd>(&self, simd: S, layout: Bits<S>, centre: Points<S>, nearby: &mut Nearby) {
+        self.edges.find_cells(simd, layout, centre, &mut nearby.edge_search);
+        self.circles.find_cells(simd, layout, centre, &mut nearby.circle_search);
+    }
+
+    #[inline(always)]
+    pub fn find_lists(&self, lanes: usize, nearby: &mut Nearby) {
+        self.edges.find_lists(lanes, &mut nearby.edge_search);
+        self.circles.find_lists(lanes, &mut nearby.circle_search);
+    }
+
+    #[inline(always)]
+    pub fn find_walls<S: Simd>(&self, simd: S, centre: Points<S>, nearby: &mut Nearby) {
         nearby.edges.clear();
-        self.edges.for_each_near(
+        self.edges.for_each_found(
             simd,
-            layout,
-            centre,
+            &nearby.edge_search,
             #[inline(always)]
             |[[x0, y0, x1, y1]]| {
                 nearby.edges.push([
@@ -78,10 +90,9 @@ impl WallGrid {
             },
         );
         nearby.circles.clear();
-        self.circles.for_each_near(
+        self.circles.for_each_found(
             simd,
-            layout,
-            centre,
+            &nearby.circle_search,
             #[inline(always)]
             |[[x, y, radius, _]]| {
                 nearby.circles.push([packed(x - centre.x), packed(y - centre.y), packed(radius)]);
@@ -99,6 +110,8 @@ fn packed<S: Simd>(value: Real<S>) -> Pack {
 pub struct Nearby {
     edges: Vec<[Pack; 4]>,
     circles: Vec<[Pack; 3]>,
+    edge_search: Search,
+    circle_search: Search,
 }
 
 #[inline(always)]

@@ -5,10 +5,10 @@ use std::f32::consts::{LOG2_E, SQRT_2};
 
 /// Evaluates a polynomial, highest power first. Odd and even powers are two chains that run side by side.
 #[inline(always)]
-fn polynomial<S: Simd, const N: usize>(x: Real<S>, coefficients: [f32; N]) -> Real<S> {
+fn polynomial<T: Number, const N: usize>(x: T, coefficients: [f32; N]) -> T {
     let (square, mut sums) = (x * x, [x.constant(coefficients[0]), x.constant(coefficients[1])]);
     for place in 2..N {
-        sums[place % 2] = sums[place % 2] * square + coefficients[place];
+        sums[place % 2] = sums[place % 2] * square + x.constant(coefficients[place]);
     }
     sums[N % 2] * x + sums[(N - 1) % 2]
 }
@@ -31,16 +31,31 @@ const LN_2_LOW: f32 = -2.121_944_4e-4;
 
 /// e^x, within 3e-7 of its size. It stops at e^-60, since denormal products are very slow.
 #[inline(always)]
-pub fn exp<S: Simd>(x: Real<S>) -> Real<S> {
+pub fn exp<S: Simd, const N: usize>(x: Several<S, N>) -> Several<S, N> {
     // Adding 1.5 * 2^23 rounds to a whole number, and leaves that number in the low bits.
-    const ROUNDER: f32 = 12_582_912.0;
+    let rounder = x.constant(12_582_912.0);
     // In this order NaN stays NaN, and anything past 88.4 becomes infinite.
     let x = x.constant(89.0).lesser(x.constant(-60.0).greater(x));
-    let shifted = x * LOG2_E + ROUNDER;
-    let whole = shifted - ROUNDER;
-    let rest = x - whole * LN_2_HIGH - whole * LN_2_LOW;
-    let power_of_two: Real<S> = ((shifted.bitcast::<Bits<S>>() + 127) << 23).bitcast();
+    let shifted = x * x.constant(LOG2_E) + rounder;
+    let whole = shifted - rounder;
+    let rest = x - whole * x.constant(LN_2_HIGH) - whole * x.constant(LN_2_LOW);
+    let mut power_of_two = shifted;
+    for power in &mut power_of_two.0 {
+        *power = ((power.bitcast::<Bits<S>>() + 127) << 23).bitcast();
+    }
     polynomial(rest, [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]) * power_of_two
+}
+
+/// Replaces each number with its [`exp`].
+#[inline(always)]
+pub fn exp_in_place<S: Simd>(simd: S, packs: &mut [Pack]) {
+    let (fours, rest) = packs.as_chunks_mut::<4>();
+    for packs in fours {
+        exp(Several::get(simd, packs)).put(packs);
+    }
+    for pack in rest.as_chunks_mut::<1>().0 {
+        exp(Several::get(simd, pack)).put(pack);
+    }
 }
 
 /// The natural logarithm; NaN unless x is positive and finite.
@@ -59,13 +74,14 @@ pub fn ln<S: Simd>(x: Real<S>) -> Real<S> {
 }
 
 #[inline(always)]
-pub fn sigmoid<S: Simd>(x: Real<S>) -> Real<S> {
-    x.constant(1.0) / (exp((-x).lesser(x.constant(60.0))) + 1.0)
+pub fn sigmoid<S: Simd, const N: usize>(x: Several<S, N>) -> Several<S, N> {
+    let one = x.constant(1.0);
+    one / (exp((x * x.constant(-1.0)).lesser(x.constant(60.0))) + one)
 }
 
 #[inline(always)]
-pub fn tanh<S: Simd>(x: Real<S>) -> Real<S> {
-    sigmoid(x + x) * 2.0 - 1.0
+pub fn tanh<S: Simd, const N: usize>(x: Several<S, N>) -> Several<S, N> {
+    sigmoid(x + x) * x.constant(2.0) - x.constant(1.0)
 }
 
 #[cfg(test)]
@@ -80,7 +96,7 @@ mod tests {
             let [cos, sinc, exp_x, tanh_x, ln_x] = on_lanes!(Level::new(), simd => {
                 let (cos, sinc) = cos_and_sinc(Real::splat(simd, angle));
                 let x = Real::splat(simd, x);
-                [cos, sinc, exp(x), tanh(x), ln(x.abs() + 0.001)].map(|value| f64::from(value[0]))
+                [cos, sinc, exp(Several([x])).0[0], tanh(Several([x])).0[0], ln(x.abs() + 0.001)].map(|value| f64::from(value[0]))
             });
             let (angle, positive, x) = (f64::from(angle), f64::from(x.abs() + 0.001), f64::from(x));
             assert!((cos - angle.cos()).abs() < 2e-7 && (sinc * angle - angle.sin()).abs() < 2e-7, "{angle}");

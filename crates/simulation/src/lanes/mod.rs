@@ -11,10 +11,12 @@
 mod instruction_set;
 pub mod math;
 pub mod noise;
+mod several;
 
 pub use fearless_simd::prelude::*;
 pub use fearless_simd::{Level, dispatch};
 pub use instruction_set::InstructionSet;
+pub use several::Several;
 
 use fearless_simd::{f32x4, f32x16, mask32x16, u32x16};
 use std::ops::{Add, Div, Mul, Sub};
@@ -150,6 +152,10 @@ impl<T: Copy + Default> Table<T> {
     pub fn new(mut rows: Vec<T>) -> Self {
         rows.resize(rows.len().next_power_of_two(), T::default());
         Self { mask: (rows.len() - 1) as u32, rows }
+    }
+
+    pub fn all(&self) -> &[T] {
+        &self.rows
     }
 
     /// The row that a lane of `numbers` names.

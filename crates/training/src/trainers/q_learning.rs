@@ -7,7 +7,7 @@ use crate::budget::{Budget, Cost, Tally};
 use crate::judge::{Judge, Record};
 use glassbot_controllers::QTable;
 use glassbot_controllers::levels::Levels;
-use glassbot_controllers::q_table::{best_value, pick_action, running_totals, states_and_draws};
+use glassbot_controllers::q_table::{best_value, log_odds, pick_action, running_totals, states_and_draws};
 use glassbot_simulation::engine::columns::COMMANDS;
 use glassbot_simulation::invalid::{Invalid, within};
 use glassbot_simulation::lanes::*;
@@ -79,6 +79,8 @@ struct Seat<'a, 'j> {
     learner: &'a mut Learner,
     judge: Judge<'j>,
     place: usize,
+    rate: f32,
+    discount: f32,
     values: Vec<Pack>,
     /// Each state's highest value.
     best: Vec<f32>,
@@ -114,9 +116,8 @@ impl Seat<'_, '_> {
     #[inline(always)]
     fn update(&mut self, next_value: f32) {
         let Some(Step { index, reward, .. }) = self.last else { return };
-        let (rate, discount) = (self.learner.settings.learning_rate as f32, self.learner.settings.discount as f32);
         let value = &mut self.values[index / LANES].0[index % LANES];
-        *value = (1.0 - rate) * *value + rate * (reward + discount * next_value);
+        *value = (1.0 - self.rate) * *value + self.rate * (reward + self.discount * next_value);
     }
 }
 
@@ -127,7 +128,8 @@ pub(crate) fn learn_side_by_side(
     learners: Vec<(&mut Learner, Judge)>,
 ) -> Result<Vec<Standing>, Invalid> {
     let Some((first, _)) = learners.first() else { return Ok(Vec::new()) };
-    let (inputs, action_count) = (first.table.inputs.iter().map(Levels::new).collect::<Vec<_>>(), first.table.action_count());
+    let (inputs, action_count) =
+        (first.table.inputs.iter().map(Levels::new).collect::<Vec<_>>(), first.table.action_count());
     let commands: Vec<[f32; 2]> = (0..action_count).map(|action| first.table.commands(action)).collect();
     let row_length = action_count.div_ceil(LANES);
 
@@ -140,7 +142,8 @@ pub(crate) fn learn_side_by_side(
         on_lanes!(world.level, simd => for row in values.chunks(row_length) {
             best.push(best_value(simd, row));
         });
-        seats.push(Seat { values, best, learner, judge, place, last: None });
+        let (rate, discount) = (learner.settings.learning_rate as f32, learner.settings.discount as f32);
+        seats.push(Seat { rate, discount, values, best, learner, judge, place, last: None });
         seats[place].begin_episode(&mut block, place, budget)?;
     }
     let mut records = vec![Record::default(); seats.len()];
@@ -159,8 +162,9 @@ pub(crate) fn learn_side_by_side(
             }
             for (lane, seat) in seats.iter().enumerate() {
                 let (state, totals) = (states[lane] as usize, &mut totals[lane * row_length..][..row_length]);
-                running_totals(simd, &seat.values[state * row_length..][..row_length], seat.best[state], seat.learner.table.ln_k, totals);
+                log_odds(simd, &seat.values[state * row_length..][..row_length], seat.best[state], seat.learner.table.ln_k, totals);
             }
+            running_totals(simd, &mut totals[..seats.len() * row_length]);
             for (lane, seat) in seats.iter_mut().enumerate() {
                 let (state, action) = (states[lane] as usize, pick_action(simd, &totals[lane * row_length..][..row_length], draws[lane]));
                 seat.last = Some(Step { state, index: state * row_length * LANES + action, reward: 0.0 });
@@ -197,10 +201,7 @@ pub(crate) fn learn_side_by_side(
             }
             let Seat { learner, values, place, .. } = seats.swap_remove(lane);
             block.close_lane(lane, 0);
-            learner.table.values = values
-                .chunks(row_length)
-                .flat_map(|row| row.iter().flat_map(|pack| pack.0).take(action_count))
-                .collect();
+            learner.table.unpack_values(&values);
             records[place] = learner.recent;
         }
     }
