@@ -167,10 +167,12 @@ impl<'w> Block<'w> {
             return Ok(());
         };
         program.run(self.world.level, &mut self.columns);
-        for (lane, reward) in rewards.iter_mut().enumerate() {
-            *reward = if self.columns.get(STEPS, lane) > 0.0 { self.columns.get(*column, lane) } else { 0.0 };
-            if !reward.is_finite() {
-                return Err(super::outcome::not_finite("score.reward", *reward));
+        for (pack, rewards) in self.columns.packs().zip(rewards.chunks_mut(LANES)) {
+            for ((reward, &steps), &paid) in rewards.iter_mut().zip(&pack[STEPS].0).zip(&pack[*column].0) {
+                *reward = if steps > 0.0 { paid } else { 0.0 };
+                if !reward.is_finite() {
+                    return Err(super::outcome::not_finite("score.reward", *reward));
+                }
             }
         }
         Ok(())
@@ -186,8 +188,10 @@ impl<'w> Block<'w> {
     /// Gives up a lane, and moves the last one into its place so that the lanes in use stay together.
     pub fn close_lane(&mut self, lane: usize, crew_width: usize) {
         let (last, width) = (self.lanes() - 1, self.world.width());
-        for column in self.world.plan.carried.iter().copied().chain(width..width + crew_width) {
-            self.columns.set(column, lane, self.columns.get(column, last));
+        if lane != last {
+            for column in self.world.plan.carried.iter().copied().chain(width..width + crew_width) {
+                self.columns.set(column, lane, self.columns.get(column, last));
+            }
         }
         self.members.swap_remove(lane);
         self.columns.close_last_lane();

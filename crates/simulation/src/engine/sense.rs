@@ -5,7 +5,7 @@ use super::columns::*;
 use super::response::PAIR;
 use super::senses::{BUNDLE, Beam, Group, Probe, Sensing};
 use super::world::{World, covers};
-use crate::geometry::nearby::{Nearby, Points, Ray, splat};
+use crate::geometry::nearby::{Nearby, Points, Ray, WallGrid, splat};
 use crate::lanes::*;
 use crate::on_lanes;
 use crate::task::{Combine, SensorKind};
@@ -14,20 +14,11 @@ impl Block<'_> {
     /// Leaves the controller's inputs in their columns, and whatever readings the formulas use.
     pub fn sense(&mut self) {
         let Self { world, columns, walls, shadows, .. } = self;
-        let level = world.level;
-        for (grid, lists) in [(&world.walls, &mut *walls), (&world.shadows, &mut *shadows)] {
-            let Some(grid) = grid else { continue };
-            on_lanes!(level, simd => {
-                for (pack, nearby) in columns.packs().zip(&mut *lists) {
-                    grid.find_cells(simd, pack[LAYOUT].get_bits(simd), get_point(simd, pack, X), nearby);
-                }
-                for (first, nearby) in (0..columns.lanes_in_use()).step_by(LANES).zip(&mut *lists) {
-                    grid.find_lists(columns.lanes_in_use() - first, nearby);
-                }
-                for (pack, nearby) in columns.packs().zip(lists) {
-                    grid.find_walls(simd, get_point(simd, pack, X), nearby);
-                }
-            });
+        if let Some(grid) = &world.walls {
+            find_walls(world.level, grid, columns, walls);
+        }
+        if let Some(grid) = &world.shadows {
+            find_walls(world.level, grid, columns, shadows);
         }
         self.measure(&self.world.sensing);
     }
@@ -38,40 +29,69 @@ impl Block<'_> {
     }
 
     #[inline(always)]
-    fn measure(&mut self, senses: &Sensing) {
+    fn measure(&mut self, sensing: &Sensing) {
         let Self { world, columns, walls, shadows, .. } = self;
-        let level = world.level;
-        if !senses.bundles.is_empty() {
-            on_lanes!(level, simd => for (pack, nearby) in columns.packs().zip(&*walls) {
-                for bundle in &senses.bundles {
-                    cast_bundle(simd, bundle, pack, nearby);
-                }
-            });
+        if !sensing.bundles.is_empty() {
+            cast_rays(world.level, &sensing.bundles, columns, walls);
         }
-        for probe in &senses.probes {
-            on_lanes!(level, simd => for (pack, nearby) in columns.packs().zip(&*walls) {
-                let is_bumper = probe.kind == SensorKind::Bumper;
-                let value = if is_bumper { probe.bump(simd, world, pack, nearby) } else { probe.shade(simd, world, pack) };
-                pack[probe.column].set(value);
-            });
+        if !sensing.probes.is_empty() {
+            feel(world, &sensing.probes, columns, walls);
         }
-        on_lanes!(level, simd => {
-            for eyes in &senses.eyes {
-                for (pack, nearby) in columns.packs().zip(&*shadows) {
-                    look(simd, world, eyes, pack, nearby);
-                }
-            }
-            for (response, channels) in &senses.responses {
-                response.apply(simd, *channels, columns);
-            }
-            for group in &senses.groups {
-                group.combine(simd, columns);
-            }
-            if !senses.full_scales.is_empty() {
-                proximity(simd, &senses.full_scales, columns);
-            }
-        });
+        read(world, sensing, columns, shadows);
     }
+}
+
+fn find_walls(level: Level, grid: &WallGrid, columns: &mut Columns, lists: &mut [Nearby]) {
+    on_lanes!(level, simd => {
+        for (pack, nearby) in columns.packs().zip(&mut *lists) {
+            grid.find_cells(simd, pack[LAYOUT].get_bits(simd), get_point(simd, pack, X), nearby);
+        }
+        for (first, nearby) in (0..columns.lanes_in_use()).step_by(LANES).zip(&mut *lists) {
+            grid.find_lists(columns.lanes_in_use() - first, nearby);
+        }
+        for (pack, nearby) in columns.packs().zip(lists) {
+            grid.find_walls(simd, get_point(simd, pack, X), nearby);
+        }
+    });
+}
+
+fn cast_rays(level: Level, bundles: &[[Beam; BUNDLE]], columns: &mut Columns, walls: &[Nearby]) {
+    on_lanes!(level, simd => for (pack, nearby) in columns.packs().zip(walls) {
+        for bundle in bundles {
+            cast_bundle(simd, bundle, pack, nearby);
+        }
+    });
+}
+
+/// Measures floor sensors and bumpers.
+fn feel(world: &World, probes: &[Probe], columns: &mut Columns, walls: &[Nearby]) {
+    on_lanes!(world.level, simd => for probe in probes {
+        for (pack, nearby) in columns.packs().zip(walls) {
+            let is_bumper = probe.kind == SensorKind::Bumper;
+            let value = if is_bumper { probe.bump(simd, world, pack, nearby) } else { probe.shade(simd, world, pack) };
+            pack[probe.column].set(value);
+        }
+    });
+}
+
+/// Measures light sensors, and turns all that has been measured into readings and inputs.
+fn read(world: &World, sensing: &Sensing, columns: &mut Columns, shadows: &[Nearby]) {
+    on_lanes!(world.level, simd => {
+        for eyes in &sensing.eyes {
+            for (pack, nearby) in columns.packs().zip(shadows) {
+                look(simd, world, eyes, pack, nearby);
+            }
+        }
+        for (response, channels) in &sensing.responses {
+            response.apply(simd, *channels, columns);
+        }
+        for group in &sensing.groups {
+            group.combine(simd, columns);
+        }
+        if !sensing.full_scales.is_empty() {
+            proximity(simd, &sensing.full_scales, columns);
+        }
+    });
 }
 
 #[inline(always)]

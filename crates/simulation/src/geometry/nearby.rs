@@ -158,19 +158,19 @@ impl Nearby {
     #[inline(always)]
     pub fn cast<S: Simd, const N: usize>(&self, simd: S, rays: [Ray<S>; N]) -> [Real<S>; N] {
         let mut nearest = [size_bits(Real::splat(simd, f32::INFINITY)); N];
-        for [x0, y0, x1, y1] in &self.edges {
-            let (from, to) = (point(simd, x0, y0), point(simd, x1, y1));
-            for (nearest, ray) in nearest.iter_mut().zip(rays) {
-                let (crosses, distance) = ray.crossing(from, to);
-                *nearest = crosses.select(size_bits(distance).min(*nearest), *nearest);
-            }
-        }
         for [x, y, radius] in &self.circles {
             let (centre, radius) = (point(simd, x, y), radius.get(simd));
             for (nearest, ray) in nearest.iter_mut().zip(rays) {
                 let (along, aside) = (ray.direction.dot(centre) - ray.along, ray.direction.cross(centre) - ray.aside);
                 // A miss takes the root of a negative number, which is NaN.
                 *nearest = size_bits(along - (radius * radius - aside * aside).sqrt()).min(*nearest);
+            }
+        }
+        for [x0, y0, x1, y1] in &self.edges {
+            let (from, to) = (point(simd, x0, y0), point(simd, x1, y1));
+            for (nearest, ray) in nearest.iter_mut().zip(rays) {
+                let (crosses, distance) = ray.crossing(from, to);
+                *nearest = crosses.select(size_bits(distance).min(*nearest), *nearest);
             }
         }
         let mut distances = [Real::splat(simd, 0.0); N];

@@ -2,18 +2,17 @@
 //!
 //! One run is sequential, so it fills one lane. Several runs share a block, and do not affect each other.
 
+mod tables;
+
 use super::Standing;
 use crate::budget::{Budget, Cost, Tally};
 use crate::judge::{Judge, Record};
 use glassbot_controllers::QTable;
-use glassbot_controllers::levels::Levels;
-use glassbot_controllers::q_table::{best_value, log_odds, pick_action, running_totals, states_and_draws};
-use glassbot_simulation::engine::columns::COMMANDS;
 use glassbot_simulation::invalid::{Invalid, within};
-use glassbot_simulation::lanes::*;
 use glassbot_simulation::random::derive_seed;
-use glassbot_simulation::{Block, World, on_lanes};
+use glassbot_simulation::{Block, World};
 use serde::{Deserialize, Serialize};
+use tables::Tables;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -79,45 +78,21 @@ struct Seat<'a, 'j> {
     learner: &'a mut Learner,
     judge: Judge<'j>,
     place: usize,
-    rate: f32,
-    discount: f32,
-    values: Vec<Pack>,
-    /// Each state's highest value.
-    best: Vec<f32>,
-    last: Option<Step>,
-}
-
-#[derive(Clone, Copy)]
-struct Step {
-    state: usize,
-    /// The action's place in `values`, counted in lanes.
-    index: usize,
-    reward: f32,
 }
 
 impl Seat<'_, '_> {
-    fn begin_episode(&mut self, block: &mut Block, lane: usize, budget: &Budget) -> Result<(), Invalid> {
+    fn begin_episode(
+        &mut self,
+        block: &mut Block,
+        tables: &mut Tables,
+        lane: usize,
+        budget: &Budget,
+    ) -> Result<(), Invalid> {
         let Learner { settings, table, spent, .. } = &mut *self.learner;
         table.ln_k = settings.ln_k_after(*spent, budget);
-        self.last = None;
+        tables.begin_episode(lane, table.ln_k);
         // A scrambled trial number takes the listed starts in random order.
         block.reset(lane, &self.judge.trials, derive_seed(self.judge.trials.seed, spent.evaluations))
-    }
-
-    /// Must follow each [`Self::update`].
-    #[inline(always)]
-    fn refresh_best<S: Simd>(&mut self, simd: S, row_length: usize) {
-        if let Some(Step { state, .. }) = self.last {
-            self.best[state] = best_value(simd, &self.values[state * row_length..][..row_length]);
-        }
-    }
-
-    /// Q(s, a) moves toward r + discount * (the value of the state that it led to).
-    #[inline(always)]
-    fn update(&mut self, next_value: f32) {
-        let Some(Step { index, reward, .. }) = self.last else { return };
-        let value = &mut self.values[index / LANES].0[index % LANES];
-        *value = (1.0 - self.rate) * *value + self.rate * (reward + self.discount * next_value);
     }
 }
 
@@ -128,54 +103,20 @@ pub(crate) fn learn_side_by_side(
     learners: Vec<(&mut Learner, Judge)>,
 ) -> Result<Vec<Standing>, Invalid> {
     let Some((first, _)) = learners.first() else { return Ok(Vec::new()) };
-    let (inputs, action_count) =
-        (first.table.inputs.iter().map(Levels::new).collect::<Vec<_>>(), first.table.action_count());
-    let commands: Vec<[f32; 2]> = (0..action_count).map(|action| first.table.commands(action)).collect();
-    let row_length = action_count.div_ceil(LANES);
-
-    let mut block = Block::new(world, learners.len(), 0);
+    let (mut block, mut tables) = (Block::new(world, learners.len(), 0), Tables::like(&first.table));
     let mut seats = Vec::new();
     for (place, (learner, judge)) in learners.into_iter().enumerate() {
         learner.recent = Record::default();
-        let values = learner.table.packed_values();
-        let mut best = Vec::new();
-        on_lanes!(world.level, simd => for row in values.chunks(row_length) {
-            best.push(best_value(simd, row));
-        });
-        let (rate, discount) = (learner.settings.learning_rate as f32, learner.settings.discount as f32);
-        seats.push(Seat { rate, discount, values, best, learner, judge, place, last: None });
-        seats[place].begin_episode(&mut block, place, budget)?;
+        tables.add_lane(world, &learner.table, learner.settings.learning_rate as f32, learner.settings.discount as f32);
+        seats.push(Seat { learner, judge, place });
+        seats[place].begin_episode(&mut block, &mut tables, place, budget)?;
     }
-    let mut records = vec![Record::default(); seats.len()];
-    let (mut totals, mut rewards) = (vec![Pack::default(); LANES * row_length], vec![0.0; seats.len()]);
+    let (mut records, mut rewards) = (vec![Record::default(); seats.len()], vec![0.0; seats.len()]);
     while !seats.is_empty() {
         block.sense();
-        on_lanes!(world.level, simd => for (pack, seats) in block.columns.packs().zip(seats.chunks_mut(LANES)) {
-            // Short loops over the lanes, so that the processor overlaps them.
-            let [states, draws] = states_and_draws(simd, world, &inputs, pack);
-            for (seat, &state) in seats.iter_mut().zip(&states) {
-                seat.update(seat.best[state as usize]);
-                seat.learner.table.visits[state as usize] += 1;
-            }
-            for seat in seats.iter_mut() {
-                seat.refresh_best(simd, row_length);
-            }
-            for (lane, seat) in seats.iter().enumerate() {
-                let (state, totals) = (states[lane] as usize, &mut totals[lane * row_length..][..row_length]);
-                log_odds(simd, &seat.values[state * row_length..][..row_length], seat.best[state], seat.learner.table.ln_k, totals);
-            }
-            running_totals(simd, &mut totals[..seats.len() * row_length]);
-            for (lane, seat) in seats.iter_mut().enumerate() {
-                let (state, action) = (states[lane] as usize, pick_action(simd, &totals[lane * row_length..][..row_length], draws[lane]));
-                seat.last = Some(Step { state, index: state * row_length * LANES + action, reward: 0.0 });
-                [pack[COMMANDS].0[lane], pack[COMMANDS + 1].0[lane]] = commands[action];
-            }
-        });
+        tables.learn_and_choose(&mut block, &rewards);
         block.act();
-        block.rewards(&mut rewards[..seats.len()])?;
-        for (seat, &reward) in seats.iter_mut().zip(&rewards) {
-            seat.last.iter_mut().for_each(|step| step.reward = reward);
-        }
+        block.rewards(&mut rewards)?;
         if block.ended().is_empty() {
             continue;
         }
@@ -185,8 +126,7 @@ pub(crate) fn learn_side_by_side(
             let seat = &mut seats[lane];
             // A cut-off says nothing about the value of what came next, unless it is all that pays.
             if !block.timed_out(lane) || world.task.score.reward.is_none() {
-                seat.update(0.0);
-                on_lanes!(world.level, simd => seat.refresh_best(simd, row_length));
+                tables.learn_from_ending(world, lane, rewards[lane]);
             }
             let (learner, steps) = (&mut *seat.learner, u64::from(outcome.steps));
             learner.recent.add(Record::of(&[outcome]));
@@ -196,12 +136,13 @@ pub(crate) fn learn_side_by_side(
             if learner.recent.trials < learner.settings.episodes
                 && budget.share_of_work(seat.judge.tally.spent).is_none_or(|share| share < 1.0)
             {
-                seat.begin_episode(&mut block, lane, budget)?;
+                seat.begin_episode(&mut block, &mut tables, lane, budget)?;
                 continue;
             }
-            let Seat { learner, values, place, .. } = seats.swap_remove(lane);
+            let Seat { learner, place, .. } = seats.swap_remove(lane);
+            rewards.swap_remove(lane);
             block.close_lane(lane, 0);
-            learner.table.unpack_values(&values);
+            tables.close_lane(lane, &mut learner.table);
             records[place] = learner.recent;
         }
     }
