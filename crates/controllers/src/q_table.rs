@@ -153,12 +153,15 @@ impl QTable {
 
 /// Each lane's state, and the 24 random bits that will choose its action.
 #[inline(always)]
-pub fn states_and_draws<S: Simd>(simd: S, world: &World, inputs: &[Levels], pack: &[Pack]) -> [[u32; LANES]; 2] {
+pub fn states_and_draws<S: Simd>(simd: S, world: &World, inputs: &[Levels], pack: &[Pack]) -> [Pack; 2] {
     let mut state = Real::splat(simd, 0.0);
     for (input, &column) in inputs.iter().zip(world.input_columns()) {
         state = state * input.count + input.of(pack[column].get(simd));
     }
-    [to_whole(state).to_array(), to_whole(noise(simd, pack).unit(source::CONTROLLER) * 16_777_216.0).to_array()]
+    let mut found = [Pack::default(); 2];
+    found[0].set_bits(to_whole(state));
+    found[1].set_bits(to_whole(noise(simd, pack).unit(source::CONTROLLER) * 16_777_216.0));
+    found
 }
 
 /// The highest of one state's values. From here on the lanes are actions, not robots.
@@ -196,7 +199,7 @@ pub fn running_totals<S: Simd>(simd: S, packs: &mut [Pack]) {
 
 #[inline(always)]
 pub fn pick_action<S: Simd>(simd: S, totals: &[Pack], draw: u32) -> usize {
-    let total_of = |pack: &Pack| pack.0[LANES - 1].to_bits();
+    let total_of = |pack: &Pack| pack.bits(LANES - 1);
     let mut total = 0;
     for pack in totals {
         // Hidden from the optimiser, which would build a vector loop for these few numbers.
@@ -260,8 +263,8 @@ impl Crew for QCrew {
         on_lanes!(world.level, simd => for pack in columns.packs() {
             let [states, draws] = states_and_draws(simd, world, &self.inputs, pack);
             for lane in 0..LANES {
-                let first = pack[world.width()].0[lane].to_bits() as usize + states[lane] as usize * self.packs_per_state;
-                let action = pick_action(simd, &self.totals[first..][..self.packs_per_state], draws[lane]);
+                let first = pack[world.width()].bits(lane) as usize + states.bits(lane) as usize * self.packs_per_state;
+                let action = pick_action(simd, &self.totals[first..][..self.packs_per_state], draws.bits(lane));
                 [pack[COMMANDS].0[lane], pack[COMMANDS + 1].0[lane]] = self.commands[action];
             }
         });

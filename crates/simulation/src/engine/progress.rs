@@ -78,12 +78,14 @@ fn visit_zones<S: Simd>(simd: S, world: &World, pack: &mut [Pack]) {
 }
 
 #[inline(always)]
-fn measure_light_distance<S: Simd>(simd: S, lights: &[usize], pack: &mut [Pack]) {
-    let mut nearest = Real::splat(simd, f32::INFINITY);
-    for &light in lights {
-        nearest = (get_point(simd, pack, light) - get_point(simd, pack, X)).square().lesser(nearest);
+fn measure_light_distance<S: Simd>(simd: S, lights: &[usize], columns: &mut Columns) {
+    for (index, &light) in lights.iter().enumerate() {
+        for pack in columns.packs() {
+            let before = if index == 0 { Real::splat(simd, f32::INFINITY) } else { pack[LIGHT_DISTANCE].get(simd) };
+            let distance = (get_point(simd, pack, light) - get_point(simd, pack, X)).square().sqrt();
+            pack[LIGHT_DISTANCE].set(distance.lesser(before));
+        }
     }
-    pack[LIGHT_DISTANCE].set(nearest.sqrt());
 }
 
 impl Block<'_> {
@@ -96,15 +98,7 @@ impl Block<'_> {
             }
         }
         if measures.light_distance {
-            for pack in self.columns.packs() {
-                measure_light_distance(simd, &world.lights, pack);
-            }
-        }
-        if measures.random {
-            for pack in self.columns.packs() {
-                let random = noise(simd, pack).unit(source::FORMULA);
-                pack[RANDOM].set(random);
-            }
+            measure_light_distance(simd, &world.lights, &mut self.columns);
         }
         if let Some(cells) = &world.cells {
             for pack in self.columns.packs() {
@@ -112,6 +106,10 @@ impl Block<'_> {
             }
         }
         for pack in self.columns.packs() {
+            if measures.random {
+                let random = noise(simd, pack).unit(source::FORMULA);
+                pack[RANDOM].set(random);
+            }
             let steps = pack[STEPS].get(simd) + 1.0;
             pack[STEPS].set(steps);
         }

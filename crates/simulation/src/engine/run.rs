@@ -79,21 +79,23 @@ impl Pairing<'_> {
         }
         let (trial_count, width, crew_width) = ((range.end - range.start) as usize, world.width(), crew.row(0).len());
 
-        // Members share trials, so each trial's beginning is drawn once. Job `j` has row `j % rows`.
-        let row_count = trial_count.min(jobs.len());
-        let mut rows = vec![0.0; row_count * width];
+        // Members share trials, so each trial's beginning is drawn once.
+        let mut rows = vec![0.0; trial_count.min(jobs.len()) * width];
         for (job, row) in jobs.clone().zip(rows.chunks_exact_mut(width)) {
             world.begin(trials, range.start + (job % trial_count) as u64, row)?;
         }
-        let start = |block: &mut Block, lane: usize, job: usize| {
-            start_lane(world, &mut block.columns, lane, &rows[(job - jobs.start) % row_count * width..][..width]);
-            block.seat(lane, crew, job / trial_count);
+        let members = (jobs.start / trial_count..).flat_map(|member| std::iter::repeat_n(member, trial_count));
+        let members = members.skip(jobs.start % trial_count);
+        let mut waiting = jobs.clone().zip(rows.chunks_exact(width).cycle().zip(members));
+        let start = |block: &mut Block, lane: usize, (job, (row, member)): (usize, (&[f32], usize))| {
+            start_lane(world, &mut block.columns, lane, row);
+            block.seat(lane, crew, member);
+            job
         };
 
-        let mut waiting = jobs.clone();
-        let mut running: Vec<usize> = waiting.by_ref().take(BLOCK_LANES).collect();
-        let mut block = Block::new(world, running.len(), crew_width);
-        running.iter().enumerate().for_each(|(lane, &job)| start(&mut block, lane, job));
+        let mut block = Block::new(world, jobs.len().min(BLOCK_LANES), crew_width);
+        let firsts = (0..block.lanes()).zip(waiting.by_ref());
+        let mut running: Vec<usize> = firsts.map(|(lane, job)| start(&mut block, lane, job)).collect();
         let mut finished = Finished::new(world, jobs.len());
         while !running.is_empty() {
             block.sense();
@@ -104,8 +106,7 @@ impl Pairing<'_> {
             while let Some(lane) = block.ended.pop() {
                 finished.add(&block.columns, lane, running[lane] - jobs.start)?;
                 if let Some(job) = waiting.next() {
-                    running[lane] = job;
-                    start(&mut block, lane, job);
+                    running[lane] = start(&mut block, lane, job);
                 } else {
                     running.swap_remove(lane);
                     block.close_lane(lane, crew_width);

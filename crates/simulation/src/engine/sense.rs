@@ -77,9 +77,19 @@ fn feel(world: &World, probes: &[Probe], columns: &mut Columns, walls: &[Nearby]
 /// Measures light sensors, and turns all that has been measured into readings and inputs.
 fn read(world: &World, sensing: &Sensing, columns: &mut Columns, shadows: &[Nearby]) {
     on_lanes!(world.level, simd => {
-        for eyes in &sensing.eyes {
-            for (pack, nearby) in columns.packs().zip(shadows) {
-                look(simd, world, eyes, pack, nearby);
+        for &eyes in &sensing.eyes {
+            match (&world.lights[..], &world.shadows) {
+                // Knowing this much, the optimiser keeps all that the loop needs in registers.
+                (&[only], None) => {
+                    for pack in columns.packs() {
+                        look(simd, &[only], eyes, pack, None);
+                    }
+                }
+                (lights, walls) => {
+                    for (pack, nearby) in columns.packs().zip(shadows) {
+                        look(simd, lights, eyes, pack, walls.as_ref().map(|_| nearby));
+                    }
+                }
             }
         }
         for (response, channels) in &sensing.responses {
@@ -110,19 +120,19 @@ fn cast_bundle<S: Simd>(simd: S, bundle: &[Beam; BUNDLE], pack: &mut [Pack], nea
 
 /// Measures the distance from each of two sensors to the nearest light that it sees.
 #[inline(always)]
-fn look<S: Simd>(simd: S, world: &World, eyes: &[Probe; PAIR], pack: &mut [Pack], shadows: &Nearby) {
+fn look<S: Simd>(simd: S, lights: &[usize], eyes: [Probe; PAIR], pack: &mut [Pack], shadows: Option<&Nearby>) {
     let (position, heading) = (get_point(simd, pack, X), get_point(simd, pack, HEADING_X));
     let mut nearest = [Real::splat(simd, f32::INFINITY); PAIR];
-    for &light in &world.lights {
+    for &light in lights {
         // In the robot's frame, where the sensors are constants.
         let away = get_point(simd, pack, light) - position;
         let light = Points::new(heading.dot(away), heading.cross(away));
-        for (nearest, eye) in nearest.iter_mut().zip(eyes) {
+        for (nearest, eye) in nearest.iter_mut().zip(&eyes) {
             // Squares that keep their sign test the cone without waiting for a root.
             let offset = light - splat(simd, eye.offset);
             let (square, ahead) = (offset.square(), splat(simd, eye.axis).dot(offset));
             let mut is_seen = (ahead * ahead.abs()).simd_ge(square * eye.squared_cos_half_cone);
-            if world.shadows.is_some() {
+            if let Some(shadows) = shadows {
                 let distance = square.sqrt();
                 let ray = Ray::new(eye.place(simd, pack).0, offset.turned(heading) * distance.recip());
                 is_seen &= shadows.cast(simd, [ray])[0].simd_ge(distance);
@@ -130,7 +140,7 @@ fn look<S: Simd>(simd: S, world: &World, eyes: &[Probe; PAIR], pack: &mut [Pack]
             *nearest = is_seen.select(square.lesser(*nearest), *nearest);
         }
     }
-    for (nearest, eye) in nearest.into_iter().zip(eyes) {
+    for (nearest, eye) in nearest.into_iter().zip(&eyes) {
         pack[eye.column].set(nearest.sqrt());
     }
 }

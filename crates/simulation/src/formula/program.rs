@@ -93,8 +93,16 @@ impl Instruction {
             }
             Operation::Abs => each!(|a = first| a.abs()),
             Operation::Sqrt => each!(|a = first| a.sqrt()),
-            Operation::Exp => each!(|a = first| math::exp(Several([a])).0[0]),
-            Operation::Ln => each!(|a = first| math::ln(a)),
+            Operation::Exp => out_of_line(
+                simd,
+                #[inline(always)]
+                || each!(|a = first| math::exp(Several([a])).0[0]),
+            ),
+            Operation::Ln => out_of_line(
+                simd,
+                #[inline(always)]
+                || each!(|a = first| math::ln(a)),
+            ),
             Operation::Floor => each!(|a = first| a.floor()),
             Operation::HasBit(bit) => {
                 each!(|a = first| to_real((a.bitcast::<Bits<S>>() >> bit) & 1))
@@ -111,4 +119,10 @@ impl Instruction {
             }
         }
     }
+}
+
+/// Keeps an operation's many constants from being loaded for every program, whether it has that operation or not.
+#[inline(never)]
+fn out_of_line<S: Simd>(simd: S, work: impl FnOnce()) {
+    simd.vectorize(work);
 }

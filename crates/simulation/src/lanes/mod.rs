@@ -52,6 +52,11 @@ impl Pack {
     }
 
     #[inline(always)]
+    pub fn bits(&self, lane: usize) -> u32 {
+        self.0[lane].to_bits()
+    }
+
+    #[inline(always)]
     pub fn get_bits<S: Simd>(&self, simd: S) -> Bits<S> {
         self.get(simd).bitcast()
     }
@@ -162,7 +167,7 @@ impl<T: Copy + Default> Table<T> {
     #[inline(always)]
     pub fn row(&self, numbers: &Pack, lane: usize) -> &T {
         // In this form the optimiser sees that one check of the length serves every lane.
-        &self.rows[..=self.mask as usize][(numbers.0[lane].to_bits() & self.mask) as usize]
+        &self.rows[..=self.mask as usize][(numbers.bits(lane) & self.mask) as usize]
     }
 }
 

@@ -22,6 +22,18 @@ pub enum Genome {
     Machine(Machine),
 }
 
+impl Genome {
+    /// As `==`, but quicker between near relatives, for which stopping at the first difference is a branch that fails.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Reals(a), Self::Reals(b)) => {
+                a.iter().zip(b).fold(a.len() == b.len(), |same, (a, b)| same & (a == b))
+            }
+            _ => self == other,
+        }
+    }
+}
+
 /// A controller plan, fitted to a robot.
 #[derive(Debug)]
 pub struct Species {

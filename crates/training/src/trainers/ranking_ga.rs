@@ -145,7 +145,7 @@ impl RankingGa {
             // Copies would soon fill the elite, and leave nothing to recombine.
             for _ in 0..RETRIES {
                 let others = survivors.iter().map(|member| &member.genome).take(COMPARED);
-                if others.chain(offspring.iter().rev().take(COMPARED)).all(|other| *other != genome) {
+                if others.chain(offspring.iter().rev().take(COMPARED)).all(|other| !other.is_copy_of(&genome)) {
                     break;
                 }
                 genome = breed();

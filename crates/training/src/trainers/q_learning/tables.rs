@@ -106,8 +106,7 @@ impl Tables {
         let (Self { inputs, commands, rows, lanes, totals }, world) = (self, block.world);
         let packs = block.columns.packs().zip(lanes.chunks_mut(LANES)).zip(rewards.chunks(LANES));
         on_lanes!(world.level, simd => for ((pack, lanes), rewards) in packs {
-            let [states, draws] = states_and_draws(simd, world, inputs, pack);
-            choose(simd, rows, lanes, (&states, rewards, &draws), totals);
+            choose(simd, rows, lanes, rewards, &states_and_draws(simd, world, inputs, pack), totals);
             for (place, lane) in (0..LANES).zip(lanes) {
                 [pack[COMMANDS].0[place], pack[COMMANDS + 1].0[place]] = commands[lane.action];
             }
@@ -121,24 +120,25 @@ fn choose<S: Simd>(
     simd: S,
     rows: &mut Rows,
     lanes: &mut [Lane],
-    (states, rewards, draws): (&[u32; LANES], &[f32], &[u32; LANES]),
+    rewards: &[f32],
+    [states, draws]: &[Pack; 2],
     totals: &mut [Pack],
 ) {
     let length = rows.length;
-    for ((lane, &state), &reward) in lanes.iter().zip(states).zip(rewards) {
-        let row = lane.first_row + state as usize;
+    for ((lane, &state), &reward) in lanes.iter().zip(&states.0).zip(rewards) {
+        let row = lane.first_row + state.to_bits() as usize;
         rows.update(lane, reward, rows.best[row]);
         rows.visits[row] += 1;
     }
-    for (lane, &state) in lanes.iter_mut().zip(states) {
+    for (lane, &state) in lanes.iter_mut().zip(&states.0) {
         rows.refresh_best(simd, lane.row);
-        lane.row = lane.first_row + state as usize;
+        lane.row = lane.first_row + state.to_bits() as usize;
     }
     for (place, lane) in lanes.iter().enumerate() {
         log_odds(simd, rows.values_of(lane.row), rows.best[lane.row], lane.ln_k, &mut totals[place * length..]);
     }
     running_totals(simd, &mut totals[..lanes.len() * length]);
-    for (place, (lane, &draw)) in lanes.iter_mut().zip(draws).enumerate() {
-        lane.action = pick_action(simd, &totals[place * length..][..length], draw);
+    for (place, (lane, &draw)) in lanes.iter_mut().zip(&draws.0).enumerate() {
+        lane.action = pick_action(simd, &totals[place * length..][..length], draw.to_bits());
     }
 }
