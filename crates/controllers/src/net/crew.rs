@@ -1,5 +1,6 @@
 //! Nets on lanes: each parameter is a column, so each lane can hold a different net.
 
+use super::radial::{self, Places};
 use super::{Activation, Design, NetInput, Output, Shape};
 use crate::levels::Levels;
 use glassbot_simulation::engine::columns::{COMMANDS, Columns};
@@ -17,6 +18,8 @@ pub struct NetCrew {
     /// Each of the output's speeds but the first, after the command from which it is the nearest.
     roundings: Vec<[f32; 2]>,
     groups: Vec<Group>,
+    /// An RBF net has no neurons, but groups of this many units.
+    unit_groups: Vec<usize>,
     /// The first of the two columns that hold the outputs after a step.
     outputs: usize,
     /// A row is two buffers of this many node values, then the parameters.
@@ -40,22 +43,15 @@ impl NetCrew {
         let buffer = match design.shape {
             Shape::Recurrent { .. } => inputs + widest,
             Shape::Layered { .. } => inputs.max(widest),
-            Shape::Rbf { units } => inputs.max(units).max(2),
+            Shape::Rbf { .. } => inputs.max(2),
         };
+        let unit_groups = if let Shape::Rbf { units } = design.shape { radial::group_sizes(units) } else { Vec::new() };
         let (mut rows, mut count) = (Vec::new(), 0);
         for mut parameters in members {
             count += 1;
             rows.resize(rows.len() + 2 * buffer, 0.0);
             if let Shape::Rbf { .. } = design.shape {
-                for unit in parameters.chunks(inputs + 3) {
-                    rows.extend(
-                        unit.iter().enumerate().map(
-                            |(place, &value)| {
-                                if place == inputs { Shape::falloff(value) } else { value }
-                            },
-                        ),
-                    );
-                }
+                radial::lay_out(parameters, inputs, &unit_groups, &mut rows);
                 continue;
             }
             // For each group of neurons: their weights from each source, then their biases.
@@ -79,7 +75,18 @@ impl NetCrew {
         let roundings = design.output.speeds.windows(2).map(|pair| [(pair[0] + pair[1]) * 0.5, pair[1]]).collect();
         let width = rows.len() / count.max(1);
         let packs_at_once = CACHED_BYTES.div_ceil(width.max(1) * size_of::<Pack>());
-        Self { design: design.clone(), inputs, roundings, groups, outputs, buffer, rows, width, packs_at_once }
+        Self {
+            design: design.clone(),
+            inputs,
+            roundings,
+            groups,
+            unit_groups,
+            outputs,
+            buffer,
+            rows,
+            width,
+            packs_at_once,
+        }
     }
 
     /// Writes the scaled inputs at the start of the first buffer, and of the second if it needs them too.
@@ -197,37 +204,6 @@ fn plan_groups(design: &Design, buffer: usize) -> (Vec<Group>, usize) {
     (groups, last_two)
 }
 
-/// Leaves the two outputs at the start of the second buffer, after using it for the units' exponents.
-#[inline(always)]
-fn radial_basis<S: Simd>(simd: S, [inputs, units, buffer]: [usize; 3], own: usize, columns: &mut Columns) {
-    let unit_columns = |unit: usize| own + 2 * buffer + unit * (inputs + 3);
-    for unit in 0..units {
-        for pack in columns.packs() {
-            let (falloff, centre) = pack[unit_columns(unit)..][..=inputs].split_last().expect("a unit has a width");
-            let mut square = Real::splat(simd, 0.0);
-            for (input, centre) in pack[own..][..inputs].iter().zip(centre) {
-                let offset = input.get(simd) - centre.get(simd);
-                square += offset * offset;
-            }
-            let exponent = square * falloff.get(simd);
-            pack[own + buffer + unit].set(exponent);
-        }
-    }
-    for pack in columns.packs() {
-        math::exp_in_place(simd, &mut pack[own + buffer..][..units]);
-    }
-    for pack in columns.packs() {
-        let mut outputs = [Real::splat(simd, 0.0); 2];
-        for (unit, activity) in pack[own + buffer..][..units].iter().enumerate() {
-            for (output, weight) in outputs.iter_mut().zip(&pack[unit_columns(unit) + inputs + 1..][..2]) {
-                *output += activity.get(simd) * weight.get(simd);
-            }
-        }
-        pack[own + buffer].set(outputs[0]);
-        pack[own + buffer + 1].set(outputs[1]);
-    }
-}
-
 impl Crew for NetCrew {
     fn size(&self) -> usize {
         self.rows.len() / self.width.max(1)
@@ -250,9 +226,8 @@ impl Crew for NetCrew {
                     group.run(simd, own, columns.packs_within(part.clone()));
                 }
             }
-            if let Shape::Rbf { units } = self.design.shape {
-                radial_basis(simd, [inputs, units, buffer], own, columns);
-            }
+            let places = Places { inputs: own, input_count: inputs, outputs: own + buffer, parameters: own + 2 * buffer };
+            radial::run(simd, &self.unit_groups, places, columns);
             self.write_commands(simd, own + self.outputs, columns);
         });
         // The next step begins from the first buffer.

@@ -1,6 +1,7 @@
 //! Controllers that are a list of real numbers: recurrent, layered and RBF nets.
 
 mod crew;
+mod radial;
 
 pub use crew::NetCrew;
 
