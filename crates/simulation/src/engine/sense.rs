@@ -46,8 +46,9 @@ fn find_walls(level: Level, grid: &WallGrid, columns: &mut Columns, lists: &mut 
         for (pack, nearby) in columns.packs().zip(&mut *lists) {
             grid.find_cells(simd, pack[LAYOUT].get_bits(simd), get_point(simd, pack, X), nearby);
         }
-        for (first, nearby) in (0..columns.lanes_in_use()).step_by(LANES).zip(&mut *lists) {
-            grid.find_lists(columns.lanes_in_use() - first, nearby);
+        let is_alone = columns.lanes_in_use() == 1;
+        for (_, nearby) in columns.packs().zip(&mut *lists) {
+            grid.find_lists(is_alone, nearby);
         }
         for (pack, nearby) in columns.packs().zip(lists) {
             grid.find_walls(simd, get_point(simd, pack, X), nearby);

@@ -56,7 +56,9 @@ struct Index {
     cells: Table<[u32; 2]>,
     origin: [f32; 2],
     cells_per_length: f32,
-    size: [u32; 2],
+    last_cell: [f32; 2],
+    row_stride: u32,
+    plane_stride: u32,
 }
 
 /// What the stages of one pack's look-up hand on.
@@ -64,7 +66,6 @@ struct Index {
 pub struct Search {
     cells: Pack,
     lists: [[u32; 2]; LANES],
-    longest: u32,
     is_alone: bool,
 }
 
@@ -123,8 +124,15 @@ impl<const ROWS: usize> Grid<ROWS> {
         let mut lists = Lists { rows: vec![[f32::NAN; 4]; ROWS], cells: vec![[0, 0]], size };
         layouts.iter().for_each(|items| lists.add_plane(bounds, side, items));
         let (origin, cells_per_length) = ([bounds[0] as f32, bounds[1] as f32], (1.0 / side) as f32);
-        let index =
-            Index { rows: Table::new(lists.rows), cells: Table::new(lists.cells), origin, cells_per_length, size };
+        let index = Index {
+            rows: Table::new(lists.rows),
+            cells: Table::new(lists.cells),
+            origin,
+            cells_per_length,
+            last_cell: size.map(|count| (count - 1) as f32),
+            row_stride: size[0],
+            plane_stride: size[0] * size[1],
+        };
         Self { shared: Vec::new(), index: Some(index) }
     }
 
@@ -143,42 +151,42 @@ impl<const ROWS: usize> Grid<ROWS> {
     ) {
         let mut search = Search::default();
         self.find_cells(simd, layout, centre, &mut search);
-        self.find_lists(LANES, &mut search);
+        self.find_lists(false, &mut search);
         self.for_each_found(simd, &search, visit);
     }
 
     /// The first of three stages. Each waits for the one before, so it is fastest to take many packs through each.
     #[inline(always)]
     pub fn find_cells<S: Simd>(&self, simd: S, layout: Bits<S>, centre: Vector<Real<S>>, search: &mut Search) {
-        let Some(Index { origin, cells_per_length, size: [width, height], .. }) = &self.index else { return };
-        let column = to_whole(((centre.x - origin[0]) * *cells_per_length).limit(0.0, (width - 1) as f32));
-        let row = to_whole(((centre.y - origin[1]) * *cells_per_length).limit(0.0, (height - 1) as f32));
-        let numbers = (layout * (*height * *width) + 1 + column) + row * *width;
+        let Some(Index { origin, cells_per_length, last_cell, row_stride, plane_stride, .. }) = &self.index else {
+            return;
+        };
+        let column = to_whole(((centre.x - origin[0]) * *cells_per_length).limit(0.0, last_cell[0]));
+        let row = to_whole(((centre.y - origin[1]) * *cells_per_length).limit(0.0, last_cell[1]));
+        let numbers = (layout * *plane_stride + 1 + column) + row * *row_stride;
         search.cells.set_bits(centre.x.is_nan().select(Bits::splat(simd, 0), numbers));
     }
 
-    /// The lanes from `lanes` on must hold no robot.
+    /// If `is_alone`, only the first lane may hold a robot.
     #[inline(always)]
-    pub fn find_lists(&self, lanes: usize, search: &mut Search) {
-        let Some(index) = &self.index else { return };
-        let mut longest = 0;
-        for (lane, list) in search.lists.iter_mut().enumerate().take(lanes) {
-            *list = *index.cells.row(&search.cells, lane);
-            longest = longest.max(list[1]);
+    pub fn find_lists(&self, is_alone: bool, search: &mut Search) {
+        let Some(Index { cells, .. }) = &self.index else { return };
+        (search.lists[0], search.is_alone) = (*cells.row(&search.cells, 0), is_alone);
+        if !is_alone {
+            for lane in 1..LANES {
+                search.lists[lane] = *cells.row(&search.cells, lane);
+            }
         }
-        (search.longest, search.is_alone) = (longest, lanes == 1);
     }
 
     #[inline(always)]
     pub fn for_each_found<S: Simd>(&self, simd: S, search: &Search, mut visit: impl FnMut([[Real<S>; 4]; ROWS])) {
-        let (shared, slots) = match &self.index {
-            None => (&self.shared[..], 0),
+        let [first, length] = search.lists[0].map(|number| number as usize);
+        let shared = match &self.index {
+            None => &self.shared[..],
             // The list of a robot that is alone can be read by every lane.
-            Some(index) if search.is_alone => {
-                let rows = &index.rows.all()[search.lists[0][0] as usize..][..search.longest as usize * ROWS];
-                (rows.as_chunks().0, 0)
-            }
-            Some(_) => (&[][..], search.longest),
+            Some(index) if search.is_alone => index.rows.all()[first..][..length * ROWS].as_chunks().0,
+            Some(_) => &[],
         };
         let mut record = [[Real::splat(simd, 0.0); 4]; ROWS];
         for shared in shared {
@@ -187,12 +195,16 @@ impl<const ROWS: usize> Grid<ROWS> {
             }
             visit(record);
         }
-        let Some(Index { rows, .. }) = self.index.as_ref().filter(|_| slots > 0) else { return };
+        let Some(Index { rows, .. }) = self.index.as_ref().filter(|_| !search.is_alone) else { return };
         let (low, high) = search.lists.as_flattened().split_at(LANES);
         let (first, length) = Bits::from_slice(simd, low).deinterleave(Bits::from_slice(simd, high));
         let mut numbers = Pack::default();
-        for slot in 0..slots {
-            let at = length.simd_gt(slot).select(first + slot * ROWS as u32, Bits::splat(simd, 0));
+        for slot in 0.. {
+            let goes_on = length.simd_gt(slot);
+            if goes_on.all_false() {
+                break;
+            }
+            let at = goes_on.select(first + slot * ROWS as u32, Bits::splat(simd, 0));
             for (offset, fields) in record.iter_mut().enumerate() {
                 numbers.set_bits(at + offset as u32);
                 // Hidden from the optimiser, which would pull the lanes out of a register one by one.

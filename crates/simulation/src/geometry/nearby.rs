@@ -68,9 +68,9 @@ impl WallGrid {
     }
 
     #[inline(always)]
-    pub fn find_lists(&self, lanes: usize, nearby: &mut Nearby) {
-        self.edges.find_lists(lanes, &mut nearby.edge_search);
-        self.circles.find_lists(lanes, &mut nearby.circle_search);
+    pub fn find_lists(&self, is_alone: bool, nearby: &mut Nearby) {
+        self.edges.find_lists(is_alone, &mut nearby.edge_search);
+        self.circles.find_lists(is_alone, &mut nearby.circle_search);
     }
 
     #[inline(always)]
