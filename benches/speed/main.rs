@@ -17,7 +17,9 @@ use std::process::{Command, Stdio};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// A row is the best of this many repeats, or of fewer once they have taken this many seconds.
 const REPEATS: usize = 3;
+const ENOUGH_SECONDS: f64 = 1.0;
 
 #[derive(Parser)]
 struct Options {
@@ -50,20 +52,25 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let name = case.name.replace(|letter: char| !letter.is_alphanumeric(), "-");
         let folder = options.keep.as_deref().unwrap_or(scratch.path()).join(name);
         work::prepare(&case, &folder)?;
-        let (mut steps, mut seconds) = (None, f64::INFINITY);
-        for repeat in 0..REPEATS {
+        let (mut steps, mut times) = (None, Vec::new());
+        while times.len() < REPEATS && times.iter().sum::<f64>() < ENOUGH_SECONDS {
             let began = ProcessTime::now();
-            steps = work::perform(case.work, &folder, &scratch.path().join(format!("out-{repeat}")))?;
-            seconds = seconds.min(began.elapsed().as_secs_f64());
+            steps = work::perform(case.work, &folder, &scratch.path().join(format!("out-{}", times.len())))?;
+            times.push(began.elapsed().as_secs_f64());
         }
+        let seconds = times.iter().copied().fold(f64::INFINITY, f64::min);
         let mut others = "| |".to_string();
         if let Some(python) = &options.python {
             let mut script = Command::new(python);
             script.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/speed/interfaces.py"));
-            script.args([env!("CARGO_BIN_EXE_glassbot"), &format!("{:?}", case.work), &REPEATS.to_string()]);
+            script.args([env!("CARGO_BIN_EXE_glassbot"), &format!("{:?}", case.work), &times.len().to_string()]);
             // NumPy's own threads would spin for a while after it is imported, on our clock.
             script.env("OPENBLAS_NUM_THREADS", "1");
-            others = String::from_utf8(script.current_dir(&folder).stderr(Stdio::inherit()).output()?.stdout)?;
+            let output = script.current_dir(&folder).stderr(Stdio::inherit()).output()?;
+            if !output.status.success() {
+                return Err(format!("interfaces.py failed on `{}`", case.name).into());
+            }
+            others = String::from_utf8(output.stdout)?;
         }
         let rate = steps.map_or(String::new(), |steps| format!("{:.1}", steps as f64 / seconds / 1e6));
         println!("| {} | {rate} | {:.1} | {} |", case.name, seconds * 1e3, others.trim());

@@ -200,11 +200,7 @@ pub fn running_totals<S: Simd>(simd: S, packs: &mut [Pack]) {
 #[inline(always)]
 pub fn pick_action<S: Simd>(simd: S, totals: &[Pack], draw: u32) -> usize {
     let total_of = |pack: &Pack| pack.bits(LANES - 1);
-    let mut total = 0;
-    for pack in totals {
-        // Hidden from the optimiser, which would build a vector loop for these few numbers.
-        total = std::hint::black_box(total + total_of(pack));
-    }
+    let total: u32 = totals.iter().map(total_of).sum();
     let (mut point, mut action) = (((u64::from(draw) * u64::from(total)) >> 24) as i32, 0);
     for pack in totals {
         action += pack.get_bits(simd).cast_signed().simd_le(point).to_bitmask().count_ones() as usize;

@@ -14,14 +14,14 @@ pub struct Tables {
     inputs: Vec<Levels>,
     commands: Vec<[f32; 2]>,
     rows: Rows,
+    /// Of a row, in packs.
+    length: usize,
     lanes: Vec<Lane>,
     /// A row for each lane of a pack.
     totals: Vec<Pack>,
 }
 
 struct Rows {
-    /// In packs.
-    length: usize,
     values: Vec<Pack>,
     /// Each row's highest value.
     best: Vec<f32>,
@@ -38,23 +38,12 @@ struct Lane {
     action: usize,
 }
 
-impl Rows {
+impl Lane {
+    /// Q(s, a) moves toward r + discount * (the value of the state that it led to). `row` has the values of s.
     #[inline(always)]
-    fn values_of(&self, row: usize) -> &[Pack] {
-        &self.values[row * self.length..][..self.length]
-    }
-
-    /// Q(s, a) moves toward r + discount * (the value of the state that it led to).
-    #[inline(always)]
-    fn update(&mut self, lane: &Lane, reward: f32, next_value: f32) {
-        let value = &mut self.values[lane.row * self.length + lane.action / LANES].0[lane.action % LANES];
-        *value = (1.0 - lane.rate) * *value + lane.rate * (reward + lane.discount * next_value);
-    }
-
-    /// Must follow each [`Self::update`].
-    #[inline(always)]
-    fn refresh_best<S: Simd>(&mut self, simd: S, row: usize) {
-        self.best[row] = best_value(simd, self.values_of(row));
+    fn update(&self, row: &mut [Pack], reward: f32, next_value: f32) {
+        let value = &mut row[self.action / LANES].0[self.action % LANES];
+        *value = (1.0 - self.rate) * *value + self.rate * (reward + self.discount * next_value);
     }
 }
 
@@ -65,7 +54,8 @@ impl Tables {
         Self {
             inputs: table.inputs.iter().map(Levels::new).collect(),
             commands: (0..table.action_count()).map(|action| table.commands(action)).collect(),
-            rows: Rows { length, values: vec![Pack::default(); length], best: vec![0.0], visits: vec![0] },
+            rows: Rows { values: vec![Pack::default(); length], best: vec![0.0], visits: vec![0] },
+            length,
             lanes: Vec::new(),
             totals: vec![Pack::default(); LANES * length],
         }
@@ -75,9 +65,8 @@ impl Tables {
         let (first_row, rows) = (self.rows.best.len(), &mut self.rows);
         rows.values.extend(table.packed_values());
         rows.visits.extend(&table.visits);
-        rows.best.resize(rows.visits.len(), 0.0);
-        on_lanes!(world.level, simd => for row in first_row..rows.best.len() {
-            rows.refresh_best(simd, row);
+        on_lanes!(world.level, simd => for row in rows.values.chunks(self.length).skip(first_row) {
+            rows.best.push(best_value(simd, row));
         });
         self.lanes.push(Lane { first_row, rate, discount, ln_k: table.ln_k, row: SPARE_ROW, action: 0 });
     }
@@ -85,7 +74,7 @@ impl Tables {
     /// Writes what a lane has learnt into its table, and moves the last lane into its place.
     pub fn close_lane(&mut self, lane: usize, table: &mut QTable) {
         let (first_row, states) = (self.lanes.swap_remove(lane).first_row, table.state_count());
-        table.unpack_values(&self.rows.values[first_row * self.rows.length..]);
+        table.unpack_values(&self.rows.values[first_row * self.length..]);
         table.visits.copy_from_slice(&self.rows.visits[first_row..][..states]);
     }
 
@@ -97,16 +86,23 @@ impl Tables {
     /// Learns from a lane's last step, after which nothing is worth anything.
     pub fn learn_from_ending(&mut self, world: &World, lane: usize, reward: f32) {
         let lane = &self.lanes[lane];
-        self.rows.update(lane, reward, 0.0);
-        on_lanes!(world.level, simd => self.rows.refresh_best(simd, lane.row));
+        let row = &mut self.rows.values[lane.row * self.length..][..self.length];
+        lane.update(row, reward, 0.0);
+        self.rows.best[lane.row] = on_lanes!(world.level, simd => best_value(simd, row));
     }
 
     /// After the block has sensed: learns from the step that paid `rewards`, and commands the next.
     pub fn learn_and_choose(&mut self, block: &mut Block, rewards: &[f32]) {
-        let (Self { inputs, commands, rows, lanes, totals }, world) = (self, block.world);
+        let (Self { inputs, commands, rows, length, lanes, totals }, world) = (self, block.world);
         let packs = block.columns.packs().zip(lanes.chunks_mut(LANES)).zip(rewards.chunks(LANES));
         on_lanes!(world.level, simd => for ((pack, lanes), rewards) in packs {
-            choose(simd, rows, lanes, rewards, &states_and_draws(simd, world, inputs, pack), totals);
+            let found = &states_and_draws(simd, world, inputs, pack);
+            // Where it knows the length, the optimiser does away with the loops over a row.
+            match *length {
+                1 => rows.take_turn(simd, 1, lanes, rewards, found, totals),
+                2 => rows.take_turn(simd, 2, lanes, rewards, found, totals),
+                length => rows.take_turn(simd, length, lanes, rewards, found, totals),
+            }
             for (place, lane) in (0..LANES).zip(lanes) {
                 [pack[COMMANDS].0[place], pack[COMMANDS + 1].0[place]] = commands[lane.action];
             }
@@ -114,31 +110,35 @@ impl Tables {
     }
 }
 
-/// One pack's turn. These are short loops over its lanes, so that the processor overlaps them.
-#[inline(always)]
-fn choose<S: Simd>(
-    simd: S,
-    rows: &mut Rows,
-    lanes: &mut [Lane],
-    rewards: &[f32],
-    [states, draws]: &[Pack; 2],
-    totals: &mut [Pack],
-) {
-    let length = rows.length;
-    for ((lane, &state), &reward) in lanes.iter().zip(&states.0).zip(rewards) {
-        let row = lane.first_row + state.to_bits() as usize;
-        rows.update(lane, reward, rows.best[row]);
-        rows.visits[row] += 1;
-    }
-    for (lane, &state) in lanes.iter_mut().zip(&states.0) {
-        rows.refresh_best(simd, lane.row);
-        lane.row = lane.first_row + state.to_bits() as usize;
-    }
-    for (place, lane) in lanes.iter().enumerate() {
-        log_odds(simd, rows.values_of(lane.row), rows.best[lane.row], lane.ln_k, &mut totals[place * length..]);
-    }
-    running_totals(simd, &mut totals[..lanes.len() * length]);
-    for (place, (lane, &draw)) in lanes.iter_mut().zip(&draws.0).enumerate() {
-        lane.action = pick_action(simd, &totals[place * length..][..length], draw.to_bits());
+impl Rows {
+    /// Learning and choosing, for one pack. These are short loops over its lanes, so that the processor overlaps them.
+    #[inline(always)]
+    fn take_turn<S: Simd>(
+        &mut self,
+        simd: S,
+        length: usize,
+        lanes: &mut [Lane],
+        rewards: &[f32],
+        [states, draws]: &[Pack; 2],
+        totals: &mut [Pack],
+    ) {
+        let (values, best, visits) = (&mut self.values[..], &mut self.best[..], &mut self.visits[..]);
+        let next_row = |lane: &Lane, state: &f32| lane.first_row + state.to_bits() as usize;
+        for ((lane, state), &reward) in lanes.iter().zip(&states.0).zip(rewards) {
+            lane.update(&mut values[lane.row * length..][..length], reward, best[next_row(lane, state)]);
+            visits[next_row(lane, state)] += 1;
+        }
+        for (lane, state) in lanes.iter_mut().zip(&states.0) {
+            best[lane.row] = best_value(simd, &values[lane.row * length..][..length]);
+            lane.row = next_row(lane, state);
+        }
+        for (place, lane) in lanes.iter().enumerate() {
+            let (row, odds) = (&values[lane.row * length..][..length], &mut totals[place * length..][..length]);
+            log_odds(simd, row, best[lane.row], lane.ln_k, odds);
+        }
+        running_totals(simd, &mut totals[..lanes.len() * length]);
+        for (place, (lane, draw)) in lanes.iter_mut().zip(&draws.0).enumerate() {
+            lane.action = pick_action(simd, &totals[place * length..][..length], draw.to_bits());
+        }
     }
 }
