@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._inputs import Controller, PathLike, Task, as_controller, as_task
+from ._inputs import Controller, PathLike, Task, as_controller, as_task, as_whole, as_wholes
 from ._results import Batch, Checked, Evaluation, Explanation, Exported, Simplified, Trained, build, read
 from .errors import BadInput
 
@@ -31,7 +31,7 @@ def train(
     """
     if resume and out is None:
         raise BadInput("resume: name the run's folder with `out`")
-    task = as_task(task)
+    task, seed, threads = as_task(task), as_whole("seed", seed), as_whole("threads", threads)
     start = None if start_from is None else as_controller(start_from, task)._native
     with tempfile.TemporaryDirectory() as scratch:
         champion, shown = _native.train(task._native, seed, start, scratch if out is None else out, resume, threads)
@@ -59,8 +59,8 @@ def evaluate(
     """Runs a controller from the arena's listed starts, or the `test`'s, or those in the CSV file `starts`."""
     if test and starts is not None:
         raise BadInput("starts: the test has starts of its own, so give one or the other")
-    task = as_task(task)
-    options = {"trials": trials, "seed": seed, "test": test, "starts": starts, "per_trial": per_trial}
+    task, threads = as_task(task), as_whole("threads", threads)
+    options = as_wholes(trials=trials, seed=seed) | {"test": test, "starts": starts, "per_trial": per_trial}
     shown, columns = _native.evaluate(as_controller(controller, task)._native, task._native, options, threads)
     return build(Evaluation, *read(shown), per_trial=columns)
 
@@ -83,8 +83,8 @@ def evaluate_batch(
     task, rows = as_task(task), np.require(parameters, np.float32, ["C", "ALIGNED"])
     if rows.ndim != 2:
         raise BadInput(f"parameters: a row for each net is needed, but the shape is {rows.shape}")
-    options = {"trials": trials, "first_trial": first_trial, "seed": seed, "test": test}
-    names, means, steps = _native.evaluate_batch(task._native, rows, options, threads)
+    options = as_wholes(trials=trials, first_trial=first_trial, seed=seed) | {"test": test}
+    names, means, steps = _native.evaluate_batch(task._native, rows, options, as_whole("threads", threads))
     scores, *measures = means.reshape(-1, len(names)).T
     return Batch(scores, dict(zip(names[1:], measures, strict=True)), steps, task)
 
@@ -94,6 +94,7 @@ def explain(
 ) -> Explanation:
     """Reads a controller: its rules and their meaning, and with a task what it is seen to do."""
     task = None if task is None else as_task(task)
+    seed, threads = as_whole("seed", seed), as_whole("threads", threads)
     shown = _native.explain(as_controller(controller, task)._native, task._native if task else None, seed, threads)
     return build(Explanation, *read(shown))
 
@@ -109,8 +110,8 @@ def simplify(
     threads: int | None = None,
 ) -> Simplified:
     """Finds the smallest machine that does a controller's job, tuning for up to `steps` robot-steps."""
-    task = as_task(task)
-    options = {"max_rules": max_rules, "max_states": max_states, "steps": steps, "seed": seed}
+    task, threads = as_task(task), as_whole("threads", threads)
+    options = as_wholes(max_rules=max_rules, max_states=max_states, steps=steps, seed=seed)
     machine, shown = _native.simplify(as_controller(controller, task)._native, task._native, options, threads)
     return build(Simplified, *read(shown), controller=Controller._of(machine))
 
@@ -134,7 +135,7 @@ def check(
     It gives up after `time` seconds or `memory` megabytes.
     """
     task, claims = as_task(task), [claims] if isinstance(claims, str) else claims
-    limits = {"time": time, "memory": memory, "trials": trials, "seed": seed}
+    limits, threads = as_wholes(memory=memory, trials=trials, seed=seed) | {"time": time}, as_whole("threads", threads)
     options = limits | {"sensor_error": sensor_error, "wheel_error": wheel_error, "claims": claims, "out": out}
     passed, shown = _native.check(as_controller(controller, task)._native, task._native, options, threads)
     return build(Checked, *read(shown), passed=passed)

@@ -32,6 +32,19 @@ def as_settings(values: Mapping[str, Any] | None) -> list[str]:
     return [f"{key}={'' if value is None else _as_toml(value)}" for key, value in (values or {}).items()]
 
 
+def as_whole(name: str, value: Any) -> Any:
+    """A count or a seed as an `int`, so that `1e6` will do. None stays None."""
+    if value is None:
+        return None
+    if not (isinstance(value, int | float | np.integer | np.floating) and 0 <= value < 2**64 and value % 1 == 0):
+        raise BadInput(f"{name}: a whole number from 0 up is needed, not {value!r}")
+    return int(value)
+
+
+def as_wholes(**values: Any) -> dict[str, Any]:
+    return {name: as_whole(name, value) for name, value in values.items()}
+
+
 class Task:
     """A preset or an experiment file, checked and compiled. It pickles whole, and then needs no file.
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from . import _native
-from ._inputs import PathLike, as_settings
+from ._inputs import PathLike, as_settings, as_whole
 from ._results import Study, build, read
 
 
@@ -27,6 +27,7 @@ def study(
     or on `resume` the study's last. An `executor`'s workers need this version of glassbot, but no
     files; `threads` is then for each job, and 1 by default.
     """
+    seeds, threads = as_whole("seeds", seeds), as_whole("threads", threads)
     folder = _native.Study(os.fspath(source), seeds, as_settings(set), out, resume)
     if executor is None:
         shown = folder.run(threads)

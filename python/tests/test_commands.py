@@ -83,6 +83,16 @@ def test_errors_have_the_commands_message(command: Command) -> None:
         glassbot.train("light-net", out="task.toml/run")
 
 
+def test_a_count_is_any_whole_number(trained: glassbot.Trained) -> None:
+    whole: list[Any] = [1e2, np.int32(100), np.float32(100)]
+    for trials in whole:
+        assert glassbot.evaluate(trained.controller, "light-net", trials=trials, seed=2**64 - 1).trials == 100
+    others: list[Any] = [-1, 2.5, float("nan"), 2**64, "3"]
+    for trials in others:
+        with pytest.raises(glassbot.BadInput, match="trials: a whole number"):
+            glassbot.evaluate(trained.controller, "light-net", trials=trials)
+
+
 def test_a_controller_for_another_robot_is_refused(trained: glassbot.Trained) -> None:
     functions: list[Any] = [glassbot.evaluate, glassbot.explain, glassbot.simplify, glassbot.check]
     for function in functions:
