@@ -14,6 +14,10 @@ mod threads;
 
 use pyo3::prelude::*;
 
+/// With the system's allocator, `explain` takes half as long again.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pymodule]
 mod _native {
     #[pymodule_export]
