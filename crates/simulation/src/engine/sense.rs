@@ -10,6 +10,9 @@ use crate::lanes::*;
 use crate::on_lanes;
 use crate::task::{Combine, SensorKind};
 
+/// A light is seen if this share of the way to it is clear, so that rounding cannot hide one that hangs on a wall.
+const CLEAR_SHARE: f32 = 0.999;
+
 impl Block<'_> {
     /// Leaves the controller's inputs in their columns, and whatever readings the formulas use.
     pub fn sense(&mut self) {
@@ -128,16 +131,22 @@ fn look<S: Simd>(simd: S, lights: &[usize], eyes: [Probe; PAIR], pack: &mut [Pac
         // In the robot's frame, where the sensors are constants.
         let away = get_point(simd, pack, light) - position;
         let light = Points::new(heading.dot(away), heading.cross(away));
-        for (nearest, eye) in nearest.iter_mut().zip(&eyes) {
+        let (mut squares, mut rays) = (nearest, [Ray::new(heading, heading); PAIR]);
+        let mut is_seen = [Mask::splat(simd, false); PAIR];
+        for (index, eye) in eyes.iter().enumerate() {
             // Squares that keep their sign test the cone without waiting for a root.
             let offset = light - splat(simd, eye.offset);
             let (square, ahead) = (offset.square(), splat(simd, eye.axis).dot(offset));
-            let mut is_seen = (ahead * ahead.abs()).simd_ge(square * eye.squared_cos_half_cone);
-            if let Some(shadows) = shadows {
-                let distance = square.sqrt();
-                let ray = Ray::new(eye.place(simd, pack).0, offset.turned(heading) * distance.recip());
-                is_seen &= shadows.cast(simd, [ray])[0].simd_ge(distance);
+            is_seen[index] = (ahead * ahead.abs()).simd_ge(square * eye.squared_cos_half_cone);
+            rays[index] = Ray::new(eye.place(simd, pack).0, offset.turned(heading) * square.sqrt().recip());
+            squares[index] = square;
+        }
+        if let Some(shadows) = shadows {
+            for ((is_seen, wall), square) in is_seen.iter_mut().zip(shadows.cast(simd, rays)).zip(squares) {
+                *is_seen &= wall.simd_ge(square.sqrt() * CLEAR_SHARE);
             }
+        }
+        for ((nearest, is_seen), square) in nearest.iter_mut().zip(is_seen).zip(squares) {
             *nearest = is_seen.select(square.lesser(*nearest), *nearest);
         }
     }

@@ -1,6 +1,7 @@
 //! An arena's walls as edges and circles, and where there is room between them.
 
 use super::{Point, distance_to_segment};
+use crate::lanes::Number;
 use crate::task::{Outline, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,9 +89,9 @@ impl Solids {
     pub fn edges_near(&self, point: Point, reach: f64) -> impl Iterator<Item = &Edge> {
         let edges =
             self.bands_near(point, reach).flat_map(|band| &band.edges).map(|&index| &self.edges[index as usize]);
-        edges.filter(move |Edge { from, to, .. }| {
-            from.x.min(to.x) <= point.x + reach && from.x.max(to.x) >= point.x - reach
-        })
+        let spans =
+            move |a: f64, b: f64, middle: f64| (a.lesser(b) <= middle + reach) & (a.greater(b) >= middle - reach);
+        edges.filter(move |Edge { from, to, .. }| spans(from.x, to.x, point.x) & spans(from.y, to.y, point.y))
     }
 
     /// As [`Self::edges_near`].

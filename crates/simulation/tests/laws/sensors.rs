@@ -1,6 +1,7 @@
 use crate::reference::Walls;
 use crate::support::*;
-use glassbot_simulation::{Random, World};
+use glassbot_simulation::task::Combine;
+use glassbot_simulation::{Block, Random, World};
 
 #[test]
 fn rays_agree_with_brute_force() {
@@ -40,6 +41,65 @@ fn rays_agree_with_brute_force() {
         }
     }
     assert!(hits > 10_000, "only {hits} rays hit");
+}
+
+/// Grouped sensors may share one look at their table, and unused ones go unread. Neither may show.
+#[test]
+fn inputs_and_formulas_get_what_each_sensor_reads() {
+    let tables = [
+        "response = [[0, 100], [0.1, 40], [0.3, 0]]",
+        "response = [[0, 0], [0.3, 100]]",
+        "response = [[0, 0], [0.1, 100], [0.3, 10]]",
+        "response = [[0, 0], [0.3, 100]], nothing = 0",
+        "response = [[0, 100, 0.2], [0.3, 0, 0.2]]",
+    ];
+    let mut random = Random::new(3, 0);
+    for case in 0..300 {
+        let mut task = task("walls = [{ box = [0.3, 0.3, 0.5, 0.6] }, { circle = [0.7, 0.7, 0.05] }]");
+        let mut model = || format!("{{ kind = 'distance', {} }}", random.pick(&tables));
+        task.robot.sensor_models = parse(&format!("{{ usual = {}, odd = {} }}", model(), model()));
+        let mut sensor = |index| {
+            let model = if random.chance(0.1) { "odd" } else { "usual" };
+            format!("{{ name = 's{index}', model = '{model}', angle = {} }},", index * 50)
+        };
+        task.robot.sensors = parse(&format!("[{}]", (0..7).map(&mut sensor).collect::<String>()));
+        let mut input = |index| {
+            let (first, combine) = (random.below(5), *random.pick(&["max", "min", "mean"]));
+            let sensors: String = (first..=first + random.below(3)).map(|sensor| format!("'s{sensor}',")).collect();
+            format!("{{ name = 'i{index}', sensors = [{sensors}], combine = '{combine}' }},")
+        };
+        task.robot.inputs = parse(&format!("[{}{}]", input(0), input(1)));
+        let named = random.below(7);
+        task.score.parts = parse(&format!("{{ near = 'proximity', named = 's{named}' }}"));
+        task.robot.spread.sensor_gain = if random.chance(0.1) { 0.2 } else { 0.0 };
+        let world = World::new(task).unwrap();
+        let (robot, trials, lanes) = (&world.task.robot, world.test_trials(case), Vec::from_iter(0..20));
+
+        let (every, mut needed) = (block(&world, &trials, lanes.len()), Block::new(&world, lanes.len(), 0));
+        lanes.iter().for_each(|&lane| needed.reset(lane, &trials, lane as u64).unwrap());
+        needed.sense();
+        needed.act();
+        let outcomes = needed.outcomes(&lanes).unwrap();
+        for &lane in &lanes {
+            let assert_near = |got: f32, expected: f32| assert!((got - expected).abs() < 1e-4, "case {case}");
+            for (index, input) in robot.inputs.iter().enumerate() {
+                let readings = robot.sensors_of(input).into_iter().map(|sensor| every.reading(lane, sensor));
+                let expected = match input.combine {
+                    Combine::Max => readings.fold(f32::MIN, f32::max),
+                    Combine::Min => readings.fold(f32::MAX, f32::min),
+                    Combine::Mean => readings.sum::<f32>() / input.sensors.len() as f32,
+                };
+                assert_near(needed.input(lane, index), expected);
+                assert_eq!(needed.input(lane, index), every.input(lane, index));
+            }
+            let proximity = |sensor: usize| {
+                let share = every.reading(lane, sensor) / 100.0;
+                if robot.model_of(&robot.sensors[sensor]).reads_more_when_near() { share } else { 1.0 - share }
+            };
+            assert_near(outcomes.parts_of(lane)[0], (0..7).map(proximity).fold(0.0, f32::max));
+            assert_near(outcomes.parts_of(lane)[1], every.reading(lane, named));
+        }
+    }
 }
 
 #[test]
@@ -97,6 +157,15 @@ fn a_light_is_seen_inside_the_cone_unless_a_wall_hides_it() {
     for (pose, expected) in cases {
         assert!((block(&world, &given(pose), 1).reading(0, 0) - expected).abs() < 1e-6, "{pose:?}");
     }
+}
+
+#[test]
+fn a_light_on_a_wall_is_seen_from_all_over_the_room() {
+    let mut task = task("lights = [{ at = [0.9, 0.37] }]\nwalls = [{ box = [0.9, 0, 1, 1] }]");
+    task.robot.sensor_models[0] = parse("{ kind = 'light', cone = 360, nothing = -1, response = [[0, 0], [2, 2]] }");
+    let world = World::new(task).unwrap();
+    let block = block(&world, &world.test_trials(1), 1000);
+    assert_eq!((0..1000).filter(|&lane| block.reading(lane, 0) < 0.0).count(), 0);
 }
 
 #[test]

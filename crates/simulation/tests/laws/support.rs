@@ -36,6 +36,7 @@ pub fn block<'w>(world: &'w World, trials: &Trials, lanes: usize) -> Block<'w> {
     let mut block = Block::new(world, lanes, 0);
     (0..lanes).for_each(|lane| block.reset(lane, trials, lane as u64).unwrap());
     block.sense();
+    block.sense_the_rest();
     block
 }
 
@@ -44,6 +45,7 @@ pub fn step(block: &mut Block, commands: [f32; 2]) {
     (0..block.lanes()).for_each(|lane| block.command(lane, commands));
     block.act();
     block.sense();
+    block.sense_the_rest();
 }
 
 /// Walls of every kind, at any angle: thick, thin, without thickness, and wedges down to a degree.
