@@ -144,6 +144,8 @@ fn nets_of_every_shape_match_their_definition() {
         "{ kind = 'layered', hidden = [] }",
         "{ kind = 'layered', hidden = [9, 1, 5], activation = 'relu', inputs = 'levels' }",
         "{ kind = 'rbf', units = 1, round = false }",
+        "{ kind = 'recurrent', hidden = 24, weight_range = 0.1 }",
+        "{ kind = 'rbf', units = 5, round = false }",
         "{ kind = 'rbf', units = 11, round = false, inputs = 'scaled' }",
     ];
     let mut random = Random::new(1, 0);
@@ -152,9 +154,10 @@ fn nets_of_every_shape_match_their_definition() {
         for genome in species.founders(5, &mut random) {
             let (controller, inputs, mut nodes) = (species.express(&genome), history(&mut random, 30), Vec::new());
             let Controller::Net(net) = &controller else { panic!() };
-            for (readings, commands) in
-                inputs.iter().zip(&respond(&world, &controller, std::slice::from_ref(&inputs))[0])
-            {
+            // A large net takes the packs of a block a few at a time.
+            let answers = respond(&world, &controller, &vec![inputs.clone(); 64]);
+            assert!(answers.iter().all(|answer| *answer == answers[0]), "{plan}");
+            for (readings, commands) in inputs.iter().zip(&answers[0]) {
                 for (output, command) in net_step(net, readings, &mut nodes).into_iter().zip(commands) {
                     let expected = output as f32 * net.design.output.gain + net.design.output.offset;
                     assert!((command - expected).abs() < 0.005, "{plan}: {command} against {expected}");
@@ -167,7 +170,14 @@ fn nets_of_every_shape_match_their_definition() {
 
 #[test]
 fn a_q_table_takes_each_action_in_proportion_to_k_to_the_power_q() {
-    let (world, mut random) = (training(&["robot=e-puck-paper"]).world, Random::new(1, 0));
+    // Rows of one pack, of two, and of four.
+    for speeds in ["[-1, 0, 1]", "[-500, -100, 200, 300, 500]", "[1, 2, 3, 4, 5, 6, 7]"] {
+        assert_samples_in_proportion(speeds);
+    }
+}
+
+fn assert_samples_in_proportion(speeds: &str) {
+    let (world, mut random) = (training(&[&format!("robot.speeds={speeds}")]).world, Random::new(1, 0));
     let mut table = blank_table(&world.task.robot).unwrap();
     // Values this large would overflow, unless the best is taken off first.
     table.values.iter_mut().for_each(|value| *value = random.between(5000.0, 5002.0) as f32);

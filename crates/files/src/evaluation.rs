@@ -93,7 +93,8 @@ fn push_numbers(row: &mut String, numbers: impl IntoIterator<Item = f32>) {
     let mut buffer = ryu::Buffer::new();
     for number in numbers {
         row.push(',');
-        row.push_str(buffer.format(number).trim_end_matches(".0"));
+        let digits = buffer.format(number);
+        row.push_str(digits.strip_suffix(".0").unwrap_or(digits));
     }
 }
 
