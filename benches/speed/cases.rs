@@ -15,6 +15,7 @@ pub struct Case {
 
 /// Where the controller comes from, for work that takes one.
 pub enum Driver {
+    None,
     Random,
     Trained,
     Written { file: &'static str, text: String },
@@ -22,7 +23,8 @@ pub enum Driver {
 
 fn case(name: impl ToString, work: Work, task: &'static str, settings: &[&str]) -> Case {
     let settings = settings.iter().map(|&setting| setting.into()).collect();
-    Case { name: name.to_string(), work, task, settings, driver: Driver::Random, map: Vec::new() }
+    let driver = if work == Work::Eval { Driver::Random } else { Driver::None };
+    Case { name: name.to_string(), work, task, settings, driver, map: Vec::new() }
 }
 
 fn wall_follower(name: impl ToString, settings: &[&str]) -> Case {

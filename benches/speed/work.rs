@@ -43,14 +43,15 @@ pub fn prepare(case: &Case, folder: &Path) -> Result<()> {
     let (training, task) = (loaded.training()?, &loaded.experiment.task);
     text::write(&folder.join("task.toml"), experiment::to_toml(&loaded.experiment, ""))?;
     let controller = match &case.driver {
-        Driver::Random => training.species.express(&training.species.random(&mut Random::new(1, 0))),
-        Driver::Trained => glassbot::train(&loaded, 1)?.controller,
+        Driver::None => None,
+        Driver::Random => Some(training.species.express(&training.species.random(&mut Random::new(1, 0)))),
+        Driver::Trained => Some(glassbot::train(&loaded, 1)?.controller),
         Driver::Written { file, text } => {
             text::write(&folder.join(file), text)?;
-            LoadedController::load(&folder.join(file), Some(task))?.saved.controller
+            Some(LoadedController::load(&folder.join(file), Some(task))?.saved.controller)
         }
     };
-    SavedController::new("timed", controller, task).save(&folder.join("controller.toml"))?;
+    controller.map(|it| SavedController::new("timed", it, task).save(&folder.join("controller.toml"))).transpose()?;
     match case.work {
         Work::Report => perform(Work::Train, folder, &folder.join("run")).map(drop),
         Work::Import => text::write(&folder.join("map.pgm"), &case.map),
