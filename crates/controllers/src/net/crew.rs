@@ -9,7 +9,7 @@ use glassbot_simulation::{Crew, World, on_lanes};
 
 /// Neurons are summed this many at a time, so that each value read serves several sums.
 const GROUP: usize = 4;
-/// A large net takes only so many packs through its layers at a time that their columns fit in this much of the L1 cache.
+/// A large net takes only as many packs through its layers at a time as fill about this much of the L1 cache.
 const CACHED_BYTES: usize = 32 * 1024;
 
 pub struct NetCrew {
