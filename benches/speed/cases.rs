@@ -143,16 +143,22 @@ fn trainers() -> Vec<Case> {
 
 fn commands() -> Vec<Case> {
     use Work::*;
-    let with = |work: Work, (name, size): (&str, Size)| Case {
-        name: format!("command: {work:?}, {name}"),
-        work,
-        task: "maze-best",
-        settings: size.settings(),
+    let with = |work: Work, (name, size): (&str, Size)| {
+        let size = if work == Trace { size.with_a_twentieth_of_the_trials() } else { size };
         // Each value of a timer is another state to a proof, which would then only run out of time.
-        driver: size
-            .machine(work != Check)
-            .map_or(Driver::Trained, |text| Driver::Written { file: "rules.toml", text }),
-        map: size.map(),
+        let driver = match size.machine(work != Check) {
+            _ if matches!(work, Show | Train | Report | Study | Import) => Driver::None,
+            Some(text) => Driver::Written { file: "rules.toml", text },
+            None => Driver::Trained,
+        };
+        Case {
+            name: format!("command: {work:?}, {name}"),
+            work,
+            task: "maze-best",
+            settings: size.settings(),
+            driver,
+            map: size.map(),
+        }
     };
     let works = [Show, Train, Eval, PerTrial, Trace, Explain, Simplify, Check, Export, Report, Study, Import];
     works.into_iter().flat_map(|work| SIZES.map(|size| with(work, size))).collect()

@@ -10,20 +10,16 @@ import tempfile
 import time
 from collections.abc import Callable
 
-import tomllib
-
 BOTH = "controller.toml task.toml"
 
 
 def command_line(work: str, out: str) -> str | None:
-    with open("task.toml", "rb") as task:
-        traced = -(-tomllib.load(task)["test"]["trials"] // 20)
     return {
         "Show": "show task.toml",
         "Train": f"train task.toml --out {out}",
         "Eval": f"eval {BOTH} --test",
         "PerTrial": f"eval {BOTH} --test --per-trial {out}",
-        "Trace": f"eval {BOTH} --test --trace {out} --trials {traced}",
+        "Trace": f"eval {BOTH} --test --trace {out}",
         "Explain": f"explain {BOTH}",
         "Simplify": f"simplify {BOTH} --max-rules 6 --steps 20000000 --out {out}",
         "Check": f"check {BOTH} --time 10",
@@ -60,7 +56,7 @@ def time_command(binary: str, work: str, out: str) -> tuple[float, float] | None
     process = subprocess.Popen([binary, *line.split(), "--threads", "1"], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     # A check that proves nothing has still done its work.
-    if os.waitstatus_to_exitcode(status) > (work == "Check"):
+    if os.waitstatus_to_exitcode(status) not in ((0, 1) if work == "Check" else (0,)):
         raise RuntimeError(f"`{line}` failed")
     return (usage.ru_utime + usage.ru_stime) * 1e3, usage.ru_maxrss / 1024
 

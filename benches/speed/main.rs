@@ -26,8 +26,8 @@ struct Options {
     /// Time only the rows whose names have this in them
     #[arg(default_value = "")]
     word: String,
-    /// A Python that has glassbot installed
-    #[arg(long)]
+    /// The path of a Python that has glassbot installed
+    #[arg(long, conflicts_with = "simd")]
     python: Option<PathBuf>,
     /// Leave each row's files in this folder, for a profiler
     #[arg(long)]
@@ -61,7 +61,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let seconds = times.iter().copied().fold(f64::INFINITY, f64::min);
         let mut others = "| |".to_string();
         if let Some(python) = &options.python {
-            let mut script = Command::new(python);
+            let mut script = Command::new(std::path::absolute(python)?);
             script.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/speed/interfaces.py"));
             script.args([env!("CARGO_BIN_EXE_glassbot"), &format!("{:?}", case.work), &times.len().to_string()]);
             // NumPy's own threads would spin for a while after it is imported, on our clock.

@@ -34,6 +34,10 @@ const TILE: f64 = 0.6;
 const PIXELS_PER_TILE: usize = 100;
 
 impl Size {
+    pub fn with_a_twentieth_of_the_trials(self) -> Self {
+        Self { trials: self.trials.div_ceil(20), ..self }
+    }
+
     /// Sensors spread over the front half, from right to left.
     fn angles(&self) -> impl Iterator<Item = f64> {
         (0..self.sensors).map(|index| (index as f64 + 0.5) * 180.0 / self.sensors as f64 - 90.0)

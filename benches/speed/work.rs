@@ -19,7 +19,6 @@ pub enum Work {
     /// The task's test.
     Eval,
     PerTrial,
-    /// Of a twentieth of the test's trials.
     Trace,
     Explain,
     Simplify,
@@ -75,8 +74,7 @@ pub fn perform(work: Work, folder: &Path, out: &Path) -> Result<Option<u64>> {
         Work::Eval | Work::PerTrial | Work::Trace => {
             let (world, only_for) = (task()?.world()?, |wanted| (work == wanted).then(|| out.into()));
             let (per_trial, trace) = (only_for(Work::PerTrial), only_for(Work::Trace));
-            let trials = trace.is_some().then(|| world.task.test.trials.div_ceil(20));
-            let evaluation = Evaluation { seed: 1, test: true, trials, per_trial, trace, starts: None };
+            let evaluation = Evaluation { seed: 1, test: true, per_trial, trace, ..Evaluation::default() };
             return Ok(Some(evaluation.run(&world, &controller()?, |_, _| Ok(()))?.steps));
         }
         Work::Explain => _ = black_box(glassbot::explain(&task()?, &controller()?, 1)?.to_string()),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,7 +36,8 @@ def as_whole(name: str, value: Any) -> Any:
     """A count or a seed as an `int`, so that `1e6` will do. None stays None."""
     if value is None:
         return None
-    if not (isinstance(value, int | float | np.integer | np.floating) and 0 <= value < 2**64 and value % 1 == 0):
+    is_whole_float = isinstance(value, float | np.floating) and float(value).is_integer()
+    if not ((is_whole_float or isinstance(value, SupportsIndex)) and 0 <= int(value) < 2**64):
         raise BadInput(f"{name}: a whole number from 0 up is needed, not {value!r}")
     return int(value)
 

@@ -19,7 +19,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._inputs import PathLike, Task, as_task
+from ._inputs import PathLike, Task, as_task, as_whole
 from .errors import BadInput
 
 Floats = NDArray[np.float32]
@@ -95,6 +95,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Floats, Floats, NDArray[Any]], EzPick
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(self, task: Task | PathLike, num_envs: int, *, test: bool = False) -> None:
+        num_envs = as_whole("num_envs", num_envs)
         self.task, self.num_envs = as_task(task), num_envs
         EzPickle.__init__(self, self.task, num_envs, test=test)
         self._robots = _Robots(self.task, num_envs, test)

@@ -106,13 +106,13 @@ impl LevelledInput {
 }
 
 /// An input's levels, in the form that is fastest on lanes.
-pub struct Levels {
+pub struct LaneLevels {
     scale: f32,
     thresholds: Vec<f32>,
     pub count: f32,
 }
 
-impl Levels {
+impl LaneLevels {
     pub fn new(input: &LevelledInput) -> Self {
         let thresholds = input.thresholds.iter().map(|&threshold| f32::from(threshold)).collect();
         Self { scale: input.scale, thresholds, count: input.levels.len() as f32 }

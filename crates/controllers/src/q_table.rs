@@ -2,7 +2,7 @@
 //!
 //! The chances are whole weights, 65535 for the best action, so they are the same everywhere.
 
-use crate::levels::{LevelledInput, Levels, check_inputs, combination, combination_count};
+use crate::levels::{LaneLevels, LevelledInput, check_inputs, combination, combination_count};
 use crate::machine::{Machine, Rule};
 use glassbot_simulation::engine::columns::{COMMANDS, Columns, noise};
 use glassbot_simulation::invalid::{Invalid, at_most, each, require, within};
@@ -48,6 +48,11 @@ impl QTable {
 
     pub fn action_count(&self) -> usize {
         self.speeds.len() * self.speeds.len()
+    }
+
+    /// How many packs a state's values take on lanes.
+    pub fn packs_per_state(&self) -> usize {
+        self.action_count().div_ceil(LANES)
     }
 
     pub fn commands(&self, action: usize) -> [f32; 2] {
@@ -131,7 +136,7 @@ impl QTable {
 
     /// The values with each state's row padded to whole packs, as [`best_value`] and [`log_odds`] take them.
     pub fn packed_values(&self) -> Vec<Pack> {
-        let (actions, row_length) = (self.action_count(), self.action_count().div_ceil(LANES));
+        let (actions, row_length) = (self.action_count(), self.packs_per_state());
         let mut packs = vec![Pack([f32::NEG_INFINITY; LANES]); self.state_count() * row_length];
         for (packs, row) in packs.chunks_mut(row_length).zip(self.values.chunks(actions)) {
             packs.iter_mut().zip(row.chunks(LANES)).for_each(|(pack, part)| pack.0[..part.len()].copy_from_slice(part));
@@ -142,7 +147,7 @@ impl QTable {
     /// The reverse of [`Self::packed_values`].
     pub fn unpack_values(&mut self, packs: &[Pack]) {
         let actions = self.action_count();
-        for (packs, row) in packs.chunks(actions.div_ceil(LANES)).zip(self.values.chunks_mut(actions)) {
+        for (packs, row) in packs.chunks(self.packs_per_state()).zip(self.values.chunks_mut(actions)) {
             packs
                 .iter()
                 .zip(row.chunks_mut(LANES))
@@ -153,7 +158,7 @@ impl QTable {
 
 /// Each lane's state, and the 24 random bits that will choose its action.
 #[inline(always)]
-pub fn states_and_draws<S: Simd>(simd: S, world: &World, inputs: &[Levels], pack: &[Pack]) -> [Pack; 2] {
+pub fn states_and_draws<S: Simd>(simd: S, world: &World, inputs: &[LaneLevels], pack: &[Pack]) -> [Pack; 2] {
     let mut state = Real::splat(simd, 0.0);
     for (input, &column) in inputs.iter().zip(world.input_columns()) {
         state = state * input.count + input.of(pack[column].get(simd));
@@ -211,7 +216,7 @@ pub fn pick_action<S: Simd>(simd: S, totals: &[Pack], draw: u32) -> usize {
 
 /// Tables with equal inputs and speeds. A member's row is just the place of its first state.
 pub(crate) struct QCrew {
-    inputs: Vec<Levels>,
+    inputs: Vec<LaneLevels>,
     commands: Vec<[f32; 2]>,
     packs_per_state: usize,
     totals: Vec<Pack>,
@@ -221,7 +226,7 @@ pub(crate) struct QCrew {
 impl QCrew {
     pub fn new(members: &[&QTable]) -> Self {
         let (first, mut totals, mut rows) = (members[0], Vec::new(), Vec::new());
-        let packs_per_state = first.action_count().div_ceil(LANES);
+        let packs_per_state = first.packs_per_state();
         for table in members {
             let (values, start) = (table.packed_values(), totals.len());
             rows.push(f32::from_bits(start as u32));
@@ -234,7 +239,7 @@ impl QCrew {
             });
         }
         let commands = (0..first.action_count()).map(|action| first.commands(action)).collect();
-        Self { inputs: first.inputs.iter().map(Levels::new).collect(), commands, packs_per_state, totals, rows }
+        Self { inputs: first.inputs.iter().map(LaneLevels::new).collect(), commands, packs_per_state, totals, rows }
     }
 }
 

@@ -81,8 +81,7 @@ impl Coverer {
         let (mut bounds, value) = seed.clone();
         bounds.timer_mut()[1] = u16::MAX;
         let axes = bounds.0.len();
-        // Axes are stretched in order, and only ever grow. So another region can stop the last axis that keeps the two
-        // apart, and no earlier one; and it does so only if stretching has closed all the gaps before.
+        // A rival can only limit the last axis, in the order of stretching, on which it is apart from the seed.
         let order = || (first_axis..axes).chain(0..first_axis);
         let mut rivals = Vec::new();
         for (other, _) in open.iter().filter(|region| region.1 != value) {

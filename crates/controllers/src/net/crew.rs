@@ -2,7 +2,7 @@
 
 use super::radial::{self, Places};
 use super::{Activation, Design, NetInput, Output, Shape};
-use crate::levels::Levels;
+use crate::levels::LaneLevels;
 use glassbot_simulation::engine::columns::{COMMANDS, Columns};
 use glassbot_simulation::lanes::*;
 use glassbot_simulation::{Crew, World, on_lanes};
@@ -32,7 +32,7 @@ pub struct NetCrew {
 /// A [`NetInput`], ready for lanes.
 enum Scaling {
     Linear { gain: f32, offset: f32 },
-    Levelled { levels: Levels, gain: f32 },
+    Levelled { levels: LaneLevels, gain: f32 },
 }
 
 impl NetCrew {
@@ -68,7 +68,7 @@ impl NetCrew {
         let scaling = |input: &NetInput| match *input {
             NetInput::Linear { gain, offset, .. } => Scaling::Linear { gain, offset },
             NetInput::Levelled(ref input) => {
-                Scaling::Levelled { levels: Levels::new(input), gain: 1.0 / f32::from(input.top_level()) }
+                Scaling::Levelled { levels: LaneLevels::new(input), gain: 1.0 / f32::from(input.top_level()) }
             }
         };
         let inputs = design.inputs.iter().map(scaling).collect();

@@ -111,9 +111,9 @@ impl<'w> Block<'w> {
         }
     }
 
-    /// It needs [`Self::sense_the_rest`].
+    /// Only after [`Self::sense_the_rest`] is this sure to be the sensor's own, and from this step.
     pub fn reading(&self, lane: usize, sensor: usize) -> f32 {
-        self.columns.get(self.world.senses.reading_column(sensor), lane)
+        self.columns.get(self.world.sensor_columns.reading_column(sensor), lane)
     }
 
     pub fn commands(&self, lane: usize) -> [f32; 2] {

@@ -9,7 +9,7 @@ mod quantities;
 mod response;
 pub mod run;
 mod sense;
-mod senses;
+mod sensor_plan;
 pub mod trace;
 pub mod trials;
 pub mod world;

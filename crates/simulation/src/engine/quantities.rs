@@ -1,14 +1,14 @@
 //! The names that a task's formulas can use.
 
 use super::columns::*;
-use super::senses::Senses;
+use super::sensor_plan::SensorColumns;
 use crate::formula::Quantity;
 use crate::invalid::{Invalid, require};
 use crate::task::{SensorKind, Task};
 
 pub fn list(
     task: &Task,
-    senses: &Senses,
+    sensor_columns: &SensorColumns,
     zone_names: &[Option<String>],
     has_lights: bool,
 ) -> Result<Vec<Quantity>, Invalid> {
@@ -73,7 +73,7 @@ pub fn list(
         add_reading(
             format!("robot.inputs.{index}.name"),
             &input.name,
-            senses.input_columns[index],
+            sensor_columns.input_columns[index],
             "an input, as read before the step",
         )?;
     }
@@ -81,7 +81,7 @@ pub fn list(
         add_reading(
             format!("robot.sensors.{index}.name"),
             &sensor.name,
-            senses.reading_column(index),
+            sensor_columns.reading_column(index),
             "a sensor, as read before the step",
         )?;
     }

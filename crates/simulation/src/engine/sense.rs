@@ -3,7 +3,7 @@
 use super::block::Block;
 use super::columns::*;
 use super::response::PAIR;
-use super::senses::{BUNDLE, Beam, Group, Probe, Sensing};
+use super::sensor_plan::{BUNDLE, Beam, Group, Probe, Sensing};
 use super::world::{World, covers};
 use crate::geometry::nearby::{Nearby, Points, Ray, WallGrid, splat};
 use crate::lanes::*;
@@ -204,8 +204,8 @@ impl Group {
     #[inline(always)]
     fn combine<S: Simd>(&self, simd: S, columns: &mut Columns) {
         for pack in columns.packs() {
-            let mut value = pack[self.sensors[0]].get(simd);
-            for &sensor in &self.sensors[1..] {
+            let mut value = pack[self.sources[0]].get(simd);
+            for &sensor in &self.sources[1..] {
                 let reading = pack[sensor].get(simd);
                 value = match self.combine {
                     Combine::Max => value.greater(reading),
@@ -214,7 +214,7 @@ impl Group {
                 };
             }
             pack[self.column].set(if self.combine == Combine::Mean {
-                value / self.sensors.len() as f32
+                value / self.sources.len() as f32
             } else {
                 value
             });

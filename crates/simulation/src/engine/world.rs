@@ -4,7 +4,7 @@ use super::columns::{self, ColumnPlan};
 use super::drive::Wheels;
 use super::progress::Cells;
 use super::quantities;
-use super::senses::{Senses, Sensing};
+use super::sensor_plan::{Sensing, SensorColumns};
 use super::trials::check_listed_starts;
 use crate::formula::{Formulas, Quantity};
 use crate::geometry::grid::{Grid, Item};
@@ -42,7 +42,7 @@ pub struct World {
     pub level: Level,
     pub(crate) plan: ColumnPlan,
     pub(crate) formulas: Formulas,
-    pub(crate) senses: Senses,
+    pub(crate) sensor_columns: SensorColumns,
     /// What every step needs of the sensors, and what only a trace does.
     pub(crate) sensing: Sensing,
     pub(crate) other_sensing: Sensing,
@@ -68,11 +68,11 @@ impl World {
         let mut plan = ColumnPlan::new();
         let light_count = scenes.iter().map(|scene| scene.arena.lights.len()).max().unwrap_or(0);
         let lights = (0..light_count).map(|_| plan.several_carried(2)).collect();
-        let senses = Senses::new(robot, &mut plan);
+        let sensor_columns = SensorColumns::new(robot, &mut plan);
         let wheels = Wheels::new(robot, &mut plan);
-        let quantities = quantities::list(&task, &senses, &zone_names, light_count > 0)?;
+        let quantities = quantities::list(&task, &sensor_columns, &zone_names, light_count > 0)?;
         let formulas = Formulas::new(&task, &quantities, &mut plan)?;
-        let [sensing, other_sensing] = senses.plan(robot, |column| formulas.reads(column));
+        let (sensing, other_sensing) = sensor_columns.plan(robot, |column| formulas.reads(column));
         let bounds = scenes.iter().map(|scene| scene.arena.bounds).reduce(enclosing).expect("a task has an arena");
         let counts_cells =
             [columns::NEW_CELL, columns::CELL, columns::CELL + 1].iter().any(|&column| formulas.reads(column));
@@ -118,7 +118,7 @@ impl World {
             level,
             plan,
             formulas,
-            senses,
+            sensor_columns,
             sensing,
             other_sensing,
             wheels,
@@ -142,7 +142,7 @@ impl World {
     /// The columns that hold the controller's inputs, in order.
     #[inline(always)]
     pub fn input_columns(&self) -> &[usize] {
-        &self.senses.input_columns
+        &self.sensor_columns.input_columns
     }
 
     /// The names of the score's parts, in the order that outcomes give them.

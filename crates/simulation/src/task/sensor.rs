@@ -24,7 +24,7 @@ pub struct Sensor {
 pub enum SensorKind {
     /// The distance from the sensor to the nearest wall that any of its rays hits.
     Distance,
-    /// The distance to the nearest light that is inside the cone and not behind a wall.
+    /// The distance to the nearest light that is inside the cone and not behind a wall; it may hang on one.
     Light,
     /// The shade of the floor under the sensor, from 0 (black) to 1 (white).
     Floor,

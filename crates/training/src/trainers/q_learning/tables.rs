@@ -1,7 +1,7 @@
 //! The Q-tables of a block's lanes while they learn. All their states are rows of one long table.
 
 use glassbot_controllers::QTable;
-use glassbot_controllers::levels::Levels;
+use glassbot_controllers::levels::LaneLevels;
 use glassbot_controllers::q_table::{best_value, log_odds, pick_action, running_totals, states_and_draws};
 use glassbot_simulation::engine::columns::COMMANDS;
 use glassbot_simulation::lanes::*;
@@ -11,7 +11,7 @@ use glassbot_simulation::{Block, World, on_lanes};
 const SPARE_ROW: usize = 0;
 
 pub struct Tables {
-    inputs: Vec<Levels>,
+    inputs: Vec<LaneLevels>,
     commands: Vec<[f32; 2]>,
     rows: Rows,
     /// Of a row, in packs.
@@ -50,9 +50,9 @@ impl Lane {
 impl Tables {
     /// With no lanes yet. The tables that are added must have the inputs and speeds of this one.
     pub fn like(table: &QTable) -> Self {
-        let length = table.action_count().div_ceil(LANES);
+        let length = table.packs_per_state();
         Self {
-            inputs: table.inputs.iter().map(Levels::new).collect(),
+            inputs: table.inputs.iter().map(LaneLevels::new).collect(),
             commands: (0..table.action_count()).map(|action| table.commands(action)).collect(),
             rows: Rows { values: vec![Pack::default(); length], best: vec![0.0], visits: vec![0] },
             length,

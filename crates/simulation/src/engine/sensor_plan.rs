@@ -11,7 +11,7 @@ pub const BUNDLE: usize = 4;
 
 /// Where a robot's readings and inputs are.
 #[derive(Debug)]
-pub struct Senses {
+pub struct SensorColumns {
     channels: Vec<Channel>,
     pub input_columns: Vec<usize>,
 }
@@ -55,7 +55,8 @@ pub struct Probe {
 #[derive(Debug)]
 pub struct Group {
     pub combine: Combine,
-    pub sensors: Vec<usize>,
+    /// The columns of the readings.
+    pub sources: Vec<usize>,
     pub column: usize,
 }
 
@@ -65,7 +66,7 @@ struct Gauge {
     channel: Channel,
 }
 
-impl Senses {
+impl SensorColumns {
     pub fn new(robot: &Robot, plan: &mut ColumnPlan) -> Self {
         let channel = |(_, noise_source)| Channel {
             column: plan.scratch(0.0),
@@ -88,49 +89,60 @@ impl Senses {
         self.channels.iter().filter_map(|channel| channel.gain_column)
     }
 
-    /// The work for the inputs and for the columns that a formula `reads`; and the work for all other readings.
-    pub fn plan(&self, robot: &Robot, reads: impl Fn(usize) -> bool) -> [Sensing; 2] {
-        let gauge =
-            |sensors: Vec<usize>, column| Gauge { channel: Channel { column, ..self.channels[sensors[0]] }, sensors };
-        let alone = |sensor: usize| gauge(vec![sensor], self.reading_column(sensor));
+    fn gauge(&self, sensors: Vec<usize>, column: usize) -> Gauge {
+        Gauge { channel: Channel { column, ..self.channels[sensors[0]] }, sensors }
+    }
+
+    fn alone(&self, sensor: usize) -> Gauge {
+        self.gauge(vec![sensor], self.reading_column(sensor))
+    }
+
+    /// Two pieces of work: that for the inputs and the columns that a formula `reads`, and that for all other readings.
+    pub fn plan(&self, robot: &Robot, reads: impl Fn(usize) -> bool) -> (Sensing, Sensing) {
         let mut is_read: Vec<bool> = self.channels.iter().map(|channel| reads(channel.column)).collect();
         let (mut gauges, mut groups) = (Vec::new(), Vec::new());
         for (input, &column) in robot.controller_inputs().iter().zip(&self.input_columns) {
             let sensors = robot.sensors_of(input);
             if sensors.len() > 1 && picks_nearest(robot, &sensors) == Some(input.combine) {
-                gauges.push(gauge(sensors, column));
+                gauges.push(self.gauge(sensors, column));
                 continue;
             }
             sensors.iter().for_each(|&sensor| is_read[sensor] = true);
-            let columns = sensors.iter().map(|&sensor| self.reading_column(sensor)).collect();
-            groups.extend((sensors.len() > 1).then_some(Group { combine: input.combine, sensors: columns, column }));
+            let sources = sensors.iter().map(|&sensor| self.reading_column(sensor)).collect();
+            groups.extend((sensors.len() > 1).then_some(Group { combine: input.combine, sources, column }));
         }
         let (read, mut unread): (Vec<usize>, Vec<usize>) = (0..is_read.len()).partition(|&sensor| is_read[sensor]);
-        gauges.extend(read.into_iter().map(alone));
+        gauges.extend(read.into_iter().map(|sensor| self.alone(sensor)));
+        let full_scales =
+            if reads(PROXIMITY) { self.plan_proximity(robot, &mut gauges, &mut unread) } else { Vec::new() };
+        let others: Vec<Gauge> = unread.into_iter().map(|sensor| self.alone(sensor)).collect();
+        (Sensing { groups, full_scales, ..Sensing::of(robot, &gauges) }, Sensing::of(robot, &others))
+    }
 
-        let mut full_scales = Vec::new();
-        if reads(PROXIMITY) {
-            let is_distance = |sensor: usize| model_of(robot, sensor).kind == SensorKind::Distance;
-            let is_gauged = |sensor: usize| gauges.iter().any(|gauge| gauge.sensors.contains(&sensor));
-            let missing: Vec<usize> = unread.iter().copied().filter(|&it| is_distance(it) && !is_gauged(it)).collect();
-            if missing.len() > 1 && picks_nearest(robot, &missing).is_some() {
-                gauges.push(gauge(missing.clone(), self.reading_column(missing[0])));
-            } else {
-                unread.retain(|sensor| !missing.contains(sensor));
-                gauges.extend(missing.into_iter().map(alone));
-            }
-            for Gauge { sensors, channel } in gauges.iter().filter(|gauge| is_distance(gauge.sensors[0])) {
-                let model = model_of(robot, sensors[0]);
-                let (column, scale) = (channel.column, (1.0 / model.limits()[1]) as f32);
-                full_scales.push(if model.reads_more_when_near() {
-                    (column, 0.0, scale)
-                } else {
-                    (column, 1.0, -scale)
-                });
-            }
+    /// Adds gauges until each distance sensor is in one, and gives their [`Sensing::full_scales`].
+    /// A gauge reads its nearest wall, so it has the highest proximity of its sensors.
+    fn plan_proximity(
+        &self,
+        robot: &Robot,
+        gauges: &mut Vec<Gauge>,
+        unread: &mut Vec<usize>,
+    ) -> Vec<(usize, f32, f32)> {
+        let is_distance = |sensor: usize| model_of(robot, sensor).kind == SensorKind::Distance;
+        let is_gauged = |sensor: usize| gauges.iter().any(|gauge| gauge.sensors.contains(&sensor));
+        let missing: Vec<usize> = unread.iter().copied().filter(|&it| is_distance(it) && !is_gauged(it)).collect();
+        if missing.len() > 1 && picks_nearest(robot, &missing).is_some() {
+            // They borrow the column of the first, whose own reading nothing needs until a trace takes it.
+            gauges.push(self.gauge(missing.clone(), self.reading_column(missing[0])));
+        } else {
+            unread.retain(|sensor| !missing.contains(sensor));
+            gauges.extend(missing.into_iter().map(|sensor| self.alone(sensor)));
         }
-        let others: Vec<Gauge> = unread.into_iter().map(alone).collect();
-        [Sensing { groups, full_scales, ..Sensing::of(robot, &gauges) }, Sensing::of(robot, &others)]
+        let full_scale = |Gauge { sensors, channel }: &Gauge| {
+            let model = model_of(robot, sensors[0]);
+            let scale = (1.0 / model.limits()[1]) as f32;
+            if model.reads_more_when_near() { (channel.column, 0.0, scale) } else { (channel.column, 1.0, -scale) }
+        };
+        gauges.iter().filter(|gauge| is_distance(gauge.sensors[0])).map(full_scale).collect()
     }
 }
 
