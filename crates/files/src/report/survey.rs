@@ -3,7 +3,7 @@
 use glassbot_controllers::Controller;
 use glassbot_simulation::task::{Arena, StartRule};
 use glassbot_simulation::{
-    Invalid, Outcome, Pairing, Start, Starts, Summary, Trace, Trials, World, run, summarise, trace_steps,
+    Invalid, Outcome, Pairing, Start, Starts, Summary, Trace, Trials, World, summarise, trace_steps,
 };
 
 /// A survey stops at about this many steps, so that a report takes seconds whatever the test's size.
@@ -134,9 +134,13 @@ impl<'a> Shown<'a> {
         trial: u64,
     ) -> Result<Self, Invalid> {
         let pairing = Pairing { world, crew: &*controller.crew(), trials };
-        let outcome = run(pairing, trial..trial + 1)?.trials[0];
+        let trace_from = |first: u32| trace_steps(pairing, trial..trial + 1, first..first + LONGEST_SHOWN);
+        let mut trace = trace_from(0)?.remove(0);
+        let outcome = trace.outcome;
         let first_step = if ends_at_wall(&outcome) { outcome.steps.saturating_sub(LONGEST_SHOWN) } else { 0 };
-        let trace = trace_steps(pairing, trial..trial + 1, first_step..first_step + LONGEST_SHOWN)?.remove(0);
+        if first_step > 0 {
+            trace = trace_from(first_step)?.remove(0);
+        }
         Ok(Self { name, world, trace, first_step })
     }
 
