@@ -12,6 +12,7 @@ mod fuzz;
 mod import;
 mod kheperax;
 mod papers;
+mod pinned_bits;
 mod report;
 mod run_folders;
 mod same_bits;
