@@ -22,7 +22,7 @@ pub const TASKS: Presets = presets!("tasks":
     "maze-q",
     "maze-hybrid",
     "maze-best",
-    "maze-safe",
+    "maze-safe", "explore",
     "kheperax",
 );
 pub const ARENAS: Presets = presets!("arenas": "light-field", "maze-train", "maze-test");

@@ -41,6 +41,7 @@ pub trait Crew: Sync {
 pub(super) struct Measures {
     pub light_distance: bool,
     pub random: bool,
+    pub wall_gap: bool,
 }
 
 pub struct Block<'w> {
@@ -65,7 +66,11 @@ impl<'w> Block<'w> {
         Self {
             world,
             columns: Columns::new(initial, lanes),
-            measures: Measures { light_distance: reads(LIGHT_DISTANCE), random: reads(RANDOM) },
+            measures: Measures {
+                light_distance: reads(LIGHT_DISTANCE),
+                random: reads(RANDOM),
+                wall_gap: reads(WALL_GAP),
+            },
             walls: lists.clone(),
             shadows: lists,
             ended: Vec::new(),

@@ -42,9 +42,11 @@ pub const RANDOM: usize = 26;
 pub const NEW_CELL: usize = 27;
 /// Two columns.
 pub const CELL: usize = 28;
+pub const COVERAGE: usize = 30;
+pub const WALL_GAP: usize = 31;
 /// Three columns that the short loops of a move hand on: a unit vector, and the move's length.
-pub(crate) const COURSE: usize = 30;
-const FIXED: usize = 33;
+pub(crate) const COURSE: usize = 32;
+const FIXED: usize = 35;
 
 /// The x of a lane without a trial. No wall is near it, so it makes no work for the lanes beside it.
 const NOWHERE: f32 = f32::NAN;

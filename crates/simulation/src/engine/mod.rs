@@ -1,6 +1,7 @@
 //! Runs trials. A step is four passes over a block of robots: sense, decide, move, score.
 
 pub mod block;
+mod cells;
 pub mod columns;
 mod drive;
 pub mod outcome;

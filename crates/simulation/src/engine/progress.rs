@@ -3,59 +3,10 @@
 use super::block::Block;
 use super::columns::*;
 use super::world::{World, covers};
-use crate::invalid::{Invalid, require};
+
 use crate::lanes::noise::source;
 use crate::lanes::*;
 use crate::task::Contact;
-
-const MAX_CELLS: f64 = 65_536.0;
-
-/// Remembers which square cells a robot has been in. Cell (0, 0) is centred on its start.
-#[derive(Debug)]
-pub struct Cells {
-    per_length: f32,
-    /// The arena spans fewer cells than this each way, so indices can wrap without a clash.
-    counts: [f32; 2],
-    /// The index of the robot's cell, followed by one bit for each cell.
-    column: usize,
-}
-
-impl Cells {
-    pub fn new(size: f64, [x0, y0, x1, y1]: [f64; 4], plan: &mut ColumnPlan) -> Result<Self, Invalid> {
-        let counts = [x1 - x0, y1 - y0].map(|length| (length / size).floor() + 2.0);
-        let total = counts[0] * counts[1];
-        require(
-            total <= MAX_CELLS,
-            "trial.cell_size",
-            format_args!("the arena would have {total} cells, and the limit is {MAX_CELLS}"),
-        )?;
-        let column = plan.several_carried(1 + (total as usize).div_ceil(32));
-        // The start's own cell is not new.
-        plan.initial[column + 1] = f32::from_bits(1);
-        Ok(Self { per_length: (1.0 / size) as f32, counts: counts.map(|count| count as f32), column })
-    }
-
-    #[inline(always)]
-    fn enter<S: Simd>(&self, simd: S, pack: &mut [Pack]) {
-        let offset = get_point(simd, pack, X) - get_point(simd, pack, START);
-        let (x, y) = ((offset.x * self.per_length + 0.5).floor(), (offset.y * self.per_length + 0.5).floor());
-        let [columns, rows] = self.counts;
-        let index = y.simd_lt(0.0).select(y + rows, y) * columns + x.simd_lt(0.0).select(x + columns, x);
-        let index = index.limit(0.0, columns * rows - 1.0);
-        let changed = !index.simd_eq(pack[self.column].get(simd));
-        pack[self.column].set(index);
-        pack[CELL].set(x);
-        pack[CELL + 1].set(y);
-        let mut first_visits = 0;
-        for lane in set_bits(changed.to_bitmask()) {
-            let index = pack[self.column].0[lane] as usize;
-            let (word, bit) = (&mut pack[self.column + 1 + index / 32].0[lane], 1 << (index % 32));
-            first_visits |= u64::from(word.to_bits() & bit == 0) << lane;
-            *word = f32::from_bits(word.to_bits() | bit);
-        }
-        pack[NEW_CELL].set(flag(simd, Mask::from_bitmask(simd, first_visits)));
-    }
-}
 
 #[inline(always)]
 fn visit_zones<S: Simd>(simd: S, world: &World, pack: &mut [Pack]) {
@@ -102,7 +53,17 @@ impl Block<'_> {
         }
         if let Some(cells) = &world.cells {
             for pack in self.columns.packs() {
-                cells.enter(simd, pack);
+                cells.update(simd, pack);
+            }
+        }
+        if let Some(coverage) = &world.coverage {
+            for pack in self.columns.packs() {
+                coverage.update(simd, pack);
+            }
+        }
+        if measures.wall_gap {
+            for (pack, nearby) in self.columns.packs().zip(&self.walls) {
+                pack[WALL_GAP].set((nearby.nearest_wall(simd) / world.wheels.body - 1.0).limit(0.0, 1.0));
             }
         }
         for pack in self.columns.packs() {

@@ -15,6 +15,13 @@ pub fn list(
     let robot = &task.robot;
     let has_rays = robot.sensors.iter().any(|sensor| robot.model_of(sensor).kind == SensorKind::Distance);
     let has_cells = task.trial.cell_size.is_some();
+    // A task may use these few names for things of its own.
+    let is_free = |name: &str| {
+        let sensors = robot.sensors.iter().map(|sensor| &sensor.name);
+        let inputs = robot.inputs.iter().map(|input| &input.name);
+        let formulas = task.score.each_step.keys().chain(task.score.parts.keys());
+        sensors.chain(inputs).chain(formulas).all(|own| own != name)
+    };
     let fixed = [
         (true, "x", X, "where the robot is, after the step"),
         (true, "y", Y, "where the robot is, after the step"),
@@ -31,6 +38,13 @@ pub fn list(
         (true, "crashed", CRASHED, "1 if any step met a wall"),
         (true, "zones", ZONES, "zones that the robot's centre has been in"),
         (true, "zone_count", ZONE_COUNT, "zones in the arena"),
+        (is_free("coverage"), "coverage", COVERAGE, "the share of the reachable floor that it has visited"),
+        (
+            is_free("wall_gap"),
+            "wall_gap",
+            WALL_GAP,
+            "from the body to the nearest wall before the step, in radii, up to 1",
+        ),
         (true, "random", RANDOM, "a new number from 0 to 1 in each step"),
         (has_lights, "light_distance", LIGHT_DISTANCE, "from the robot's centre to the nearest light"),
         (has_rays, "proximity", PROXIMITY, "the strongest distance reading, from 0 (far) to 1 (touching)"),

@@ -181,6 +181,9 @@ impl World {
         row[LAYOUT] = f32::from_bits(index as u32);
         row[KEY] = f32::from_bits(key as u32);
         row[KEY + 1] = f32::from_bits((key >> 32) as u32);
+        if let Some(coverage) = &self.coverage {
+            coverage.begin(index, position, row);
+        }
         for column in self.sensor_columns.gain_columns() {
             row[column] = (1.0 + random.around_zero(robot.spread.sensor_gain)) as f32;
         }

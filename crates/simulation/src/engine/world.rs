@@ -1,8 +1,8 @@
 //! A task, checked and compiled. It never changes, and every thread shares it.
 
+use super::cells::{Cells, Coverage};
 use super::columns::{self, ColumnPlan};
 use super::drive::Wheels;
-use super::progress::Cells;
 use super::quantities;
 use super::sensor_plan::{Sensing, SensorColumns};
 use super::trials::check_listed_starts;
@@ -48,6 +48,7 @@ pub struct World {
     pub(crate) other_sensing: Sensing,
     pub(crate) wheels: Wheels,
     pub(crate) cells: Option<Cells>,
+    pub(crate) coverage: Option<Coverage>,
     /// The walls that a robot could touch or sense, unless only the bounds matter.
     pub(crate) walls: Option<WallGrid>,
     /// The walls that could hide a light.
@@ -71,7 +72,7 @@ impl World {
         let sensor_columns = SensorColumns::new(robot, &mut plan);
         let wheels = Wheels::new(robot, &mut plan);
         let quantities = quantities::list(&task, &sensor_columns, &zone_names, light_count > 0)?;
-        let formulas = Formulas::new(&task, &quantities, &mut plan)?;
+        let formulas = Formulas::new(&task, &quantities, has_zones(&scenes), &mut plan)?;
         let (sensing, other_sensing) = sensor_columns.plan(robot, |column| formulas.reads(column));
         let bounds = scenes.iter().map(|scene| scene.arena.bounds).reduce(enclosing).expect("a task has an arena");
         let counts_cells =
@@ -96,9 +97,17 @@ impl World {
             of_kind.map(|sensor| (Point::new(sensor.x, sensor.y).length() + range(sensor)) * 1.001).reduce(f64::max)
         };
         let solids: Vec<&Solids> = scenes.iter().map(|scene| &scene.solids).collect();
+        let coverage = formulas
+            .reads(columns::COVERAGE)
+            .then(|| Coverage::new(task.trial.cell_size, bounds, &solids, robot.radius, &mut plan))
+            .transpose()?;
         let has_walls = solids.iter().any(|solids| !solids.is_empty());
         let wall_grid = |reach: f64| WallGrid::new(bounds, &solids, reach, robot.radius);
-        let sensed = reach_of(SensorKind::Distance).or(reach_of(SensorKind::Bumper));
+        let gap_reach = formulas.reads(columns::WALL_GAP).then_some(2.01 * robot.radius);
+        let sensed = [reach_of(SensorKind::Distance).or(reach_of(SensorKind::Bumper)), gap_reach]
+            .into_iter()
+            .flatten()
+            .reduce(f64::max);
         let touched = (robot.radius + robot.longest_step()) * 1.01;
         let needs_walls = has_walls || sensed.is_some() || task.trial.contact == Contact::Slide;
         let walls = needs_walls.then(|| wall_grid(touched.max(sensed.unwrap_or(0.0))));
@@ -123,6 +132,7 @@ impl World {
             other_sensing,
             wheels,
             cells,
+            coverage,
             walls,
             shadows,
             zones,
@@ -186,6 +196,12 @@ fn scenes_of(task: &Task) -> Result<(Vec<Scene>, Vec<Option<String>>), Invalid> 
         }
     }
     Ok((scenes, identities.into_iter().map(Result::ok).collect()))
+}
+
+/// Whether the scenes have zones, unless some do and some do not.
+fn has_zones(scenes: &[Scene]) -> Option<bool> {
+    let first = scenes[0].zone_count() > 0;
+    scenes.iter().all(|scene| (scene.zone_count() > 0) == first).then_some(first)
 }
 
 fn enclosing(a: [f64; 4], b: [f64; 4]) -> [f64; 4] {

@@ -59,14 +59,20 @@ pub struct Formulas {
 }
 
 impl Formulas {
-    pub fn new(task: &Task, quantities: &[Quantity], plan: &mut ColumnPlan) -> Result<Self, Invalid> {
+    /// `has_zones` says whether the arenas have zones, if they all agree.
+    pub fn new(
+        task: &Task,
+        quantities: &[Quantity],
+        has_zones: Option<bool>,
+        plan: &mut ColumnPlan,
+    ) -> Result<Self, Invalid> {
         let mut graph = Graph {
             plan,
             quantities,
             named: named_formulas(task, quantities)?,
             known: HashMap::new(),
             nodes: Vec::new(),
-            read: Vec::new(),
+            has_zones,
         };
         let stop = graph.formula("trial.stop", &task.trial.stop)?;
         let success = graph.named_value(0)?;
@@ -81,13 +87,18 @@ impl Formulas {
         }
 
         let running = graph.nodes.iter().filter(|node| node.is_running).map(|node| node.instruction.output);
-        let step = graph.program(running.chain([stop]).collect(), true).0;
+        let (step, mut read) = graph.program(running.chain([stop]).collect(), true);
         let (end, read_at_end) = graph.program([success, total].iter().chain(parts.values()).copied().collect(), false);
-        let reward = reward.map(|column| (graph.program(vec![column], false).0, column));
-        Ok(Self { step, stop, reward, end, success, total, parts, read_at_end, unused, read: graph.read })
+        read.extend(&read_at_end);
+        let reward = reward.map(|column| {
+            let (program, needed) = graph.program(vec![column], false);
+            read.extend(needed);
+            (program, column)
+        });
+        Ok(Self { step, stop, reward, end, success, total, parts, read_at_end, unused, read })
     }
 
-    /// Whether any formula names the quantity in this column. If none does, it need not be measured.
+    /// Whether any formula needs the quantity in this column. If none does, it need not be measured.
     pub fn reads(&self, column: usize) -> bool {
         self.read.contains(&column)
     }
@@ -139,7 +150,7 @@ struct Graph<'a> {
     named: Vec<Named<'a>>,
     known: HashMap<Value, usize>,
     nodes: Vec<Node>,
-    read: Vec<usize>,
+    has_zones: Option<bool>,
 }
 
 impl Graph<'_> {
@@ -169,7 +180,6 @@ impl Graph<'_> {
             return self.named_value(index);
         }
         if let Some(&Quantity { column, bit, .. }) = self.quantities.iter().find(|quantity| quantity.name == name) {
-            self.read.push(column);
             return Ok(bit.map_or(column, |bit| self.unary(Operation::HasBit(bit), column)));
         }
         let Ok(truth) = name.parse::<bool>() else {
@@ -210,6 +220,9 @@ impl Graph<'_> {
             ("*", &[a, b]) => self.binary(Multiply, a, b),
             ("/", &[a, b]) => self.binary(Divide, a, b),
             ("^", &[a, b]) => self.power(a, b),
+            ("==" | ">=", &[columns::ZONES, columns::ZONE_COUNT])
+            | ("==" | "<=", &[columns::ZONE_COUNT, columns::ZONES]) => self.has_visited_all_zones(),
+            (">", &[columns::ZONE_COUNT, zero]) if self.number_in(zero) == Some(0.0) => self.has_zones(),
             ("<", &[a, b]) | (">", &[b, a]) => self.binary(Less, a, b),
             ("<=", &[a, b]) | (">=", &[b, a]) => self.binary(AtMost, a, b),
             ("==", &[a, b]) => self.binary(Equal, a, b),
@@ -226,7 +239,12 @@ impl Graph<'_> {
             ("max", &[first, ref rest @ ..]) if !rest.is_empty() => {
                 rest.iter().fold(first, |a, &b| self.binary(Max, a, b))
             }
-            ("if", &[test, a, b]) => self.computed(If, [test, a, b]),
+            // A test that is known beforehand costs nothing, and neither does the branch that it rules out.
+            ("if", &[test, a, b]) => match self.number_in(test) {
+                Some(0.0) => b,
+                Some(_) => a,
+                None => self.computed(If, [test, a, b]),
+            },
             ("hypot", &[a, b]) => {
                 let (a, b) = (self.binary(Multiply, a, a), self.binary(Multiply, b, b));
                 let square = self.binary(Add, a, b);
@@ -243,6 +261,30 @@ impl Graph<'_> {
             ("lowest", &[a]) => self.running(Min, a, f32::INFINITY),
             _ => return None,
         })
+    }
+
+    /// `zone_count > 0`, as a constant if it is the same in every trial.
+    fn has_zones(&mut self) -> usize {
+        if let Some(has_zones) = self.has_zones {
+            return self.constant(f32::from(has_zones));
+        }
+        let zero = self.constant(0.0);
+        self.binary(Operation::Less, zero, columns::ZONE_COUNT)
+    }
+
+    /// `zones == zone_count`. It is false where there are no zones, or doing nothing would count as success.
+    fn has_visited_all_zones(&mut self) -> usize {
+        let are_equal = self.binary(Operation::Equal, columns::ZONES, columns::ZONE_COUNT);
+        if self.has_zones == Some(true) {
+            return are_equal;
+        }
+        self.binary(Operation::And, are_equal, columns::ZONE_COUNT)
+    }
+
+    /// A column's value, if it is a constant.
+    fn number_in(&self, column: usize) -> Option<f32> {
+        let number = self.plan.initial[column];
+        (self.known.get(&Value::Constant(number.to_bits())) == Some(&column)).then_some(number)
     }
 
     /// Small whole powers are products, so they are exact and take a negative base.

@@ -2,8 +2,10 @@
 
 pub(crate) mod grid;
 pub(crate) mod nearby;
+mod regions;
 mod solids;
 
+pub use regions::Regions;
 pub use solids::{Circle, Edge, Solids};
 
 use crate::lanes::Number;

@@ -195,6 +195,20 @@ impl Nearby {
         }
     }
 
+    /// The distance from each robot's centre to the nearest listed wall, or infinity.
+    #[inline(always)]
+    pub fn nearest_wall<S: Simd>(&self, simd: S) -> Real<S> {
+        let mut square = Real::splat(simd, f32::INFINITY);
+        for [x0, y0, x1, y1] in &self.edges {
+            square = nearest_on_segment(point(simd, x0, y0), point(simd, x1, y1)).square().lesser(square);
+        }
+        let mut nearest = square.sqrt();
+        for [x, y, radius] in &self.circles {
+            nearest = (point(simd, x, y).square().sqrt() - radius.get(simd)).lesser(nearest);
+        }
+        nearest
+    }
+
     /// Whether a body would touch a wall anywhere along a straight `step`.
     #[inline(always)]
     pub fn blocks<S: Simd>(&self, simd: S, step: Points<S>, body: f32) -> Mask<S> {

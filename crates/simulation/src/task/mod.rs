@@ -52,7 +52,7 @@ pub struct TrialRules {
     pub stop: String,
     /// A formula, read when the trial ends.
     pub success: String,
-    /// The side of the cells behind `new_cell`, `cell_x` and `cell_y`.
+    /// The side of the cells behind `coverage`, `new_cell`, `cell_x` and `cell_y`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cell_size: Option<f64>,
 }
@@ -64,7 +64,7 @@ impl Default for TrialRules {
             clearance: 0.02,
             contact: Contact::End,
             stop: "false".into(),
-            success: "zones == zone_count and not crashed".into(),
+            success: "if(zone_count > 0, zones == zone_count, coverage >= 0.5) and not crashed".into(),
             cell_size: None,
         }
     }
