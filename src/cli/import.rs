@@ -22,7 +22,7 @@ Examples:
 pub struct Import {
     /// The file to read; its ending tells its kind
     file: PathBuf,
-    /// The task that it is for [default: maze-best, or for a controller its paper's task]
+    /// The task that it is for [default: maze-best; explore for an arena without zones; for a controller its paper's task]
     #[arg(long)]
     task: Option<String>,
     /// The file to write

@@ -7,13 +7,15 @@ fn the_written_file_is_both_a_task_and_an_arena() {
     let (scratch, rules) = (Scratch::new(), data("rules/timid.csv"));
     for name in ["lopsided-R2023b.wbt", "room.yaml", "small-maze.txt"] {
         let path = data(&format!("arenas/{name}"));
-        let (result, arena) = (scratch.json(&["import", &path, "--out", "a.toml"]), arena_at(&path).arena);
+        let result = scratch.json(&["import", &path, "--out", "a.toml"]);
+        let written = LoadedExperiment::load(scratch.path("a.toml").to_str().unwrap(), &[]).unwrap().experiment.task;
+        let arena = import::arena(path.as_ref(), ArenaOptions::default(), &written).unwrap().unwrap().arena;
         assert_eq!((&result["bounds"], &result["starts"]), (&json!(arena.bounds), &json!(arena.starts)));
         assert!(result["skipped"].is_array());
-        let written = LoadedExperiment::load(scratch.path("a.toml").to_str().unwrap(), &[]).unwrap();
-        assert_eq!(written.experiment.task.arenas, [arena]);
+        assert_eq!(written.arenas, [arena]);
         let as_task = scratch.json(&["eval", &rules, "a.toml", "--trials", "20"]);
-        assert_eq!(as_task, scratch.json(&["eval", &rules, "maze-best", "--arena", "a.toml", "--trials", "20"]));
+        let named = ["eval", &rules, result["task"].as_str().unwrap(), "--arena", "a.toml", "--set", "robot=a.toml"];
+        assert_eq!(as_task, scratch.json(&[&named[..], &["--trials", "20"]].concat()));
     }
 }
 

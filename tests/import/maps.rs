@@ -45,12 +45,50 @@ fn the_yaml_decides_what_is_wall_and_where() {
     let walls = |from, to| room_with(from, to).unwrap().counts["wall_pixels"];
     assert_eq!(walls("0.65\nfree_thresh: 0.25", "0.15\nfree_thresh: 0.1"), 31);
     assert_eq!(walls("negate: 0", "negate: true"), 21);
-    assert_eq!(walls("negate: 0", "negate: 0\nmode: raw"), 0);
+    assert_eq!(walls("0.65", "1.0"), 27);
     assert_eq!(walls("room.pgm", "/on/another/computer/room.pgm"), 27);
     assert_eq!(room_with("0.0]", "-nan]").unwrap().arena.bounds, [-1.0, 2.0, 0.6, 3.2]);
     let turned = room_with("0.0]", "1.5707963]").unwrap().arena;
     let is_wall = covered_by(&turned, &turned.walls);
     assert!(turned.bounds == [-2.2, 2.0, -1.0, 3.6] && is_wall(-1.5, 2.7) && !is_wall(-1.7, 2.7));
+}
+
+/// A map of 1 m pixels, each a shade and an alpha.
+fn map_of(width: u32, pixels: &[[u8; 2]], keys: &str) -> ImportedArena {
+    let scratch = Scratch::new();
+    let drawn = image::GrayAlphaImage::from_raw(width, pixels.len() as u32 / width, pixels.concat()).unwrap();
+    drawn.save(scratch.path("a.png")).unwrap();
+    scratch.write("a.yaml", format!("image: a.png\nresolution: 1\norigin: [0, 0, 0]\nnegate: 0\n{keys}"));
+    arena_at(scratch.path("a.yaml"))
+}
+
+#[test]
+fn pixels_mean_what_they_do_to_nav2() {
+    let pixels = [[0, 255], [0, 254], [70, 255], [100, 255], [255, 254], [255, 255]];
+    let counts = |keys: &str| map_of(6, &pixels, keys).counts.into_values().collect::<Vec<_>>();
+    // Wall, free and unexplored.
+    assert_eq!(counts("occupied_thresh: 1.0\nfree_thresh: 0.0"), [1, 1, 4]);
+    assert_eq!(counts("occupied_thresh: 0.65\nfree_thresh: 0.2\nmode: scale"), [2, 1, 3]);
+    assert_eq!(counts("occupied_thresh: 0.65\nfree_thresh: 0.2\nmode: raw"), [1, 3, 2]);
+}
+
+#[test]
+fn a_map_is_cropped_to_what_was_explored() {
+    let mut pixels = [[205, 255]; 100];
+    pixels[23..26].copy_from_slice(&[[0, 255], [254, 255], [254, 255]]);
+    let ImportedArena { arena, skipped, .. } = map_of(10, &pixels, "occupied_thresh: 0.65\nfree_thresh: 0.25");
+    assert_eq!((arena.bounds, arena.walls), ([3.0, 7.0, 6.0, 8.0], vec![Shape::from_box([3.0, 7.0, 4.0, 8.0])]));
+    assert!(skipped[0].starts_with("97 unexplored pixels"), "{skipped:?}");
+}
+
+#[test]
+fn faint_marks_in_a_picture_are_listed() {
+    let skipped = |mark: u8| {
+        let shade = |at: usize| [(0, 0), (1, 180), (20, mark)].iter().find(|it| it.0 == at % 40).map_or(255, |it| it.1);
+        picture("a.pgm", pgm(40, &(0..1600).map(shade).collect::<Vec<_>>()), 1.0, false).unwrap().skipped
+    };
+    assert!(skipped(250).is_empty());
+    assert!(skipped(180)[0].starts_with("40 pixels of faint marks"));
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! Importing arenas and calibrations.
 
 mod calibration;
+mod chosen_task;
 mod command;
 mod maps;
 mod mazes;
 mod real_files;
+mod tables;
 mod webots;
 
 use crate::common::Scratch;

@@ -32,6 +32,17 @@ pub fn column_name(cell: &str) -> String {
         .join("_")
 }
 
+/// The columns that a row would name as a header. NumPy writes `# ` before a header.
+fn header_of(row: &Row) -> Vec<String> {
+    row.cells.iter().map(|cell| column_name(cell.trim_start_matches('#'))).collect()
+}
+
+/// Whether a row reaches across most of the table and holds a number, as a line of prose does not.
+fn holds_values(row: &Row, column_count: usize) -> bool {
+    let is_number = |cell: &str| cell.replace(',', ".").replace('−', "-").parse::<f64>().is_ok();
+    2 * row.cells.len() > column_count && row.cells.iter().skip(1).any(is_number)
+}
+
 /// A spreadsheet's errors begin with # too, and to pass over those would lose a row.
 fn is_comment(first_cell: &str) -> bool {
     let is_error_code = !first_cell.contains(|c: char| c.is_whitespace() || c.is_lowercase())
@@ -50,14 +61,24 @@ fn may_be_thousands(number: &str, mark: char) -> bool {
 }
 
 impl<'a> CsvTable<'a> {
-    /// Reads a table whose header has all the `required` columns.
-    pub fn with_columns(source: &'a Source, required: &[&str]) -> Result<Self> {
+    /// Reads a table whose header has all the `required` columns. Any but those and the `optional` ones are remarks.
+    pub fn with_columns(source: &'a Source, required: &[&str], optional: &[&str]) -> Result<Self> {
         let is_header = |columns: &[String]| required.iter().all(|name| columns.contains(&column_name(name)));
-        Self::read(source, is_header, &format!("the columns {}", required.join(", ")))
+        let begins_with_remarks =
+            |columns: &[String]| required.iter().chain(optional).all(|name| column_name(name) != columns[0]);
+        Self::read(source, is_header, begins_with_remarks, &format!("the columns {}", required.join(", ")))
     }
 
     /// The header is the first row that `is_header` accepts; `wanted` describes it for an error.
-    pub fn read(source: &'a Source, is_header: impl Fn(&[String]) -> bool, wanted: &str) -> Result<Self> {
+    ///
+    /// A row that begins with `#` is a comment. But if `begins_with_remarks` says that the first column is free
+    /// text, a row of values is kept whatever its remark begins with.
+    pub fn read(
+        source: &'a Source,
+        is_header: impl Fn(&[String]) -> bool,
+        begins_with_remarks: impl Fn(&[String]) -> bool,
+        wanted: &str,
+    ) -> Result<Self> {
         for separator in *b",;\t|" {
             let mut reader = ReaderBuilder::new()
                 .delimiter(separator)
@@ -71,13 +92,12 @@ impl<'a> CsvTable<'a> {
                     let (line, byte) = cells.position().map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
                     Row { line: line + source.text.bytes().skip(byte).take_while(|&byte| byte == b'\n').count(), cells }
                 });
-            let as_header = |row: Row| {
-                Some((row.line, row.cells.iter().map(column_name).collect::<Vec<_>>()))
-                    .filter(|(_, columns)| is_header(columns))
-            };
+            let as_header = |row: Row| Some((row.line, header_of(&row))).filter(|(_, columns)| is_header(columns));
             if let Some((header_line, columns)) = rows.by_ref().take(TITLE_ROWS).find_map(as_header) {
+                let has_remarks = begins_with_remarks(&columns);
                 let is_data = |row: &Row| {
-                    !is_comment(&row.cells[0]) && !row.cells.iter().map(column_name).eq(columns.iter().cloned())
+                    let is_remarked = has_remarks && holds_values(row, columns.len());
+                    (is_remarked || !is_comment(&row.cells[0])) && header_of(row) != columns
                 };
                 let rows: Vec<Row> = rows.filter(is_data).collect();
                 let shows_point =

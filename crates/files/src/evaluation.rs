@@ -70,7 +70,13 @@ impl Evaluation {
 /// Columns `x,y,heading_deg`, and perhaps `light_x,light_y` and `layout`.
 pub fn read_starts(path: &Path, world: &World) -> Result<Vec<Start>> {
     let source = Source::read(path)?;
-    let table = CsvTable::with_columns(&source, &["x", "y", "heading_deg"])?;
+    let table = CsvTable::with_columns(&source, &["x", "y", "heading_deg"], &["light_x", "light_y", "layout"])?;
+    if ["trial", "steps", "success", "crashed", "zones", "score"].iter().all(|name| table.column(name).is_some()) {
+        return Err(table.header_error(
+            "this is a --per-trial file, whose poses are where trials ended; \
+             their starts are the rows of a --trace file with step 0",
+        ));
+    }
     let [x, y, heading, light_x, light_y, layout] =
         ["x", "y", "heading_deg", "light_x", "light_y", "layout"].map(|name| table.column(name));
     let names_a_light = table.columns.iter().any(|name| name.starts_with("light"));

@@ -1,20 +1,21 @@
 //! Makes an arena of what a reader found: starts where the robot fits, and a step limit to suit its size.
 
-use super::outline::tidy;
-use super::pixels::{Mask, Placing};
+use super::floor::Regions;
+use super::outline::{area, corners, extent, extent_of, grown, overlap, tidy};
+use super::stand_in::{self, FileRobot};
+use crate::Error;
 use glassbot_simulation::geometry::{Point, Solids};
 use glassbot_simulation::task::{Arena, Light, Shape};
 use glassbot_simulation::{Random, Task};
 use indexmap::IndexMap;
 use serde::Serialize;
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 /// How many starts an arena gets if its file has none.
 const CHOSEN_STARTS: usize = 8;
 const PLACES_WANTED: usize = 400;
 const PLACES_TRIED: usize = 50_000;
-/// The floor is flooded on a grid of at most this many cells a side.
-const FLOOD_CELLS: f64 = 300.0;
 const STEPS: [f64; 2] = [500.0, 20_000.0];
 
 /// What a reader found in a file.
@@ -23,6 +24,13 @@ pub struct Found {
     pub arena: Arena,
     /// Each start that the file gives, with what a message calls it.
     pub starts: Vec<(String, [f64; 3])>,
+    /// Whether every trial begins at one of those, as in a contest.
+    pub keeps_to_starts: bool,
+    pub robot: Option<FileRobot>,
+    /// In a picture or a map, the box around the walls. Floor beyond it may be only the paper around a plan.
+    pub drawn_extent: Option<[f64; 4]>,
+    /// In a map, which is cropped to the floor that the robot can reach, how much is kept around that floor.
+    pub crop_margin: Option<f64>,
     pub counts: IndexMap<&'static str, usize>,
     pub skipped: Vec<String>,
     pub notes: Vec<String>,
@@ -33,6 +41,8 @@ pub struct Found {
 pub struct ImportedArena {
     #[serde(skip)]
     pub arena: Arena,
+    /// The robot that the arena was fitted to: a built-in one's name, or else a description.
+    pub robot: String,
     /// What the file itself holds, such as its `wall_pixels`.
     #[serde(flatten)]
     pub counts: IndexMap<&'static str, usize>,
@@ -43,30 +53,86 @@ pub struct ImportedArena {
     /// Set if the arena is too tight for the task's own gap between a drawn start and the walls.
     #[serde(skip)]
     pub clearance: Option<f64>,
+    /// Whether every trial should begin at a listed start.
+    #[serde(skip)]
+    pub keeps_to_starts: bool,
     /// The pictures and PROTOs that the file named.
     #[serde(skip)]
     pub other_files: Vec<PathBuf>,
 }
 
 impl Found {
-    pub fn finish(self, task: &Task) -> Result<ImportedArena, String> {
-        let Self { mut arena, starts, counts, mut skipped, mut notes, other_files } = self;
-        arena.steps = 1;
-        arena.check().map_err(|fault| format!("the arena that it describes cannot be used: {fault}"))?;
-        let (radius, solids) = (task.robot.radius, Solids::new(arena.bounds, &arena.walls));
-        for (label, start @ [x, y, _]) in starts {
-            match solids.has_room(Point::new(x, y), radius) {
-                true => arena.starts.push(start),
-                false => skipped.push(format!("{label}: a robot of radius {radius} does not fit at ({x}, {y})")),
+    /// Fits the arena of the file at `path` to the task's robot.
+    pub fn finish(mut self, path: &Path, task: &Task) -> crate::Result<ImportedArena> {
+        let robot = stand_in::name(&mut self, &task.robot)?;
+        self.fit(task, robot).map_err(|message| Error::bad(path.display(), message))
+    }
+
+    /// Bars starts on the floor that the robot cannot reach, and gives the box around the rest.
+    fn keep_to_reachable_floor(&mut self, solids: &Solids, radius: f64) -> Result<[f64; 4], String> {
+        let regions = Regions::of(solids, radius);
+        let reached: Option<Vec<usize>> = if self.arena.starts.is_empty() {
+            self.main_region(&regions, solids, radius).map(|region| vec![region])
+        } else {
+            self.arena.starts.iter().map(|&[x, y, _]| regions.at(Point::new(x, y))).collect()
+        };
+        let Some(reached) = reached else { return Ok(solids.bounds) };
+        let mut is_reached = vec![false; regions.extents.len()];
+        reached.iter().for_each(|&region| is_reached[region] = true);
+
+        if is_reached.contains(&false) {
+            self.arena.no_start.extend(regions.shapes_of_others(&is_reached)?);
+            self.notes.push(if self.arena.starts.is_empty() {
+                let parts = is_reached.len();
+                format!("Walls split the floor into {parts} parts. Trials start only in the largest within the walls.")
+            } else {
+                "No trial starts on floor that the robot cannot reach.".into()
+            });
+        }
+        let can_reach = |zone: &Shape| {
+            regions.within(grown(extent_of(std::slice::from_ref(zone)), radius / 4.0)).any(|region| is_reached[region])
+        };
+        if !self.arena.zones.is_empty() && !self.arena.zones.iter().any(can_reach) {
+            self.notes.push("The robot cannot reach any zone, so no trial can succeed.".into());
+        }
+        Ok(grown(extent(reached.iter().flat_map(|&region| corners(regions.extents[region]))), radius))
+    }
+
+    /// The region with the most floor that allows starts. Floor around the outside of a plan does not count.
+    fn main_region(&self, regions: &Regions, solids: &Solids, radius: f64) -> Option<usize> {
+        self.drawn_extent.into_iter().chain([solids.bounds]).find_map(|within| {
+            let mut counts = BTreeMap::new();
+            for place in places_that_fit(solids, &self.arena.no_start, radius, within) {
+                regions.at(place).into_iter().for_each(|region| *counts.entry(region).or_insert(0) += 1);
+            }
+            counts.into_iter().max_by_key(|&(_, count)| count).map(|(region, _)| region)
+        })
+    }
+
+    fn fit(mut self, task: &Task, robot: String) -> Result<ImportedArena, String> {
+        self.arena.steps = 1;
+        self.arena.check().map_err(|fault| format!("the arena that it describes cannot be used: {fault}"))?;
+        let radius = task.robot.radius;
+        let mut solids = Solids::new(self.arena.bounds, &self.arena.walls);
+        for (label, start @ [x, y, _]) in std::mem::take(&mut self.starts) {
+            if solids.has_room(Point::new(x, y), radius) {
+                self.arena.starts.push(start);
+            } else {
+                self.skipped.push(format!("{label}: a robot of radius {radius} does not fit at ({x}, {y})"));
             }
         }
-        if !arena.starts.is_empty() {
-            let cut_off = cut_off_floor(&solids, &arena.starts, radius)?;
-            notes.extend((!cut_off.is_empty()).then(|| "No trial starts on floor that the robot cannot reach.".into()));
-            arena.no_start.extend(cut_off);
+        let keeps_to_starts = self.keeps_to_starts && !self.arena.starts.is_empty();
+        let reachable = self.keep_to_reachable_floor(&solids, radius)?;
+        let Self { mut arena, counts, mut skipped, mut notes, other_files, crop_margin, .. } = self;
+        let cropped = crop_margin.map(|margin| overlap(grown(reachable, radius + margin), arena.bounds).map(tidy));
+        if let Some(cropped) = cropped.filter(|&cropped| 2.0 * area(cropped) < area(arena.bounds)) {
+            skipped.push(format!("the map outside {cropped:?}: the robot cannot get there"));
+            arena.bounds = cropped;
+            arena.walls.retain(|wall| area(overlap(extent_of(std::slice::from_ref(wall)), cropped)) > 0.0);
+            solids = Solids::new(arena.bounds, &arena.walls);
         }
 
-        let places = places_that_fit(&solids, &arena.no_start, radius);
+        let places = places_that_fit(&solids, &arena.no_start, radius, overlap(reachable, arena.bounds));
         // The places with a gap to spare, if those are not rare.
         let with_gap = |gap: f64| {
             let roomy: Vec<Point> = places.iter().copied().filter(|&at| solids.has_room(at, radius + gap)).collect();
@@ -100,7 +166,7 @@ impl Found {
             notes.push("The task needs a light, so each trial draws one anywhere.".into());
         }
         arena.steps = steps_for(&solids, task.robot.longest_step());
-        Ok(ImportedArena { arena, counts, skipped, notes, clearance, other_files })
+        Ok(ImportedArena { arena, robot, counts, skipped, notes, clearance, keeps_to_starts, other_files })
     }
 }
 
@@ -111,39 +177,11 @@ fn steps_for(solids: &Solids, longest_step: f64) -> u32 {
     ((4.0 * (edges + circles) / longest_step / 100.0).ceil() * 100.0).clamp(STEPS[0], STEPS[1]) as u32
 }
 
-/// An even sample of the places where the whole body is on floor that allows starts. It is the same each time.
-fn places_that_fit(solids: &Solids, no_start: &[Shape], radius: f64) -> Vec<Point> {
-    let ([x0, y0, x1, y1], no_start) = (solids.bounds, Solids::new(solids.bounds, no_start));
+/// An even sample of the places in a box where the whole body is on floor that allows starts. It is the same each time.
+fn places_that_fit(solids: &Solids, no_start: &[Shape], radius: f64, [x0, y0, x1, y1]: [f64; 4]) -> Vec<Point> {
+    let no_start = Solids::new(solids.bounds, no_start);
     let mut random = Random::new(0, 0);
     let mut between = |low, high| (random.between(low, high) * 1000.0).round() / 1000.0 + 0.0;
     let tried = (0..PLACES_TRIED).map(|_| Point::new(between(x0, x1), between(y0, y1)));
     tried.filter(|&at| no_start.has_room(at, radius) && solids.has_room(at, radius)).take(PLACES_WANTED).collect()
-}
-
-/// The floor where the robot fits, but that it cannot drive to from any start.
-fn cut_off_floor(solids: &Solids, starts: &[[f64; 3]], radius: f64) -> Result<Vec<Shape>, String> {
-    let [x0, y0, x1, y1] = solids.bounds;
-    let side = (radius / 4.0).max((x1 - x0).max(y1 - y0) / FLOOD_CELLS);
-    let [width, height] = [x1 - x0, y1 - y0].map(|length| (length / side) as usize + 1);
-    let placing = Placing { origin: Point::new(x0, y0), step: Point::new(side, 0.0) };
-    let centre = |cell: usize| placing.of(Point::new((cell % width) as f64 + 0.5, (cell / width) as f64 + 0.5));
-    // A cell is open if the robot may fit somewhere in it. No wall lies between two open neighbours.
-    let room = (radius - 0.71 * side).max(0.51 * side);
-    let mut open: Vec<bool> = (0..width * height).map(|cell| solids.has_room(centre(cell), room)).collect();
-    let cell_of = |&[x, y, _]: &[f64; 3]| ((y - y0) / side) as usize * width + ((x - x0) / side) as usize;
-    let mut pending: Vec<usize> = starts.iter().map(cell_of).collect();
-    if pending.iter().any(|&cell| !open[cell]) {
-        // The grid is too coarse for this arena to tell.
-        return Ok(Vec::new());
-    }
-    while let Some(cell) = pending.pop() {
-        // The cells along the bounds are never open, so an open cell has all four neighbours.
-        if std::mem::take(&mut open[cell]) {
-            pending.extend([cell - 1, cell + 1, cell - width, cell + width]);
-        }
-    }
-    if !(0..open.len()).any(|cell| open[cell] && solids.has_room(centre(cell), radius)) {
-        return Ok(Vec::new());
-    }
-    Mask { width, set: open }.shapes(placing, side)
 }

@@ -1,5 +1,6 @@
 //! `import` as a whole: reads any file that can be imported, writes ours, and says what it understood.
 
+use super::arena::Found;
 use super::{ArenaOptions, ImportedArena, ImportedRobot};
 use crate::experiment::{Layers, to_toml};
 use crate::text::{self, Source};
@@ -13,8 +14,10 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
-/// The task that an arena or a calibration is for, unless another is named.
+/// The task that a calibration or an arena with zones is for, unless another is named.
 const DEFAULT_TASK: &str = "maze-best";
+/// The same for an arena without zones.
+const TASK_WITHOUT_ZONES: &str = "explore";
 /// A person is shown this many notes. A script gets them all.
 const NOTES_SHOWN: usize = 12;
 
@@ -35,6 +38,8 @@ pub enum Imported {
     Arena {
         kind: &'static str,
         file: String,
+        /// The task that the written file is based on.
+        task: String,
         bounds: [f64; 4],
         starts: Vec<[f64; 3]>,
         steps: u32,
@@ -65,19 +70,8 @@ impl Import {
         text::check_not_an_input(&self.out, loaded.origins.names().map(Path::new).chain([&*self.file]))?;
         let (task, file) = (&loaded.experiment.task, self.out.display().to_string());
 
-        if let Some(mut imported) = super::arena(&self.file, self.options, task)? {
-            text::check_not_an_input(&self.out, imported.other_files.iter().map(PathBuf::as_path))?;
-            // The task's formulas may name a zone that this arena lacks. The walls play no part in that.
-            let without_walls = Arena { walls: Vec::new(), no_start: Vec::new(), ..imported.arena.clone() };
-            World::new(Task { arenas: vec![without_walls], ..task.clone() }).map_err(|fault| loaded.locate(fault))?;
-            if let Some(changed) =
-                self.write(base, &arena_text(&imported), &self.settings_without(|key| key == "arena"))?
-            {
-                imported.arena = changed.arenas[0].clone();
-            }
-            let Arena { bounds, ref starts, steps, ref walls, .. } = imported.arena;
-            let (starts, walls) = (starts.clone(), walls.len());
-            Ok(Imported::Arena { kind: "arena", file, bounds, starts, steps, walls, imported: Box::new(imported) })
+        if let Some(found) = super::find_arena(&self.file, self.options, task.robot.radius)? {
+            self.arena(found, task.robot.radius)
         } else if let Some(imported) = super::robot(&self.file, task)? {
             // The robot already has its settings.
             let late = self.settings_without(|key| key.starts_with("robot"));
@@ -86,6 +80,58 @@ impl Import {
         } else {
             self.controller(self.task.as_ref().map(|_| task), file)
         }
+    }
+
+    /// Chooses the task and the robot for an arena that was `found` for a robot of this radius, and writes it.
+    fn arena(&self, mut found: Found, radius: f64) -> Result<Imported> {
+        text::check_not_an_input(&self.out, found.other_files.iter().map(PathBuf::as_path))?;
+        let sets_zones = self.settings_without(|key| key.starts_with("arena.zones")).len() < self.settings.len();
+        let has_zones = sets_zones || !found.arena.zones.is_empty();
+        let base = self.task.as_deref().unwrap_or(if has_zones { DEFAULT_TASK } else { TASK_WITHOUT_ZONES });
+
+        let mut settings = self.settings_without(|key| key.starts_with("arena."));
+        let mut sections = String::new();
+        if let Some(preset) = found.robot.as_ref().and_then(|robot| robot.preset).filter(|_| self.task.is_none()) {
+            // The rules still choose from the task's speeds, and the user's settings still come last.
+            let speeds = to_value(LoadedExperiment::load(base, &[])?.experiment.task.robot.speeds);
+            let robot = Value::from(Table::from_iter([("base".into(), preset.into()), ("speeds".into(), speeds)]));
+            settings.insert(0, format!("robot={robot}"));
+            sections = section("robot", robot);
+        }
+        let loaded = LoadedExperiment::load(base, &settings)?;
+        let task = &loaded.experiment.task;
+        if !has_zones && needs_zones(task) {
+            let message = format!(
+                "the task `{base}` scores visits to zones, and this arena has none; leave out --task to explore it, \
+                 or add some, as in --set 'arena.zones=[{{ box = [0, 0, 0.2, 0.2] }}]'"
+            );
+            return Err(Error::bad(self.file.display(), message));
+        }
+        if task.robot.radius != radius {
+            // Which bodies are in the way, and how finely outlines are kept, depend on the robot's size.
+            found = super::find_arena(&self.file, self.options, task.robot.radius)?.unwrap_or(found);
+        }
+        let mut imported = found.finish(&self.file, task)?;
+
+        let late = self.settings_without(|key| key == "arena");
+        if late.is_empty() {
+            // The task's formulas may name a zone that this arena lacks. The walls play no part in that.
+            let without_walls = Arena { walls: Vec::new(), no_start: Vec::new(), ..imported.arena.clone() };
+            World::new(Task { arenas: vec![without_walls], ..task.clone() }).map_err(|fault| loaded.locate(fault))?;
+        }
+        if let Some(changed) = self.write(base, &(sections + &arena_text(&imported)), &late)? {
+            imported.arena = changed.arenas[0].clone();
+        }
+        Ok(Imported::Arena {
+            kind: "arena",
+            file: self.out.display().to_string(),
+            task: base.into(),
+            bounds: imported.arena.bounds,
+            starts: imported.arena.starts.clone(),
+            steps: imported.arena.steps,
+            walls: imported.arena.walls.len(),
+            imported: Box::new(imported),
+        })
     }
 
     fn settings_without(&self, is_left_out: impl Fn(&str) -> bool) -> Vec<String> {
@@ -137,6 +183,16 @@ impl Import {
     }
 }
 
+/// Whether a task was written for arenas with zones, and counts them in its score or its success.
+fn needs_zones(task: &Task) -> bool {
+    let Task { score, trial, arenas, .. } = task;
+    let formulas = [&score.total, &trial.success].into_iter().chain(score.parts.values());
+    let mut words = formulas.flat_map(|formula| formula.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    let has_zones =
+        |arena: &Arena| !arena.zones.is_empty() || arena.layouts.iter().any(|layout| !layout.zones.is_empty());
+    arenas.iter().any(has_zones) && words.any(|word| matches!(word, "zones" | "zone_count"))
+}
+
 /// A file's path as a file in `folder` would name it: a short one if it is inside, so that the two can move together.
 fn seen_from(folder: &Path, file: &Path) -> String {
     let file = file.canonicalize().unwrap_or_else(|_| file.into());
@@ -150,10 +206,16 @@ fn section(key: &str, value: Value) -> String {
 
 fn arena_text(imported: &ImportedArena) -> String {
     let mut text = String::new();
-    for key in ["trial", "test"] {
-        text.extend(
-            imported.clearance.map(|gap| section(key, Table::from_iter([("clearance".into(), gap.into())]).into())),
-        );
+    let mut starts = Table::new();
+    if imported.keeps_to_starts {
+        starts.insert("starts".into(), "arena".into());
+    }
+    if let Some(gap) = imported.clearance {
+        starts.insert("clearance".into(), gap.into());
+    }
+    if !starts.is_empty() {
+        text += &section("trial", starts.clone().into());
+        text += &section("test", starts.into());
     }
     let arena = &imported.arena;
     text += &section("arena", to_value(Arena { walls: Vec::new(), no_start: Vec::new(), ..arena.clone() }));
@@ -183,13 +245,15 @@ impl Imported {
     /// What was understood and what was skipped, for a person.
     pub fn text(&self) -> String {
         match self {
-            Self::Arena { file, bounds, starts, steps, walls, imported, .. } => format!(
-                "{}{}\n\nBounds  {bounds:?}\nShapes  {walls} of wall\nStarts  {}\nSteps   {steps}\n{}\
+            Self::Arena { file, task, bounds, starts, steps, walls, imported, .. } => format!(
+                "{}{}\n\nBounds  {bounds:?}\nShapes  {walls} of wall\nStarts  {}\nSteps   {steps}\n\
+                 Robot   {}\nTask    {task}\n{}\
                  Wrote an arena to {file}. Next:\n  glassbot train {file}\n  \
                  glassbot eval CONTROLLER TASK --arena {file}\n",
                 drawing::draw(&imported.arena),
                 drawing::LEGEND,
                 starts.iter().map(|start| format!("{start:?}")).collect::<Vec<_>>().join(" "),
+                imported.robot,
                 remarks(&imported.skipped, &imported.notes),
             ),
             Self::Robot { file, imported, .. } => format!(

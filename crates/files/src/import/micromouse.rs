@@ -227,14 +227,27 @@ impl Maze {
         notes.extend(
             (self.gaps() > 0).then(|| "The arena is walled all round, so the maze's ways out are shut.".into()),
         );
-        if self.goals.is_empty() && self.size == [CLASSIC_CELLS; 2] {
-            self.goals = vec![[7, 7], [7, 8], [8, 7], [8, 8]];
-            notes.push("No cell is marked G, so the goal is the middle four, as in a contest.".into());
+        if self.starts.is_empty() {
+            self.starts.push([0, 0]);
+            notes.push("No cell is marked S, so trials start in the south-west corner, as in a contest.".into());
         }
+        if self.goals.is_empty() {
+            // One cell along an odd side, and two along an even one.
+            let middle = |cells: usize| (cells - 1) / 2..=cells / 2;
+            let centre: Vec<_> = middle(columns).flat_map(|x| middle(rows).map(move |y| [x, y])).collect();
+            if centre.iter().any(|cell| self.starts.contains(cell)) {
+                notes.push("No cell is marked G and the start is in the middle, so there is no goal.".into());
+            } else {
+                self.goals = centre;
+                notes.push("No cell is marked G, so the goal is the middle, as in a contest.".into());
+            }
+        }
+        notes.push("Rules cannot solve a contest maze: that needs a map, and rules keep none.".into());
+        found.keeps_to_starts = true;
         let goal =
             |&[x, y]: &[usize; 2]| Shape { name: Some("goal".into()), ..Shape::from_box(scaled([x, y, x + 1, y + 1])) };
         found.arena.zones = self.goals.iter().map(goal).collect();
-        for &cell @ [x, y] in if self.starts.is_empty() { &[[0, 0]] } else { &self.starts[..] } {
+        for &cell @ [x, y] in &self.starts {
             let open_side = self.walls_of(cell).iter().position(|&wall| !wall).unwrap_or(0);
             let pose = [(x as f64 + 0.5) * pitch, (y as f64 + 0.5) * pitch, [90.0, 0.0, -90.0, 180.0][open_side]];
             found.starts.push((format!("the start in cell {x} {y}"), pose.map(tidy)));

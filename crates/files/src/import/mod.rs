@@ -3,6 +3,7 @@
 mod arena;
 mod calibration;
 mod command;
+mod floor;
 pub mod frevo;
 mod mealy_string;
 mod micromouse;
@@ -11,13 +12,14 @@ mod picture;
 mod pixels;
 mod ros_map;
 mod rule_table;
+mod stand_in;
 mod webots;
 
 pub use arena::ImportedArena;
 pub use calibration::ImportedRobot;
 pub use command::{Import, Imported};
 
-use crate::csv_table::CsvTable;
+use crate::csv_table::{CsvTable, column_name};
 use crate::text::{Source, extension};
 use crate::{Error, LoadedExperiment, Result, SavedController};
 use glassbot_controllers::Controller;
@@ -39,7 +41,12 @@ pub struct ArenaOptions {
 ///
 /// The task's robot decides which starts fit, and how many steps a trial gets.
 pub fn arena(path: &Path, options: ArenaOptions, task: &Task) -> Result<Option<ImportedArena>> {
-    let (ArenaOptions { width, invert }, radius) = (options, task.robot.radius);
+    find_arena(path, options, task.robot.radius)?.map(|found| found.finish(path, task)).transpose()
+}
+
+/// What the reader for this ending finds in a file, for a robot of this radius.
+fn find_arena(path: &Path, options: ArenaOptions, radius: f64) -> Result<Option<arena::Found>> {
+    let ArenaOptions { width, invert } = options;
     within("", width.unwrap_or(1.0), 1e-3..=1e6).map_err(|fault| Error::bad("--width", fault.message))?;
     let found = match extension(path).as_str() {
         "png" | "pgm" | "pbm" | "ppm" | "pnm" | "jpg" | "jpeg" | "gif" | "bmp" => {
@@ -52,7 +59,7 @@ pub fn arena(path: &Path, options: ArenaOptions, task: &Task) -> Result<Option<I
         "yaml" | "yml" => ros_map::read(&Source::read(path)?, path, radius)?,
         _ => return Ok(None),
     };
-    found.finish(task).map(Some).map_err(|message| Error::bad(path.display(), message))
+    Ok(Some(found))
 }
 
 /// Reads a calibration of the task's robot, or gives `None` for a rule table or any other kind of file.
@@ -64,8 +71,12 @@ pub fn robot(path: &Path, task: &Task) -> Result<Option<ImportedRobot>> {
     let has_motors = |columns: &[String]| columns.iter().any(|column| rule_table::MOTORS.contains(&column.as_str()));
     let wanted = "`left_motor` and `right_motor` for a rule table, \
      or for a calibration `distance` and either `reading` or columns named after sensors";
-    let table =
-        CsvTable::read(&source, |columns| has_motors(columns) || calibration::is_header(columns, &task.robot), wanted)?;
+    let is_header = |columns: &[String]| has_motors(columns) || calibration::is_header(columns, &task.robot);
+    let names_sensors = |column: &str| {
+        column == "sensor" || task.robot.sensors.iter().any(|sensor| column_name(&sensor.name) == column)
+    };
+    let begins_with_remarks = |columns: &[String]| is_header(&columns[1..]) && !names_sensors(&columns[0]);
+    let table = CsvTable::read(&source, is_header, begins_with_remarks, wanted)?;
     (!has_motors(&table.columns)).then(|| calibration::read(&table, &task.robot)).transpose()
 }
 

@@ -31,6 +31,17 @@ pub fn grown([x0, y0, x1, y1]: [f64; 4], margin: f64) -> [f64; 4] {
     [x0 - margin, y0 - margin, x1 + margin, y1 + margin]
 }
 
+/// The box that two boxes share. It has no area if they are apart.
+pub fn overlap(a: [f64; 4], b: [f64; 4]) -> [f64; 4] {
+    let [x0, y0] = [a[0].max(b[0]), a[1].max(b[1])];
+    [x0, y0, a[2].min(b[2]).max(x0), a[3].min(b[3]).max(y0)]
+}
+
+/// The area of a box.
+pub fn area([x0, y0, x1, y1]: [f64; 4]) -> f64 {
+    (x1 - x0) * (y1 - y0)
+}
+
 pub fn corners([x0, y0, x1, y1]: [f64; 4]) -> [Point; 4] {
     [[x0, y0], [x1, y0], [x1, y1], [x0, y1]].map(Point::from)
 }

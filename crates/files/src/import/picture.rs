@@ -11,6 +11,8 @@ use std::io::Cursor;
 use std::path::Path;
 
 const MAX_PIXELS: u64 = 64_000_000;
+/// The edge of a wall may be blurred over this many pixels.
+const BLUR: isize = 2;
 /// Simplifying an outline may thicken a wall by this share of the robot's radius.
 pub const TOLERANCE: f64 = 0.1;
 
@@ -64,16 +66,53 @@ impl Picture {
         Mask { width: self.width, set: self.pixels.iter().map(|&pixel| is_set(pixel)).collect() }
     }
 
+    /// Cuts away the rows and columns at the edges that have no pixel to keep, and gives the new lower left corner.
+    pub fn crop(&mut self, is_kept: impl Fn([u8; 2]) -> bool) -> Point {
+        let [mut left, mut bottom, mut right, mut top] = [self.width, self.height, 0, 0];
+        for (y, row) in self.pixels.chunks(self.width).enumerate() {
+            if let Some(first) = row.iter().position(|&pixel| is_kept(pixel)) {
+                left = left.min(first);
+                right = right.max(row.iter().rposition(|&pixel| is_kept(pixel)).unwrap_or(first) + 1);
+                bottom = bottom.min(y);
+                top = y + 1;
+            }
+        }
+        if top == 0 {
+            return Point::default();
+        }
+        let rows = self.pixels.chunks(self.width).take(top).skip(bottom);
+        self.pixels = rows.flat_map(|row| &row[left..right]).copied().collect();
+        self.width = right - left;
+        self.height = top - bottom;
+        Point::new(left as f64, bottom as f64)
+    }
+
     /// An arena as large as the picture, with these walls.
     pub fn arena(&self, walls: &Mask, placing: Placing, radius: f64) -> std::result::Result<Found, String> {
         let edge = corners([0.0, 0.0, self.width as f64, self.height as f64]).map(|corner| placing.of(corner));
         let mut found = Found::default();
         found.arena.bounds = outline::extent(edge).map(tidy);
         found.arena.walls = walls.shapes(placing, TOLERANCE * radius)?;
+        if !found.arena.walls.is_empty() {
+            found.drawn_extent = Some(extent_of(&found.arena.walls));
+        }
         found.arena.walls.extend(outline::outside(found.arena.bounds, &edge));
         found.counts.insert("wall_pixels", walls.set.iter().filter(|&&is_wall| is_wall).count());
         Ok(found)
     }
+}
+
+/// How many pixels of floor differ from its usual shade by over `contrast`, apart from the blurred edges of walls.
+fn faint_pixels(shades: &[u8], walls: &Mask, contrast: u8) -> usize {
+    let floor = || (0..shades.len()).filter(|&at| !walls.set[at]);
+    let mut histogram = [0_usize; 256];
+    floor().for_each(|at| histogram[usize::from(shades[at])] += 1);
+    let usual = (0..=255).max_by_key(|&shade: &u8| histogram[usize::from(shade)]).unwrap_or_default();
+    let is_near_wall = |at: usize| {
+        let [x, y] = [at % walls.width, at / walls.width].map(|along| along as isize);
+        (-BLUR..=BLUR).any(|dy| (-BLUR..=BLUR).any(|dx| walls.at(x + dx, y + dy)))
+    };
+    floor().filter(|&at| shades[at].abs_diff(usual) > contrast && !is_near_wall(at)).count()
 }
 
 /// Reads a picture whose whole width is `width`. With `invert`, light is wall.
@@ -99,6 +138,13 @@ pub fn read(path: &Path, width: Option<f64>, invert: bool, radius: f64) -> Resul
     let placing = Placing { origin: Point::default(), step: Point::new(width / picture.width as f64, 0.0) };
     let mut found = picture.arena(&walls, placing, radius).map_err(refused)?;
 
+    let shades: Vec<u8> = picture.pixels.iter().map(|&pixel| shade(pixel) as u8).collect();
+    let faint = faint_pixels(&shades, &walls, ((lightest - darkest) / 8) as u8);
+    if faint > 0 {
+        found.skipped.push(format!("{faint} pixels of faint marks or shadow: they are taken for plain floor"));
+    }
+    let wall_shade = if invert { "light" } else { "dark" };
+    found.notes.push(format!("All that is {wall_shade} is wall, even a line to follow, lettering or uneven lighting."));
     if found.counts["wall_pixels"] > picture.pixels.len() * 6 / 10 && !invert {
         found.notes.push("Most of the picture is wall. If its walls are the light part, add --invert.".into());
     }

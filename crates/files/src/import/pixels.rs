@@ -29,7 +29,8 @@ impl Placing {
 }
 
 impl Mask {
-    fn at(&self, x: isize, y: isize) -> bool {
+    /// Whether a pixel is set. None outside the grid is.
+    pub fn at(&self, x: isize, y: isize) -> bool {
         x >= 0
             && y >= 0
             && (x as usize) < self.width

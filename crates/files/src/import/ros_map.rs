@@ -42,6 +42,8 @@ enum Mode {
 enum Cell {
     Wall,
     Free,
+    /// Given an occupancy from 1 to 99 in `raw` mode. A costmap takes that for free.
+    Graded,
     Unexplored,
 }
 
@@ -62,23 +64,35 @@ impl Map {
         }
     }
 
-    /// What each shade of an opaque pixel means.
-    fn cells(&self) -> std::result::Result<[Cell; 256], Invalid> {
-        let occupied_thresh = number("occupied_thresh", &self.occupied_thresh, 0.0..=1.0)?;
-        let free_thresh = number("free_thresh", &self.free_thresh, 0.0..=1.0)?;
+    fn mode(&self) -> std::result::Result<Mode, Invalid> {
+        typed("mode", self.mode.as_deref().unwrap_or("trinary").to_lowercase().into())
+    }
+
+    /// What each shade of an opaque pixel means. Occupancy is compared in single precision, as nav2 does it.
+    fn cells(&self, mode: Mode) -> std::result::Result<[Cell; 256], Invalid> {
+        if mode == Mode::Raw {
+            return Ok(std::array::from_fn(|shade| match shade {
+                0 => Cell::Free,
+                1..100 => Cell::Graded,
+                100 => Cell::Wall,
+                _ => Cell::Unexplored,
+            }));
+        }
+        let occupied_thresh = number("occupied_thresh", &self.occupied_thresh, 0.0..=1.0)? as f32;
+        let free_thresh = number("free_thresh", &self.free_thresh, 0.0..=1.0)? as f32;
         let negate = ["0", "false", "1", "true"].iter().position(|word| self.negate.eq_ignore_ascii_case(word));
         require(negate.is_some(), "negate", "must be 0 or 1")?;
-        let mode: Mode = typed("mode", self.mode.as_deref().unwrap_or("trinary").to_lowercase().into())?;
+        let negate = negate >= Some(2);
         Ok(std::array::from_fn(|shade| {
-            let lightness = if negate >= Some(2) { 255 - shade as u8 } else { shade as u8 };
-            let occupied = if mode == Mode::Raw { shade as f64 / 100.0 } else { f64::from(255 - lightness) / 255.0 };
+            let occupancy = if negate { shade as f32 / 255.0 } else { 1.0 - shade as f32 / 255.0 };
             // A `free_thresh` of 0.25 calls the grey of unexplored floor free, so that grey is told by its shade.
-            let is_grey = mode != Mode::Raw && (lightness == UNEXPLORED || shade == usize::from(UNEXPLORED));
-            match occupied {
-                _ if occupied > 1.0 => Cell::Unexplored,
-                _ if occupied > occupied_thresh => Cell::Wall,
-                _ if occupied < free_thresh && !is_grey => Cell::Free,
-                _ => Cell::Unexplored,
+            let is_grey = shade as u8 == if negate { 255 - UNEXPLORED } else { UNEXPLORED };
+            if occupancy <= free_thresh {
+                if is_grey { Cell::Unexplored } else { Cell::Free }
+            } else if occupancy >= occupied_thresh {
+                Cell::Wall
+            } else {
+                Cell::Unexplored
             }
         }))
     }
@@ -96,30 +110,44 @@ pub fn read(source: &Source, path: &Path, radius: f64) -> Result<Found> {
         let line = source.text.lines().position(|line| line.trim_start().starts_with(&fault.key));
         source.error_on_line(line.unwrap_or(0) + 1, fault)
     };
-    let (placing, cells) = (map.placing().map_err(locate)?, map.cells().map_err(locate)?);
+    let mut placing = map.placing().map_err(locate)?;
+    let mode = map.mode().map_err(locate)?;
+    let cells = map.cells(mode).map_err(locate)?;
 
     // map_saver may write the whole path on the robot's own computer, and the two files are then copied together.
     let named = path.parent().unwrap_or(path).join(&map.image);
     let beside = path.with_file_name(map.image.rsplit(['/', '\\']).next().unwrap_or_default());
     let missing = || locate(Invalid::new("image", format_args!("there is no file {}", named.display())));
     let image = [&named, &beside].into_iter().find(|path| path.is_file()).ok_or_else(missing)?;
-    let picture = Picture::read(image)?;
+    let mut picture = Picture::read(image)?;
 
-    let is = |wanted: Cell| {
-        picture.mask(|[shade, alpha]| wanted == if alpha < 128 { Cell::Unexplored } else { cells[usize::from(shade)] })
+    let cell_of = |[shade, alpha]: [u8; 2]| {
+        if alpha < 255 && mode != Mode::Raw { Cell::Unexplored } else { cells[usize::from(shade)] }
     };
-    let (unexplored, refused) = (is(Cell::Unexplored), |message: String| Error::bad(image.display(), message));
-    let mut found = picture.arena(&is(Cell::Wall), placing, radius).map_err(refused)?;
-    found.arena.no_start = unexplored.shapes(placing, TOLERANCE * radius).map_err(refused)?;
-    let unexplored = unexplored.set.iter().filter(|&&is_set| is_set).count();
-    let free = picture.pixels.len() - unexplored - found.counts["wall_pixels"];
-    found.counts.extend([("free_pixels", free), ("unexplored_pixels", unexplored)]);
-    found
-        .notes
-        .extend((unexplored > 0).then(|| "Unexplored floor can be driven on, but no trial starts there.".into()));
-    found.notes.extend(
-        (*image != named).then(|| format!("There is no {}, so {} was read.", named.display(), image.display())),
-    );
+    let count = |wanted: Cell| picture.pixels.iter().filter(|&&pixel| cell_of(pixel) == wanted).count();
+    let [free, graded, unexplored] = [Cell::Free, Cell::Graded, Cell::Unexplored].map(count);
+    let whole = picture.pixels.len();
+    placing.origin = placing.of(picture.crop(|pixel| cell_of(pixel) != Cell::Unexplored));
+
+    let mask = |wanted: Cell| picture.mask(|pixel| cell_of(pixel) == wanted);
+    let refused = |message: String| Error::bad(image.display(), message);
+    let mut found = picture.arena(&mask(Cell::Wall), placing, radius).map_err(refused)?;
+    found.arena.no_start = mask(Cell::Unexplored).shapes(placing, TOLERANCE * radius).map_err(refused)?;
+    found.crop_margin = Some(2.0 * placing.step.length());
+    found.counts.extend([("free_pixels", free + graded), ("unexplored_pixels", unexplored)]);
+    if picture.pixels.len() < whole {
+        let margin = whole - picture.pixels.len();
+        found.skipped.push(format!("{margin} unexplored pixels around the map: the arena ends where the map does"));
+    }
+    if graded > 0 {
+        found.skipped.push(format!("{graded} pixels with an occupancy from 1 to 99: only 100 is wall in raw mode"));
+    }
+    if !found.arena.no_start.is_empty() {
+        found.notes.push("Unexplored floor can be driven on, but no trial starts there.".into());
+    }
+    if *image != named {
+        found.notes.push(format!("There is no {}, so {} was read.", named.display(), image.display()));
+    }
     found.other_files.push(image.clone());
     Ok(found)
 }

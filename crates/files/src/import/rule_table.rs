@@ -10,7 +10,9 @@ use glassbot_simulation::task::Robot;
 pub const MOTORS: [&str; 2] = ["left_motor", "right_motor"];
 
 pub fn read(source: &Source, robot: &Robot) -> Result<Controller> {
-    let table = CsvTable::with_columns(source, &MOTORS)?;
+    let robot_inputs = robot.controller_inputs();
+    let input_names: Vec<&str> = robot_inputs.iter().map(|input| input.name.as_str()).collect();
+    let table = CsvTable::with_columns(source, &MOTORS, &input_names)?;
     let unfit = |message: String| {
         source.error_on_line(table.header_line, format_args!("the table does not fit the robot: {message}"))
     };

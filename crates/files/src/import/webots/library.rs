@@ -26,14 +26,13 @@ pub const ROBOTS: [&str; 17] = [
     "TurtleBot3Burger",
 ];
 /// These have no body.
-pub const SCENERY: [&str; 9] = [
+pub const SCENERY: [&str; 8] = [
     "WorldInfo",
     "Viewpoint",
     "Background",
     "TexturedBackground",
     "TexturedBackgroundLight",
     "DirectionalLight",
-    "SpotLight",
     "Fog",
     "SolidReference",
 ];
@@ -42,6 +41,18 @@ pub const GROUPS: [&str; 9] =
     ["Group", "Pose", "Transform", "Shape", "Slot", "HingeJoint", "Hinge2Joint", "SliderJoint", "BallJoint"];
 /// Groups that can have a `boundingObject`.
 pub const SOLIDS: [&str; 8] = ["Solid", "Robot", "Supervisor", "Charger", "TouchSensor", "LED", "Display", "Connector"];
+
+/// The built-in robot that models a node. A robot that was converted to base nodes keeps its `model`.
+pub fn preset_for(node: &Node) -> Option<&'static str> {
+    let model = node.text("model").unwrap_or_default();
+    match &*node.kind {
+        "Khepera1" => Some("khepera"),
+        kind if kind == "E-puck" || kind.starts_with("E-puck_") || model.starts_with("GCtronic e-puck") => {
+            Some("e-puck-webots")
+        }
+        _ => None,
+    }
+}
 
 /// How far above the floor a node's origin is if the world gives no `translation`.
 pub fn default_height(kind: &str, y_up: bool) -> f64 {

@@ -1,6 +1,7 @@
 //! Webots worlds (.wbt). Bodies are placed in three dimensions, and then cut at the robot's height.
 
 mod axes;
+mod dropped;
 mod library;
 mod mesh;
 mod protos;
@@ -9,21 +10,54 @@ mod space;
 mod syntax;
 
 use super::arena::Found;
-use super::outline::{self, extent, extent_of, is_framed, polygon, tidy};
+use super::outline::{self, area, extent, extent_of, is_framed, polygon, tidy};
+use super::stand_in::FileRobot;
 use crate::Result;
 use crate::text::Source;
 use glassbot_simulation::geometry::{Point, Solids};
 use glassbot_simulation::task::{Arena, Light, Shape};
 use scene::{Floor, Object, Role, Scene};
 use space::flat;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 /// A robot drives over what is lower than this share of its radius: 3 mm for an e-puck.
 const FLAT: f64 = 0.08;
+/// What has no boundingObject is passed under the sensors up to this share of the radius: 11 mm for an e-puck.
+const UNSEEN: f64 = 0.3;
 const ALL_HEIGHTS: [f64; 2] = [f64::MIN, f64::MAX];
 /// Work is counted in numbers handled. A node costs about this many.
 const NODE_WORK: usize = 20;
 const MAX_WORK: usize = 10_000_000;
+
+/// The heights between which a body is in the robot's way.
+#[derive(Clone, Copy)]
+struct Cut {
+    floor: f64,
+    bounding: [f64; 2],
+    visible: [f64; 2],
+}
+
+impl Cut {
+    fn above(floor: f64, radius: f64) -> Self {
+        let top = floor + (1.5 * radius).max(0.06);
+        Self { floor, bounding: [floor + FLAT * radius, top], visible: [floor + UNSEEN * radius, top] }
+    }
+
+    /// Why a shape between these heights is no wall, if it is none.
+    fn misses(&self, role: Role, [bottom, top]: [f64; 2]) -> Option<String> {
+        let [low, high] = if role == Role::Bounding { self.bounding } else { self.visible };
+        if bottom > high {
+            Some("is above the robot".into())
+        } else if top < self.floor - (high - self.floor) / 5.0 {
+            Some("is below the floor".into())
+        } else if top < low {
+            Some(format!("lies flat on the floor; {}", dropped::NO_MARKS))
+        } else {
+            None
+        }
+    }
+}
 
 fn spend(work: &mut usize, amount: usize) -> std::result::Result<(), String> {
     *work = work.saturating_add(amount);
@@ -53,11 +87,11 @@ pub fn read(source: &Source, path: &Path, radius: f64) -> Result<Found> {
     let level = floor.map(|floor| floor.height).into_iter().chain(slab.map(|slab| slab.1)).reduce(f64::max);
     let level = level.unwrap_or(0.0);
 
-    let band = [level + FLAT * radius, level + (1.5 * radius).max(0.06)];
+    let cut = Cut::above(level, radius);
     let inside = arena.map(|arena| square_bounds(&arena.edge));
-    scene.objects.iter().for_each(|object| add_object(&mut found, object, band, inside));
+    scene.objects.iter().for_each(|object| add_object(&mut found, object, cut, inside));
     for other in walled().filter(|floor| !arena.is_some_and(|arena| std::ptr::eq(arena, *floor))) {
-        found.notes.push(format!("{} is another arena, and only its walls are taken.", other.label));
+        found.skipped.push(format!("{}: it is another arena, and only its walls are taken", other.label));
         found.arena.walls.push(outline::rim(&other.edge, other.wall.unwrap_or_default()));
     }
     found.arena.bounds = match arena.zip(inside) {
@@ -82,8 +116,13 @@ pub fn read(source: &Source, path: &Path, radius: f64) -> Result<Found> {
                 .push(format!("{}: the world does not show which way it faces, so trials face anywhere", robot.label));
         }
     }
-    if scene.robots.len() > 1 {
-        found.notes.push(format!("The world's {} robots are starts, and not obstacles.", scene.robots.len()));
+    let driven = scene.robots.iter().position(|robot| robot.preset.is_some()).unwrap_or(0);
+    for (index, robot) in scene.robots.iter().enumerate() {
+        if index == driven {
+            found.robot = Some(FileRobot { label: robot.label.to_string(), preset: robot.preset });
+        } else {
+            found.skipped.push(format!("{}: a trial has one robot, so this is a start and no obstacle", robot.label));
+        }
     }
     for (label, at) in &scene.lights {
         match found.arena.lights.len() < Arena::MAX_LIGHTS {
@@ -97,10 +136,6 @@ pub fn read(source: &Source, path: &Path, radius: f64) -> Result<Found> {
 fn nothing_in_it(skipped: &[String]) -> String {
     let first = skipped.first().map(|first| format!("; skipped {first}")).unwrap_or_default();
     format!("found no arena, floor or wall in this world{first}")
-}
-
-fn area([x0, y0, x1, y1]: [f64; 4]) -> f64 {
-    (x1 - x0) * (y1 - y0)
 }
 
 fn covers(shape: &Shape, point: Point) -> bool {
@@ -135,7 +170,7 @@ fn slab(scene: &Scene, has_floor: bool) -> Option<([f64; 4], f64)> {
 }
 
 /// Adds the part of an object that lies between two heights, or says why there is none.
-fn add_object(found: &mut Found, object: &Object, band: [f64; 2], inside: Option<[f64; 4]>) {
+fn add_object(found: &mut Found, object: &Object, cut: Cut, inside: Option<[f64; 4]>) {
     let Object { label, bodies, .. } = object;
     let of_role = |role: Role| bodies.iter().filter(move |body| body.0 == role).map(|body| &body.1);
     if object.name.to_lowercase().starts_with("zone") && of_role(Role::Bounding).next().is_none() {
@@ -144,7 +179,7 @@ fn add_object(found: &mut Found, object: &Object, band: [f64; 2], inside: Option
             return found.arena.zones.extend(shapes);
         }
     }
-    let mut walls: Vec<Shape> = of_role(Role::Bounding).filter_map(|body| body.footprint(band)).collect();
+    let mut walls: Vec<Shape> = of_role(Role::Bounding).filter_map(|body| body.footprint(cut.bounding)).collect();
     // Sensors see what is drawn, so a shape is a wall too unless a boundingObject stands in for it.
     let bounding = Solids::new(outline::grown(extent_of(&walls), 1.0), &walls);
     let has_no_stand_in = |shape: &Shape| {
@@ -156,32 +191,29 @@ fn add_object(found: &mut Found, object: &Object, band: [f64; 2], inside: Option
         walls.is_empty() || !is_near || (!is_face && bounding.has_room(centre, reach))
     };
     let seen: Vec<Shape> =
-        of_role(Role::Visible).filter_map(|body| body.footprint(band)).filter(has_no_stand_in).collect();
+        of_role(Role::Visible).filter_map(|body| body.footprint(cut.visible)).filter(has_no_stand_in).collect();
     let is_only_seen = !seen.is_empty();
     walls.extend(seen);
 
-    let top = bodies.iter().map(|(_, body)| body.heights()[1]).fold(f64::MIN, f64::max);
     let [x0, y0, x1, y1] = extent_of(&walls);
-    let why_not = match inside {
-        _ if bodies.is_empty() => return,
-        _ if walls.is_empty() && top > band[1] => "it is above the robot",
-        _ if walls.is_empty() && top < band[0] - (band[1] - band[0]) / 4.0 => "it is below the floor",
-        _ if walls.is_empty() => "it lies flat on the floor",
-        Some([left, bottom, right, top]) if x1 < left || x0 > right || y1 < bottom || y0 > top => {
-            "it is outside the arena"
-        }
-        _ => {
-            found.arena.walls.append(&mut walls);
-            found
-                .notes
-                .extend(is_only_seen.then(|| format!("{label} is a wall here, though in Webots it is only seen.")));
-            found
-                .notes
-                .extend(object.can_move.then(|| format!("{label} is fixed here, though in Webots it can be pushed.")));
-            return;
-        }
-    };
-    found.skipped.push(format!("{label}: {why_not}"));
+    let is_outside = |[left, bottom, right, top]: [f64; 4]| x1 < left || x0 > right || y1 < bottom || y0 > top;
+    if !walls.is_empty() && inside.is_some_and(is_outside) {
+        return found.skipped.push(format!("{label}: it is outside the arena"));
+    }
+    let mut reasons: BTreeSet<String> =
+        object.shapes.iter().filter_map(|&(role, heights)| cut.misses(role, heights)).collect();
+    if walls.is_empty() && reasons.is_empty() && !bodies.is_empty() {
+        reasons.insert("has no body at the robot's height".into());
+    }
+    let subject = if walls.is_empty() && reasons.len() == 1 { "it" } else { "part of it" };
+    found.skipped.extend(reasons.iter().map(|reason| format!("{label}: {subject} {reason}")));
+    if is_only_seen {
+        found.notes.push(format!("{label} is a wall here, though in Webots it is only seen."));
+    }
+    if object.can_move && !walls.is_empty() {
+        found.skipped.push(format!("{label}: its physics; it can be pushed in Webots, and is a fixed wall here"));
+    }
+    found.arena.walls.append(&mut walls);
 }
 
 /// The bounds of a world that has no arena node: its outer walls if it has such, and else all that is in it.

@@ -1,6 +1,7 @@
 //! Walks a world's tree, and collects its floors, robots, lights and bodies, each where it stands.
 
 use super::axes::{Axes, FIRST_FLU};
+use super::dropped;
 use super::library::{self, FLOORS, GROUPS, ROBOTS, SCENERY, SOLIDS, lengths};
 use super::protos::{Protos, write_out};
 use super::space::{Body, Frame, Vector, flat, is_vertical};
@@ -29,6 +30,8 @@ pub struct Object {
     pub name: String,
     pub can_move: bool,
     pub bodies: Vec<(Role, Body)>,
+    /// The bottom and top of each geometry node, which may have many bodies.
+    pub shapes: Vec<(Role, [f64; 2])>,
 }
 
 pub struct Floor {
@@ -43,6 +46,8 @@ pub struct Robot {
     pub label: Label,
     pub place: Vector,
     pub heading: Option<f64>,
+    /// The built-in robot that models it.
+    pub preset: Option<&'static str>,
 }
 
 pub struct Scene {
@@ -65,6 +70,8 @@ struct Within {
     object: Option<usize>,
     role: Role,
     depth: usize,
+    /// The built-in robot that models the PROTO whose body this is.
+    preset: Option<&'static str>,
 }
 
 impl Scene {
@@ -81,7 +88,7 @@ impl Scene {
             release,
             work: 0,
         };
-        let top = Within { frame: axes.frame(), object: None, role: Role::Visible, depth: 0 };
+        let top = Within { frame: axes.frame(), object: None, role: Role::Visible, depth: 0, preset: None };
         nodes.iter().try_for_each(|node| scene.visit(node, top)).map(|()| scene)
     }
 
@@ -103,8 +110,11 @@ impl Scene {
         let name: String = node.text("name").unwrap_or_default().chars().take(80).collect();
         let quoted = if name.is_empty() { String::new() } else { format!(" {name:?}") };
         let label: Label = format!("line {}: {kind:.80}{quoted}", node.line).into();
+        let preset = within.preset.take().or(library::preset_for(node));
         let unreadable = match self.protos.find(&node.kind) {
-            Some(Ok(proto)) => return Ok(vec![(write_out(&proto, node, &mut self.work)?, within)]),
+            Some(Ok(proto)) => {
+                return Ok(vec![(write_out(&proto, node, &mut self.work)?, Within { preset, ..within })]);
+            }
             Some(Err(why)) => Some(why),
             None => None,
         };
@@ -118,14 +128,18 @@ impl Scene {
         let standing = if y_up { frame.with_y_as_z() } else { frame };
         let can_move =
             node.nodes("physics").next().is_some() || node.numbers("mass", [0.0]).is_ok_and(|mass| mass[0] > 0.0);
-        let object = Object { label: label.clone(), name, can_move, bodies: Vec::new() };
+        let object = Object { label: label.clone(), name, can_move, bodies: Vec::new(), shapes: Vec::new() };
 
         if is_robot(node) {
             // Before R2022a each author chose a robot's axes, and only Webots' own robots are known to face -z.
             let is_known = (!y_up || ROBOTS.contains(&kind)) && is_vertical(standing.axes[2], 0.3);
             let heading = is_known.then(|| flat(standing.axes[usize::from(y_up)]).degrees());
             self.notes.extend((!ROBOTS.contains(&kind)).then(|| format!("{label} is taken for a robot.")));
-            self.robots.push(Robot { label, place: frame.origin, heading });
+            for extension in dropped::extensions(node) {
+                self.skipped
+                    .push(format!("{label}: its {extension:.80}; what is plugged into a robot is not imported"));
+            }
+            self.robots.push(Robot { label, place: frame.origin, heading, preset });
             return Ok(Vec::new());
         } else if is_group {
             if SOLIDS.contains(&kind) {
@@ -140,6 +154,7 @@ impl Scene {
             if is_vertical(standing.axes[2], 0.1) {
                 let wall = (kind != "Floor").then_some(node.numbers("wallThickness", [0.01])?[0].max(1e-4));
                 let edge = edge.into_iter().map(flat).collect();
+                self.skipped.extend(dropped::floor_texture(node).map(|texture| format!("{label}: {texture}")));
                 self.floors.push(Floor { label: label.clone(), edge, height: frame.origin[2], wall });
             } else if kind == "Floor" {
                 // A floor that is stood on its edge is a wall.
@@ -160,7 +175,7 @@ impl Scene {
             self.add(vec![body], object, if is_geometry { within } else { own })?;
             self.notes.extend((kind == "Door").then(|| format!("{label} is taken to be shut.")));
         } else {
-            let why = unreadable.unwrap_or_else(|| "its shape is not in the world's files".into());
+            let why = unreadable.unwrap_or_else(|| dropped::why_unknown(node));
             self.skipped.push(format!("{label} at ({:.3}, {:.3}): {why}", frame.origin[0], frame.origin[1]));
             return Ok(Vec::new());
         }
@@ -175,6 +190,8 @@ impl Scene {
             self.objects.push(own);
             self.objects.len() - 1
         });
+        let heights = bodies.iter().map(Body::heights).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        self.objects[index].shapes.extend(heights.map(|heights| (within.role, heights)));
         self.objects[index].bodies.extend(bodies.into_iter().map(|body| (within.role, body)));
         Ok(())
     }
