@@ -9,6 +9,7 @@ mod explain;
 mod export;
 mod frevo;
 mod fuzz;
+mod going_nowhere;
 mod import;
 mod kheperax;
 mod papers;

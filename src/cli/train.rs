@@ -71,6 +71,9 @@ impl Train {
         }
         let trials = if result.test.is_sample { "trials that it never saw" } else { "the task's test" };
         _ = write!(text, "On {trials}:\n{}", words::summary(&result.test));
+        for fault in result.baselines.iter().flat_map(|baselines| baselines.faults()) {
+            _ = writeln!(text, "{fault}");
+        }
         if let Some(verdict) = result.verdict {
             _ = writeln!(text, "Its check: {verdict}. {}", crate::files::check::read(&path)?.reason);
         }

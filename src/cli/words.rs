@@ -1,6 +1,7 @@
 //! Results in words.
 
 use glassbot_analysis::explain::percent;
+use glassbot_analysis::statistics::rate_interval;
 use glassbot_simulation::Summary;
 use glassbot_simulation::task::Robot;
 use std::fmt::Write;
@@ -13,7 +14,15 @@ pub fn count(number: u64) -> String {
 pub fn summary(summary: &Summary) -> String {
     let Summary { trials, successes, crashes, .. } = *summary;
     let rate = |part: u64| match summary.is_sample {
-        true => format!("{}  ({} of {})", percent(part as f64 / trials as f64), count(part), count(trials)),
+        true => {
+            let [low, high] = rate_interval(part, trials, 0.95).map(percent);
+            format!(
+                "{}  ({} of {}; 95% interval {low} to {high})",
+                percent(part as f64 / trials as f64),
+                count(part),
+                count(trials)
+            )
+        }
         false => format!("{part} of {trials}"),
     };
     let mut text = if summary.is_sample {

@@ -5,7 +5,9 @@
 
 use crate::text::{self, NewFile, Source};
 use crate::{Error, FORMAT, LoadedExperiment, Result, SavedController, VERSION, check, experiment};
+use glassbot_analysis::baselines::Baselines;
 use glassbot_analysis::check::{Checked, Verdict};
+use glassbot_analysis::statistics::rate_interval;
 use glassbot_simulation::Summary;
 use glassbot_training::{Budget, Cost, Experiment, Generation, Run, Trained, Training};
 use glassbot_workflows::safe::Coach;
@@ -52,6 +54,12 @@ pub struct RunResult {
     pub fitness: f64,
     pub first_success: Option<Cost>,
     pub test: Summary,
+    /// The 95% Clopper-Pearson interval of the test's success rate, if the test is a sample.
+    pub success_interval: Option<[f64; 2]>,
+    /// The same for its crash rate.
+    pub crash_interval: Option<[f64; 2]>,
+    /// The champion beside robots that sense nothing.
+    pub baselines: Option<Baselines>,
     /// What the champion's check said, if the experiment has a `[proof]` table.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
@@ -176,7 +184,9 @@ impl RunFolder {
         if let Some(checked) = &checked {
             check::save(&self.path, &training.experiment, &training.world, &trained.controller, checked)?;
         }
-        self.save(&training.experiment, seed, &trained, checked.as_ref())
+        let baselines =
+            Baselines::measure(&training.world, &trained.controller, seed).map_err(|fault| loaded.locate(fault))?;
+        self.save(&training.experiment, seed, &trained, checked.as_ref(), baselines)
     }
 
     /// Makes the folder this run's, or checks that it already is. Returns the seed.
@@ -264,6 +274,7 @@ impl RunFolder {
         seed: u64,
         trained: &Trained,
         checked: Option<&Checked>,
+        baselines: Option<Baselines>,
     ) -> Result<RunResult> {
         let Trained { controller, fitness, test, tally, history } = trained.clone();
         if experiment.budget.seconds.is_some() {
@@ -285,6 +296,9 @@ impl RunFolder {
             seconds: tally.seconds,
             fitness,
             first_success: tally.first_success,
+            success_interval: test.is_sample.then(|| rate_interval(test.successes, test.trials, 0.95)),
+            crash_interval: test.is_sample.then(|| rate_interval(test.crashes, test.trials, 0.95)),
+            baselines,
             test,
             verdict: checked.map(|checked| checked.verdict),
         };

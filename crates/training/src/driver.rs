@@ -37,8 +37,8 @@ pub struct Training {
     pub experiment: Experiment,
     pub world: World,
     pub species: Species,
-    /// Training needs only the total, so it runs here if the task also reports other things.
-    lean_world: Option<World>,
+    /// See [`World::for_training`].
+    training_world: Option<World>,
 }
 
 /// One seed's training so far. It is plain state: saved and read back, it goes on with the same bits.
@@ -82,7 +82,11 @@ impl Training {
         experiment.trainer.check(&species, &world.task.robot).map_err(|fault| fault.under("trainer"))?;
         experiment.budget.check()?;
         experiment.proof.iter().try_for_each(|plan| plan.check(&world.task))?;
-        Ok(Self { lean_world: world.without_unused_parts(), experiment, world, species })
+        Ok(Self { training_world: world.for_training(), experiment, world, species })
+    }
+
+    fn training_world(&self) -> &World {
+        self.training_world.as_ref().unwrap_or(&self.world)
     }
 
     pub fn start(&self, seed: u64) -> Run {
@@ -111,7 +115,8 @@ impl Training {
     pub fn advance(&self, runs: &mut [Run]) -> Result<(), Invalid> {
         let message = "`Training` alone proves nothing; call `glassbot::train`, or drive the run with a `Coach`";
         require(self.experiment.proof.is_none(), "proof", message)?;
-        let (world, budget) = (self.lean_world.as_ref().unwrap_or(&self.world), &self.experiment.budget);
+        let world = self.training_world();
+        let budget = &self.experiment.budget;
         let mut learners = Vec::new();
         let (mut standings, mut learning) = (Vec::new(), Vec::new());
         for (index, run) in runs.iter_mut().enumerate().filter(|(_, run)| !self.is_done(run)) {
@@ -169,7 +174,8 @@ impl Training {
     /// Chooses the champion of a run that has had at least one generation, and tests it.
     pub fn finish(&self, run: &Run) -> Result<Trained, Invalid> {
         let (world, mut tally) = (&self.world, run.tally.clone());
-        let mut judge = Judge { world, trials: world.training_trials(run.seed), tally: &mut tally };
+        let mut judge =
+            Judge { world: self.training_world(), trials: world.training_trials(run.seed), tally: &mut tally };
         let (controller, record) = run.trainer.champion(&self.species, &mut judge)?;
         let test = summarise(world, &controller, &world.test_trials(run.seed), world.task.test.trials)?;
         Ok(Trained { controller, fitness: record.mean(), test, tally, history: run.history.clone() })

@@ -142,11 +142,6 @@ pub enum Encoding {
     Levels,
 }
 
-/// The fastest command that a trainer gives: the top of the robot's `speeds`, or else its limit.
-pub fn top_speed(robot: &Robot) -> f64 {
-    robot.speeds.iter().map(|speed| speed.abs()).reduce(f64::max).unwrap_or(robot.max_command)
-}
-
 impl ControllerPlan {
     /// The net that this plan describes for a robot, unless it describes another kind.
     pub fn design(&self, robot: &Robot) -> Result<Option<Design>, Invalid> {
@@ -167,7 +162,7 @@ impl ControllerPlan {
         )?;
         let speeds = if round { robot.speeds.iter().map(|&speed| speed as f32).collect() } else { Vec::new() };
         // Full reverse to full speed is -1 to 1 for a signed output, and 0 to 1 for the others.
-        let top = top_speed(robot) as f32;
+        let top = robot.top_speed() as f32;
         let (gain, offset) = if matches!(last, None | Some(Activation::Tanh)) { (top, 0.0) } else { (2.0 * top, -top) };
         let design = Design { inputs: encoding.inputs(robot)?, shape, output: Output { gain, offset, speeds } };
         design.check().map_err(|fault| fault.under("controller"))?;

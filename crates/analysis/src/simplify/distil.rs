@@ -42,7 +42,7 @@ impl<'a> School<'a> {
         levels: Option<Vec<LevelledInput>>,
     ) -> Result<Self, Invalid> {
         let (robot, traces) = (&world.task.robot, some_traces(world, teacher, trials, 0, STEPS_PER_ROUND)?);
-        let speed_unit = Machine::speed_unit_for(glassbot_training::plan::top_speed(robot));
+        let speed_unit = Machine::speed_unit_for(robot.top_speed());
         let top = (robot.max_command as f32 / speed_unit * 1.000_000_1) as i16;
         let speeds = traces.iter().flat_map(|trace| &trace.steps).map(|step| step.commands);
         let actions = typical(speeds.map(|pair| pair.map(|it| ((it / speed_unit).round() as i16).clamp(-top, top))));

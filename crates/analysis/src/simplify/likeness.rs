@@ -4,7 +4,6 @@
 use crate::explain::sample::{answers_along, some_traces};
 use glassbot_controllers::{Controller, crew_of};
 use glassbot_simulation::{Block, Invalid, Trace, TraceStep, Trials, World};
-use glassbot_training::plan::top_speed;
 
 /// Tuning compares each mutant with the teacher on about this many steps, from the beginnings of its trials.
 const LESSON_STEPS: usize = 3000;
@@ -14,7 +13,7 @@ const MARGIN: f32 = 0.1;
 
 /// How far apart two pairs of commands are on the wheel where they differ more, as a share of top speed.
 fn gap_on(world: &World) -> impl Fn([f32; 2], [f32; 2]) -> f32 + use<> {
-    let (limit, top) = (world.task.robot.max_command as f32, top_speed(&world.task.robot) as f32);
+    let (limit, top) = (world.task.robot.max_command as f32, world.task.robot.top_speed() as f32);
     move |own, wanted| {
         let [left, right] = [0, 1].map(|wheel| (own[wheel] - wanted[wheel].clamp(-limit, limit)).abs());
         left.max(right) / top

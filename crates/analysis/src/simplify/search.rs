@@ -38,7 +38,7 @@ pub fn search<E: From<Invalid>>(
     options: &Options,
     mut progress: impl FnMut(f64) -> Result<(), E>,
 ) -> Result<Found, E> {
-    let (robot, lean_world) = (&world.task.robot, world.without_unused_parts());
+    let (robot, lean_world) = (&world.task.robot, world.for_training());
     let world = lean_world.as_ref().unwrap_or(world);
     // They start as the test's do, but none of them is one of the test's.
     let trials = Trials { starts: world.test_trials(options.seed).starts, ..world.training_trials(options.seed) };

@@ -141,12 +141,16 @@ impl World {
         })
     }
 
-    /// A faster world with the same scores, which reports no part that they do not need.
-    pub fn without_unused_parts(&self) -> Option<Self> {
-        let (mut task, unused) = (self.task.clone(), &self.formulas.unused);
-        task.score.parts.retain(|name, _| !unused.contains(name));
-        task.score.each_step.retain(|name, _| !unused.contains(name));
-        (!unused.is_empty()).then(|| Self::new(task).expect("it is part of a task that compiled"))
+    /// The world for trainers, if that is not this one. Its trials end at `trial.training_steps`, and it reports
+    /// no part that the score does not need.
+    pub fn for_training(&self) -> Option<Self> {
+        let mut task = self.task.clone();
+        task.score.parts.retain(|name, _| !self.formulas.unused.contains(name));
+        task.score.each_step.retain(|name, _| !self.formulas.unused.contains(name));
+        for arena in &mut task.arenas {
+            arena.steps = arena.steps.min(task.trial.training_steps.unwrap_or(u32::MAX));
+        }
+        (task != self.task).then(|| Self::new(task).expect("it is part of a task that compiled"))
     }
 
     /// The columns that hold the controller's inputs, in order.
@@ -158,6 +162,11 @@ impl World {
     /// The names of the score's parts, in the order that outcomes give them.
     pub fn part_names(&self) -> impl Iterator<Item = &str> {
         self.formulas.parts.keys().map(String::as_str)
+    }
+
+    /// The highest step limit of its arenas.
+    pub fn longest_trial(&self) -> u32 {
+        self.scenes.iter().map(|scene| scene.arena.steps).max().expect("a task has an arena")
     }
 
     pub fn has_lights(&self) -> bool {

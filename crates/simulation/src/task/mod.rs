@@ -55,6 +55,9 @@ pub struct TrialRules {
     /// The side of the cells behind `coverage`, `new_cell`, `cell_x` and `cell_y`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cell_size: Option<f64>,
+    /// A trainer's trials end after this many steps, if the arena allows more. The test runs to the arena's limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub training_steps: Option<u32>,
 }
 
 impl Default for TrialRules {
@@ -66,6 +69,7 @@ impl Default for TrialRules {
             stop: "false".into(),
             success: "if(zone_count > 0, zones == zone_count, coverage >= 0.5) and not crashed".into(),
             cell_size: None,
+            training_steps: None,
         }
     }
 }
@@ -134,6 +138,7 @@ impl Task {
         self.robot.check().map_err(|fault| fault.under("robot"))?;
         within("trial.clearance", self.trial.clearance, 0.0..=LARGEST)?;
         self.trial.cell_size.map_or(Ok(()), |size| positive("trial.cell_size", size))?;
+        within("trial.training_steps", self.trial.training_steps.unwrap_or(1), 1..=Arena::MAX_STEPS)?;
         within("test.clearance", self.test.clearance, 0.0..=LARGEST)?;
         within("test.trials", self.test.trials, 1..=MAX_TRIALS)
     }

@@ -154,6 +154,11 @@ impl Robot {
         impossible
     }
 
+    /// The fastest command that a trainer gives: the top of its `speeds`, or else its limit.
+    pub fn top_speed(&self) -> f64 {
+        self.speeds.iter().map(|speed| speed.abs()).reduce(f64::max).unwrap_or(self.max_command)
+    }
+
     /// How far a wheel rolls in one step for a command of 1.
     pub fn travel_per_command(&self) -> f64 {
         self.command_unit * self.wheel_radius * self.time_step

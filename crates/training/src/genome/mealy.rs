@@ -1,7 +1,7 @@
 //! The light paper's operators on Mealy machines (its sections 3.1 to 3.4).
 
 use super::Crossover;
-use crate::plan::{MealyDistance, MealyGeneration, MealyPlan, top_speed};
+use crate::plan::{MealyDistance, MealyGeneration, MealyPlan};
 use glassbot_controllers::machine::Transition;
 use glassbot_controllers::{Controller, LevelledInput, Machine, Mealy};
 use glassbot_simulation::invalid::{Invalid, require, within};
@@ -27,7 +27,7 @@ impl MealySpecies {
         let message = "a Mealy machine takes up to 8 inputs, each with whole thresholds between 0 and its top reading; use kind = \"machine\"";
         require(is_suited, "controller.kind", message)?;
         let scales = inputs.iter().map(|input| (input.name.clone(), LevelledInput::scale_for(robot, input))).collect();
-        Ok(Self { plan: plan.clone(), scales, threshold_limits, top_speed: top_speed(robot) })
+        Ok(Self { plan: plan.clone(), scales, threshold_limits, top_speed: robot.top_speed() })
     }
 
     pub fn express(&self, mealy: &Mealy) -> Controller {

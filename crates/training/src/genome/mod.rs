@@ -8,7 +8,7 @@ pub use machine::MachineSpecies;
 pub use mealy::MealySpecies;
 pub use reals::NetSpecies;
 
-use crate::plan::{ControllerPlan, top_speed};
+use crate::plan::ControllerPlan;
 use glassbot_controllers::levels::check_names;
 use glassbot_controllers::{Controller, LevelledInput, Machine, Mealy, QTable};
 use glassbot_simulation::invalid::{Invalid, require, within};
@@ -94,7 +94,7 @@ const OWN_GENOME: &str = "a species is only given genomes that it made";
 
 impl Species {
     pub fn new(plan: &ControllerPlan, robot: &Robot, start_from: Option<&Controller>) -> Result<Self, Invalid> {
-        require(top_speed(robot) >= 1e-6, "robot.speeds", "needs a speed other than 0")?;
+        require(robot.top_speed() >= 1e-6, "robot.speeds", "needs a speed other than 0")?;
         // Rules may write a name in any letter case, so a machine for such a robot could not be read back.
         check_names("robot.inputs", robot.controller_inputs().iter().map(|input| &input.name))?;
         let mut kind = match (plan, plan.design(robot)?) {

@@ -6,7 +6,7 @@
 mod draft;
 mod edits;
 
-use crate::plan::{MachinePlan, top_speed};
+use crate::plan::MachinePlan;
 use draft::{ANY, Draft, DraftRule, HIGHEST, LOWEST, cuts_of, draft_of, pick_rule, prune};
 use glassbot_controllers::{LevelledInput, Machine, Rule, State};
 use glassbot_simulation::invalid::{Invalid, within};
@@ -49,13 +49,13 @@ impl MachineSpecies {
             );
             inputs.push(Scale { name: input.name, scale, cuts, fixed });
         }
-        let speed_unit = Machine::speed_unit_for(top_speed(robot));
+        let speed_unit = Machine::speed_unit_for(robot.top_speed());
         let whole = |command: f64| (command / f64::from(speed_unit) * 1.000_000_1) as i16;
         Ok(Self {
             plan: plan.clone(),
             inputs,
             speed_unit,
-            top_speed: whole(top_speed(robot)),
+            top_speed: whole(robot.top_speed()),
             speeds: robot.speeds.iter().map(|&speed| whole(speed)).collect(),
         })
     }
