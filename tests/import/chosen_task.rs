@@ -26,7 +26,7 @@ fn starts_of(task: &Task) -> Vec<Point> {
         let trials = world.test_trials(1);
         (0..1000).map(move |trial| world.start_of(&trials, trial).unwrap())
     };
-    [as_trained, task.clone()].into_iter().flat_map(starts).map(|at| Point::new(at.x.into(), at.y.into())).collect()
+    [as_trained, task.clone()].into_iter().flat_map(starts).map(|at| Point::new(at.x, at.y)).collect()
 }
 
 fn robot_named(name: &str) -> glassbot::simulation::task::Robot {
