@@ -5,7 +5,7 @@ use super::outline::{area, corners, extent, extent_of, grown, overlap, tidy};
 use super::stand_in::{self, FileRobot};
 use crate::Error;
 use glassbot_simulation::geometry::{Point, Solids};
-use glassbot_simulation::task::{Arena, Light, Shape};
+use glassbot_simulation::task::{Arena, Light, Robot, Shape};
 use glassbot_simulation::{Random, Task};
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -16,7 +16,8 @@ use std::path::{Path, PathBuf};
 const CHOSEN_STARTS: usize = 8;
 const PLACES_WANTED: usize = 400;
 const PLACES_TRIED: usize = 50_000;
-const STEPS: [f64; 2] = [500.0, 20_000.0];
+/// The lowest and highest step limit that an arena is given.
+const STEPS: [f64; 2] = [500.0, 300_000.0];
 
 /// What a reader found in a file.
 #[derive(Debug, Default)]
@@ -102,7 +103,7 @@ impl Found {
     fn main_region(&self, regions: &Regions, solids: &Solids, radius: f64) -> Option<usize> {
         self.drawn_extent.into_iter().chain([solids.bounds]).find_map(|within| {
             let mut counts = BTreeMap::new();
-            for place in places_that_fit(solids, &self.arena.no_start, radius, within) {
+            for place in sample_floor(solids, &self.arena.no_start, radius, within).places {
                 regions.at(place).into_iter().for_each(|region| *counts.entry(region).or_insert(0) += 1);
             }
             counts.into_iter().max_by_key(|&(_, count)| count).map(|(region, _)| region)
@@ -132,7 +133,8 @@ impl Found {
             solids = Solids::new(arena.bounds, &arena.walls);
         }
 
-        let places = places_that_fit(&solids, &arena.no_start, radius, overlap(reachable, arena.bounds));
+        let FloorSample { places, area: floor_area } =
+            sample_floor(&solids, &arena.no_start, radius, overlap(reachable, arena.bounds));
         // The places with a gap to spare, if those are not rare.
         let with_gap = |gap: f64| {
             let roomy: Vec<Point> = places.iter().copied().filter(|&at| solids.has_room(at, radius + gap)).collect();
@@ -165,23 +167,42 @@ impl Found {
             arena.lights.push(Light { within: Some(arena.bounds), ..Light::default() });
             notes.push("The task needs a light, so each trial draws one anywhere.".into());
         }
-        arena.steps = steps_for(&solids, task.robot.longest_step());
+        arena.steps = steps_for(&solids, floor_area, &task.robot);
         Ok(ImportedArena { arena, robot, counts, skipped, notes, clearance, keeps_to_starts, other_files })
     }
 }
 
-/// Enough to follow every wall twice at half the top speed.
-fn steps_for(solids: &Solids, longest_step: f64) -> u32 {
+/// Enough to follow every wall twice, and to sweep the floor three times in strips two bodies wide, at half the
+/// robot's greatest speed.
+fn steps_for(solids: &Solids, floor_area: f64, robot: &Robot) -> u32 {
     let edges = solids.edges.iter().chain(&solids.border()).map(|edge| (edge.to - edge.from).length()).sum::<f64>();
     let circles = solids.circles.iter().map(|circle| std::f64::consts::TAU * circle.radius).sum::<f64>();
-    ((4.0 * (edges + circles) / longest_step / 100.0).ceil() * 100.0).clamp(STEPS[0], STEPS[1]) as u32
+    let distance = (2.0 * (edges + circles)).max(3.0 * floor_area / (4.0 * robot.radius));
+    let steps = distance / (robot.longest_step() / 2.0);
+    ((steps / 100.0).ceil() * 100.0).clamp(STEPS[0], STEPS[1]) as u32
 }
 
-/// An even sample of the places in a box where the whole body is on floor that allows starts. It is the same each time.
-fn places_that_fit(solids: &Solids, no_start: &[Shape], radius: f64, [x0, y0, x1, y1]: [f64; 4]) -> Vec<Point> {
+/// An even sample of the places where the whole body is on floor that allows starts.
+struct FloorSample {
+    places: Vec<Point>,
+    /// An estimate of the area of all such places.
+    area: f64,
+}
+
+/// Samples the floor inside a box. The sample is the same each time.
+fn sample_floor(solids: &Solids, no_start: &[Shape], radius: f64, within: [f64; 4]) -> FloorSample {
+    let [x0, y0, x1, y1] = within;
     let no_start = Solids::new(solids.bounds, no_start);
     let mut random = Random::new(0, 0);
     let mut between = |low, high| (random.between(low, high) * 1000.0).round() / 1000.0 + 0.0;
-    let tried = (0..PLACES_TRIED).map(|_| Point::new(between(x0, x1), between(y0, y1)));
-    tried.filter(|&at| no_start.has_room(at, radius) && solids.has_room(at, radius)).take(PLACES_WANTED).collect()
+    let mut places = Vec::new();
+    let mut tried = 0;
+    while tried < PLACES_TRIED && places.len() < PLACES_WANTED {
+        let at = Point::new(between(x0, x1), between(y0, y1));
+        if no_start.has_room(at, radius) && solids.has_room(at, radius) {
+            places.push(at);
+        }
+        tried += 1;
+    }
+    FloorSample { area: area(within) * places.len() as f64 / tried as f64, places }
 }

@@ -33,6 +33,11 @@ impl SquareGrid {
         self.origin + in_squares * self.side
     }
 
+    fn is_outermost(&self, square: usize) -> bool {
+        let (column, row) = (square % self.columns, square / self.columns);
+        column == 0 || row == 0 || column + 1 == self.columns || row + 1 == self.rows
+    }
+
     /// The column and row of the square that is nearest to a point.
     fn place(&self, point: Point) -> [usize; 2] {
         let offset = (point - self.origin) * (1.0 / self.side);
@@ -88,7 +93,8 @@ impl Regions {
         // between two open neighbours.
         let open_from = (radius - 0.71 * side).max(0.51 * side);
         let distances = grid.wall_distances(solids, radius.max(open_from));
-        let mut unvisited: Vec<bool> = distances.iter().map(|&distance| f64::from(distance) >= open_from).collect();
+        let is_open = |square: usize| !grid.is_outermost(square) && f64::from(distances[square]) >= open_from;
+        let mut unvisited: Vec<bool> = (0..distances.len()).map(is_open).collect();
         let fits = distances.iter().map(|&distance| f64::from(distance) >= radius).collect();
 
         let mut labels = vec![BLOCKED; unvisited.len()];
@@ -100,7 +106,7 @@ impl Regions {
             }
             pending.push(first);
             while let Some(square) = pending.pop() {
-                // The squares along the bounds are never open, so an open square has all four neighbours.
+                // The outermost squares are never open, so an open square has all four neighbours.
                 if std::mem::take(&mut unvisited[square]) {
                     labels[square] = count;
                     pending.extend([square - 1, square + 1, square - grid.columns, square + grid.columns]);
