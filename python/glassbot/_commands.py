@@ -113,7 +113,9 @@ def simplify(
     task, threads = as_task(task), as_whole("threads", threads)
     options = as_wholes(max_rules=max_rules, max_states=max_states, steps=steps, seed=seed)
     machine, shown = _native.simplify(as_controller(controller, task)._native, task._native, options, threads)
-    return build(Simplified, *read(shown), controller=Controller._of(machine))
+    details, text, pictures = read(shown)
+    agreement = float(details["simplified"]["agreement"])
+    return build(Simplified, details, text, pictures, controller=Controller._of(machine), agreement=agreement)
 
 
 def check(

@@ -95,6 +95,7 @@ class Simplified(Result):
     exact: bool
     """Whether it gives the original's commands on every sequence of inputs."""
     agreement: float
+    """The share of its steps in which both wheels are within a tenth of top speed of the original's commands."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,9 @@
 """Any task as a Gymnasium environment, for one robot or for thousands.
 
 An observation is the controller's inputs (`task.inputs`), in the sensors' own units. An action is
-the left and right command, from -1 to 1 of the robot's `max_command`. The reward is the task's
-`score.reward`, or else its total at the last step. Episodes are training trials, or with
-`test=True` those of the task's test.
+the left and right command, from -1 to 1 of the robot's top speed: the fastest of its `speeds`, or
+without those its `max_command`. The reward is the task's `score.reward`, or else its total at the
+last step. Episodes are training trials, or with `test=True` those of the task's test.
 
 Importing this module registers the id `glassbot/Task-v0`, which takes `task=`.
 """
@@ -25,6 +25,11 @@ from .errors import BadInput
 Floats = NDArray[np.float32]
 Flags = NDArray[np.bool_]
 _AT_THE_END = ("score", "is_success", "crashed")
+
+
+def _refuse_rendering(render_mode: str | None) -> None:
+    if render_mode is not None:
+        raise BadInput(f"render_mode: must be None, but is {render_mode!r}; `pose` and `poses` say where robots are")
 
 
 class _Robots:
@@ -63,7 +68,8 @@ class _Robots:
 class Env(gymnasium.Env[Floats, Floats], EzPickle):
     """One robot. An episode's last `info` holds its `score`, `is_success` and `crashed`."""
 
-    def __init__(self, task: Task | PathLike, *, test: bool = False) -> None:
+    def __init__(self, task: Task | PathLike, *, test: bool = False, render_mode: str | None = None) -> None:
+        _refuse_rendering(render_mode)
         self.task = as_task(task)
         EzPickle.__init__(self, self.task, test=test)
         self._robots, self._is_over = _Robots(self.task, 1, test), False
@@ -94,7 +100,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Floats, Floats, NDArray[Any]], EzPick
 
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
-    def __init__(self, task: Task | PathLike, num_envs: int, *, test: bool = False) -> None:
+    def __init__(
+        self, task: Task | PathLike, num_envs: int, *, test: bool = False, render_mode: str | None = None
+    ) -> None:
+        _refuse_rendering(render_mode)
         num_envs = as_whole("num_envs", num_envs)
         self.task, self.num_envs = as_task(task), num_envs
         EzPickle.__init__(self, self.task, num_envs, test=test)

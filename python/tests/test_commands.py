@@ -53,6 +53,7 @@ def test_explain_and_simplify(command: Command) -> None:
     simple = glassbot.simplify(TABLE, glassbot.Task("maze-rbf", set={"test.trials": 100}))
     result = command("simplify", TABLE, "maze-rbf", "--out", "simple.toml", "--set", "test.trials=100")
     assert simple.exact and simple.details | {"controller": "simple.toml"} == result
+    assert isinstance(simple.agreement, float) and simple.agreement == 1.0
     assert glassbot.explain(simple.controller).details == command("explain", "simple.toml")
 
 

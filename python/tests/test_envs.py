@@ -48,6 +48,26 @@ def test_a_net_in_numpy_ends_each_trial_as_the_engines_own_does() -> None:
         trial, was_over = trial + robots * is_over, is_over
 
 
+def test_an_action_spans_the_speeds_that_a_nets_output_does() -> None:
+    """The e-puck's fastest `speeds` are half its `max_command`."""
+    net = {"controller": {"kind": "layered", "hidden": [], "output_activation": "clamp"}, "trainer": {}}
+    task = glassbot.Task("maze-rbf", set=net | {"arena.steps": 5})
+    controller = task.net([1, 0, 0, 0, 0.75, 0, 0, 0])
+    expected = glassbot.evaluate(controller, task, test=True, seed=3, trials=1, per_trial=True).per_trial
+    env = Env(task, test=True)
+    env.reset(seed=3)
+    while not any(env.step([1, 0.5])[2:4]):
+        pass
+    assert expected is not None and list(env.pose[:2]) == [expected["x"][0], expected["y"][0]]
+
+
+def test_no_rendering_may_be_asked_for() -> None:
+    assert gymnasium.make("glassbot/Task-v0", task="maze-q", render_mode=None).render_mode is None
+    assert gymnasium.make_vec("glassbot/Task-v0", 2, task="maze-q", render_mode=None).render_mode is None
+    with pytest.raises(glassbot.BadInput, match="render_mode"):
+        Env("maze-q", render_mode="human")
+
+
 def test_one_robot_is_gymnasiums_own_vector_of_one() -> None:
     # This reward would be NaN in a step past the limit, which a restart must not take.
     task = glassbot.Task("maze-q", set={"arena.steps": 9, "score.reward": "sqrt(1 - steps / max_steps) + moved"})

@@ -3,6 +3,7 @@
 mod agreement;
 mod command;
 mod enki;
+mod python;
 mod runners;
 mod samples;
 mod webots;

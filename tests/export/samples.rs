@@ -52,6 +52,8 @@ fn odd_task(settings: &[&str]) -> Task {
 }
 
 const FRACTIONS: &str = "robot.sensor_models.infrared.whole=false";
+const SONAR: [&str; 2] =
+    ["robot.sensor_models.infrared.response=[[0.002, 20], [0.2, 2000]]", "robot.sensor_models.infrared.nothing=0"];
 
 fn random_inputs(robot: &Robot, random: &mut Random) -> Vec<LevelledInput> {
     let levelled = |input: &glassbot::simulation::task::Input| {
@@ -103,6 +105,8 @@ pub fn machines() -> Vec<SavedController> {
         random_machine(&odd_task(&[wide]), 2),
         random_machine(&odd_task(&[signed, FRACTIONS]), 4),
         random_machine(&task("maze-rbf", &slow), 7),
+        random_machine(&odd_task(&SONAR), 1),
+        random_machine(&odd_task(&[SONAR[0], SONAR[1], FRACTIONS]), 3),
         blind(odd_task(&[])),
         blind(odd_task(&[FRACTIONS])),
     ]
@@ -230,7 +234,11 @@ pub fn every_threshold(saved: &SavedController) -> Vec<History> {
 }
 
 pub fn input_value(robot: &Robot, input: &glassbot::simulation::task::Input, readings: &[f32]) -> f32 {
-    let values = robot.sensors_of(input).into_iter().map(|sensor| readings[sensor]);
+    let value = |sensor: usize| match robot.no_echo_in(input, sensor) {
+        Some(no_echo) => no_echo.resolve(readings[sensor].into()) as f32,
+        None => readings[sensor],
+    };
+    let values = robot.sensors_of(input).into_iter().map(value);
     match input.combine {
         Combine::Max => values.fold(f32::MIN, f32::max),
         Combine::Min => values.fold(f32::MAX, f32::min),

@@ -3,6 +3,7 @@
 use super::runners::{exported, run, table};
 use super::samples;
 use crate::common::{Scratch, data};
+use glassbot::SavedController;
 use glassbot::controllers::trace;
 use glassbot::files::export::{Format, render};
 use glassbot::simulation::Random;
@@ -85,30 +86,57 @@ fn each_kind_of_sensor_becomes_a_device() {
     }
 }
 
+/// Plays a trial back through the export, and gives the most that a wheel's speed differs from the simulator's.
+fn worst_wheel_error(saved: &SavedController, edit_world: impl Fn(String) -> String) -> f32 {
+    let (robot, mut unjittered) = (&saved.robot, saved.clone());
+    unjittered.arena.heading_jitter = 0.0;
+    let world = unjittered.world().unwrap();
+    let steps = trace(&world, &saved.controller, &world.arena_trials(1), 0..1).unwrap().remove(0).steps;
+    assert!(steps.iter().any(|step| step.readings != steps[0].readings), "it should sense something");
+
+    let scratch = exported(saved, Format::Webots);
+    scratch.write("worlds/controller.wbt", edit_world(scratch.read("worlds/controller.wbt")));
+    let trial = json!({
+        "step_ms": (robot.time_step * 1000.0).round(),
+        "sensors": robot.sensors.iter().map(|sensor| &sensor.name).collect::<Vec<_>>(),
+        "readings": steps.iter().map(|step| &step.readings).collect::<Vec<_>>(),
+        "poses": steps.iter().map(|step| step.pose).collect::<Vec<_>>(),
+    });
+    scratch.write("trial.json", trial.to_string());
+    scratch.write("controllers/drive_controller/controller.py", include_str!("programs/webots_stand_in.py"));
+    let speeds = table(&run(&scratch, "python3 controllers/drive_controller/drive_controller.py").stdout);
+    assert_eq!(speeds.len(), steps.len());
+    let commands = steps.iter().flat_map(|step| step.commands);
+    let errors =
+        speeds.iter().flatten().zip(commands).map(|(speed, command)| speed - command * robot.command_unit as f32);
+    errors.map(f32::abs).max_by(f32::total_cmp).unwrap()
+}
+
 #[test]
 #[ignore = "needs python3"]
 fn the_controller_turns_the_wheels_as_in_the_simulator() {
     for name in ["rules/table4.csv", "frevo/light-net-1.zre"] {
-        let saved = samples::imported(name);
-        let (robot, mut unjittered) = (&saved.robot, saved.clone());
-        unjittered.arena.heading_jitter = 0.0;
-        let world = unjittered.world().unwrap();
-        let steps = trace(&world, &saved.controller, &world.arena_trials(1), 0..1).unwrap().remove(0).steps;
-        assert!(steps.iter().any(|step| step.readings != steps[0].readings), "{name} should sense something");
-
-        let scratch = exported(&saved, Format::Webots);
-        let trial = json!({
-            "step_ms": (robot.time_step * 1000.0).round(),
-            "sensors": robot.sensors.iter().map(|sensor| &sensor.name).collect::<Vec<_>>(),
-            "readings": steps.iter().map(|step| &step.readings).collect::<Vec<_>>(),
-            "poses": steps.iter().map(|step| step.pose).collect::<Vec<_>>(),
-        });
-        scratch.write("trial.json", trial.to_string());
-        scratch.write("controllers/drive_controller/controller.py", include_str!("programs/webots_stand_in.py"));
-        let speeds = table(&run(&scratch, "python3 controllers/drive_controller/drive_controller.py").stdout);
-        assert_eq!(speeds.len(), steps.len());
-        for (speed, command) in speeds.iter().flatten().zip(steps.iter().flat_map(|step| step.commands)) {
-            assert!((speed - command * robot.command_unit as f32).abs() < 1e-3, "{name}: {speed} for {command}");
-        }
+        let error = worst_wheel_error(&samples::imported(name), |world| world);
+        assert!(error < 1e-3, "{name}: {error}");
     }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_wheels_lag_in_a_world_that_does_not_set_max_torque() {
+    let unset = |world: String| world.lines().filter(|line| !line.contains("maxTorque")).collect::<Vec<_>>().join("\n");
+    assert!(worst_wheel_error(&samples::imported("rules/table4.csv"), unset) > 1.0);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn each_ray_of_a_cone_is_a_device() {
+    let mut saved = samples::imported("rules/table4.csv");
+    saved.robot = samples::task("maze-rbf", &["robot=e-puck-enki"]).robot;
+    let files = render(&saved, Format::Webots, "a").unwrap().files;
+    assert_eq!(files[0].1.matches("DistanceSensor {").count(), 24);
+    assert!(
+        files[1].1.contains(r#"max(devices["ps0 ray 0"].getValue(), devices["ps0"].getValue(), devices["ps0 ray 2"]"#)
+    );
+    assert!(worst_wheel_error(&saved, |world| world) < 1e-3);
 }

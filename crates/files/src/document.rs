@@ -2,7 +2,7 @@
 
 use crate::text::Source;
 use crate::{Error, FORMAT, Result};
-use glassbot_simulation::invalid::{Invalid, unknown};
+use glassbot_simulation::invalid::{Invalid, unknown, unknown_choice};
 use serde::de::DeserializeOwned;
 use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
@@ -58,9 +58,7 @@ fn plain_words(message: &str) -> String {
     let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
     match quoted.split_first() {
         Some((name, known)) if message.starts_with("unknown field") => unknown("key", name, known),
-        Some((name, known)) if message.starts_with("unknown variant") => {
-            format!("{} The choices are: {}", unknown("choice", name, known), known.join(", "))
-        }
+        Some((name, known)) if message.starts_with("unknown variant") => unknown_choice("choice", name, known),
         Some((name, _)) if message.starts_with("missing field") => format!("the key `{name}` is missing"),
         _ => {
             let types = [

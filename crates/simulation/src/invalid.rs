@@ -43,14 +43,35 @@ pub fn each<T>(key: &str, items: &[T], mut check: impl FnMut(&T) -> Result<(), I
     items.iter().enumerate().try_for_each(|(index, item)| check(item).map_err(|fault| fault.under(index).under(key)))
 }
 
-/// "unknown sensor `pz0`; did you mean `ps0`?"
+/// "unknown sensor `pz0`; did you mean `ps0`?" A name that is like no known one gets the choices.
 pub fn unknown(what: &str, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_string()).collect();
+    match most_alike(name, &known) {
+        Some(nearest) => format!("unknown {what} `{name}`; did you mean `{nearest}`?"),
+        None if known.is_empty() => format!("unknown {what} `{name}`; there is none here"),
+        None => format!("unknown {what} `{name}`. {}", choices(&known)),
+    }
+}
+
+/// As [`unknown`], for a short list that is worth showing even with a suggestion.
+pub fn unknown_choice(what: &str, name: &str, known: &[impl AsRef<str>]) -> String {
+    let message = unknown(what, name, known);
+    if most_alike(name, known).is_some() { format!("{message} {}", choices(known)) } else { message }
+}
+
+/// The known name that `name` may be a slip for.
+fn most_alike<'a>(name: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> {
+    const LEAST_LIKENESS: f64 = 0.79;
     let typed: String = name.to_lowercase().chars().take(100).collect();
     let likeness = |candidate: &str| strsim::jaro_winkler(&typed, &candidate.to_lowercase());
-    match known.into_iter().max_by(|a, b| likeness(a.as_ref()).total_cmp(&likeness(b.as_ref()))) {
-        Some(nearest) => format!("unknown {what} `{name}`; did you mean `{}`?", nearest.as_ref()),
-        None => format!("unknown {what} `{name}`; there is none here"),
-    }
+    let nearest = known.iter().map(AsRef::as_ref).max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+    (likeness(nearest) >= LEAST_LIKENESS).then_some(nearest)
+}
+
+fn choices(known: &[impl AsRef<str>]) -> String {
+    const MOST_SHOWN: usize = 50;
+    let shown: Vec<&str> = known.iter().take(MOST_SHOWN).map(AsRef::as_ref).collect();
+    format!("The choices are: {}{}", shown.join(", "), if known.len() > MOST_SHOWN { " and more" } else { "" })
 }
 
 /// Names appear in formulas and rules, so they are single words.

@@ -3,6 +3,7 @@
 use glassbot_simulation::invalid::{Invalid, require, within};
 use glassbot_simulation::task::Robot;
 use glassbot_simulation::{Block, Outcome, Trials, World};
+use glassbot_training::plan::top_speed;
 
 const BLOCK_LANES: usize = 128;
 const MAX_ROBOTS: usize = 1 << 20;
@@ -62,11 +63,12 @@ impl<'w> Episodes<'w> {
         self.blocks[block].reset(lane, &self.trials, self.next_trials[robot] - robots)
     }
 
-    /// `actions` holds each robot's left and right command, as shares of the robot's `max_command`.
+    /// `actions` holds each robot's left and right command, as shares of the top speed that a net's outputs span.
     ///
     /// A robot whose trial ended in the last step ignores its action, and starts its next trial.
     pub fn step(&mut self, actions: &[f32]) -> Result<Step, Invalid> {
-        let (robots, scale) = (self.next_trials.len(), self.blocks[0].world.task.robot.max_command as f32);
+        let robots = self.next_trials.len();
+        let scale = top_speed(&self.blocks[0].world.task.robot) as f32;
         require(actions.len() == 2 * robots, "actions", format_args!("each of {robots} robots needs two"))?;
         require(!actions.iter().any(|action| action.is_nan()), "actions", "one of them is NaN")?;
         let none = vec![false; robots];

@@ -1,6 +1,6 @@
 """Stands in for Webots' `controller` module, with the calls that its reference documents.
 
-It plays back the trial in trial.json, and prints the wheels' speeds after each step.
+It plays back the trial in trial.json, and prints the wheels' mean speeds over each step.
 """
 
 import json
@@ -10,6 +10,8 @@ from pathlib import Path
 
 TRIAL = json.loads(Path("trial.json").read_text())
 WORLD = Path("worlds/controller.wbt").read_text()
+BASIC_STEP_MS = int(re.findall(r"basicTimeStep (\d+)", WORLD)[0])
+DEFAULT_MAX_TORQUE = 10.0
 
 
 class Device:
@@ -17,21 +19,32 @@ class Device:
         assert f'name "{name}"' in WORLD, f"the world has no device {name}"
         self.robot, self.name = robot, name
         self.is_ready = False
-        self.velocity = math.nan
+        self.target = math.nan
+        self.velocity = 0.0
 
     def enable(self, period: int) -> None:
         self.is_ready = period == TRIAL["step_ms"]
 
     def getValue(self) -> float:
         assert self.is_ready and self.robot.now >= 0
-        return TRIAL["readings"][self.robot.now][TRIAL["sensors"].index(self.name)]
+        return TRIAL["readings"][self.robot.now][TRIAL["sensors"].index(self.name.split(" ray ")[0])]
 
     def setPosition(self, position: float) -> None:
         self.is_ready = position == math.inf
 
     def setVelocity(self, velocity: float) -> None:
         assert self.is_ready and abs(velocity) <= float(re.findall(r"maxVelocity (\S+)", WORLD)[0])
-        self.velocity = velocity
+        self.target = velocity
+
+    def turn(self, basic_steps: int) -> float:
+        """A motor's mean speed over these steps. Without physics, `maxTorque` caps its acceleration (WbMotor.cpp)."""
+        torque = re.search(rf'name "{self.name}"[^}}]*?maxTorque (\S+)', WORLD)
+        change = (float(torque[1]) if torque else DEFAULT_MAX_TORQUE) * BASIC_STEP_MS / 1000
+        total = 0.0
+        for _ in range(basic_steps):
+            self.velocity = min(max(self.target, self.velocity - change), self.velocity + change)
+            total += self.velocity
+        return total / basic_steps
 
 
 class Robot:
@@ -44,9 +57,10 @@ class Robot:
 
     def step(self, milliseconds: int) -> int:
         assert milliseconds == TRIAL["step_ms"]
-        assert milliseconds % int(re.findall(r"basicTimeStep (\d+)", WORLD)[0]) == 0
+        assert milliseconds % BASIC_STEP_MS == 0
         if self.now >= 0:
-            print(self.devices["left wheel motor"].velocity, self.devices["right wheel motor"].velocity)
+            motors = [self.devices[f"{side} wheel motor"] for side in ["left", "right"]]
+            print(*(motor.turn(milliseconds // BASIC_STEP_MS) for motor in motors))
         self.now += 1
         return 0 if self.now < len(TRIAL["readings"]) else -1
 

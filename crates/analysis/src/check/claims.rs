@@ -6,7 +6,7 @@
 use super::Verdict;
 use super::rules::{Branch, Cut, Rules};
 use glassbot_controllers::{Controller, LevelledInput, Machine, Rule};
-use glassbot_simulation::invalid::{Invalid, unknown};
+use glassbot_simulation::invalid::{Invalid, unknown_choice};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -58,7 +58,7 @@ fn read(text: &str) -> Result<(impl Fn([f32; 2]) -> bool, String), String> {
     let (deed, is_forbidden) = (deed.join(" ").replace("wards", "ward"), how == "never");
     let names = DEEDS.map(|deed| deed.0);
     let Some(&(_, does)) = DEEDS.iter().find(|known| known.0 == deed) else {
-        return Err(format!("{} The choices are: {}", unknown("action", &deed, names), names.join(", ")));
+        return Err(unknown_choice("action", &deed, &names));
     };
     Ok((move |commands| does(commands) == is_forbidden, condition))
 }

@@ -29,11 +29,12 @@ fn robot(random: &mut Random) -> Robot {
     let mut sometimes = |most: f64| if random.chance(0.1) { random.between(0.0, most) } else { 0.0 };
     let (wheel_noise, noise_scale, noise) = (sometimes(0.03), sometimes(1.0), sometimes(5.0));
     let spread = Spread { sensor_gain: sometimes(0.3), wheel_mismatch: sometimes(0.1), delay: sometimes(3.0) as u32 };
-    // The second table rises before it falls, and the third reads 0 for nothing.
+    // The second table rises before it falls, the third reads 0 for nothing, and the last is a sonar.
     let (table, nothing) = *random.pick(&[
         ([[0.0, 4000.0], [0.02, 700.0], [0.05, 90.0], [0.07, 30.0]], None),
         ([[0.001, 900.0], [0.012, 3000.0], [0.04, 200.0], [0.08, 30.0]], None),
         ([[0.0, 3000.0], [0.03, 900.0], [0.05, 400.0], [0.06, 250.0]], Some(0.0)),
+        ([[0.002, 100.0], [0.02, 900.0], [0.05, 2000.0], [0.09, 4000.0]], Some(0.0)),
     ]);
     let infrared = SensorModel {
         kind: SensorKind::Distance,
@@ -57,6 +58,7 @@ fn robot(random: &mut Random) -> Robot {
         name: name.into(),
         sensors: sensors.iter().map(|index| format!("s{index}")).collect(),
         combine: if random.chance(0.85) { Combine::Max } else { *random.pick(&[Combine::Min, Combine::Mean]) },
+        no_echo_is_far: false,
         levels: Levels::new(),
     };
     let inputs = vec![input("left", &[0, 1]), input("front", &[2, 3]), input("right", &[4, 5]), input("extra", &[6])];

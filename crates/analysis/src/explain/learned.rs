@@ -128,10 +128,15 @@ impl Unit {
 fn responses(net: &Net, world: &World) -> Vec<Response> {
     let robot = &world.task.robot;
     let models = super::machine::models_of_inputs(robot);
+    let inputs = robot.controller_inputs();
     let readings = |senses: &dyn Fn(usize) -> bool, share: f64| -> Vec<f32> {
         let reading = |input: usize| match senses(input) {
-            true => models[input].reading_at(share * models[input].range()),
-            false => models[input].reading_of_nothing(),
+            true => {
+                let rows = models[input].working_rows();
+                let near = if models[input].unfolded().is_some() { rows[0][0] } else { 0.0 };
+                models[input].reading_at(near + share * (rows[rows.len() - 1][0] - near))
+            }
+            false => robot.value_of_nothing(&inputs[input]),
         };
         (0..models.len()).map(|input| reading(input) as f32).collect()
     };

@@ -5,7 +5,7 @@ use super::motion::{Course, meaning};
 use crate::simplify::cover::Coverer;
 use crate::simplify::regions::{Bounds, Region, regions_of};
 use glassbot_controllers::{LevelledInput, Machine, Rule};
-use glassbot_simulation::task::{Robot, SensorKind, SensorModel};
+use glassbot_simulation::task::{Input, Robot, SensorKind, SensorModel};
 use serde::Serialize;
 
 /// Loops are listed if the rules tell no more constant inputs apart than this.
@@ -24,6 +24,8 @@ pub struct Threshold {
     pub reading: f64,
     /// How far a wall or light is from the sensor at that reading, if it ever gives it.
     pub distance: Option<f64>,
+    /// The distance at which a sensor that folds back when very near gives that reading again.
+    pub folded_distance: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -72,11 +74,11 @@ fn measures_distance(model: &SensorModel) -> bool {
 }
 
 pub(super) fn levels_of_nothing(inputs: &[LevelledInput], robot: &Robot) -> Vec<String> {
-    let level = |(input, model): (&LevelledInput, &SensorModel)| {
-        let level = &input.levels[usize::from(input.level_of(model.reading_of_nothing() as f32))];
+    let level = |((input, model), source): ((&LevelledInput, &SensorModel), Input)| {
+        let level = &input.levels[usize::from(input.level_of(robot.value_of_nothing(&source) as f32))];
         measures_distance(model).then(|| format!("{} is {level}", input.name))
     };
-    inputs.iter().zip(models_of_inputs(robot)).filter_map(level).collect()
+    inputs.iter().zip(models_of_inputs(robot)).zip(robot.controller_inputs()).filter_map(level).collect()
 }
 
 pub(super) fn thresholds(inputs: &[LevelledInput], robot: &Robot) -> Vec<Threshold> {
@@ -85,7 +87,8 @@ pub(super) fn thresholds(inputs: &[LevelledInput], robot: &Robot) -> Vec<Thresho
         all.extend((1..=input.top_level()).map(|level| {
             let (name, reading) = (input.levels[usize::from(level)].clone(), input.begins_at(level));
             let distance = model.measured_for(reading).filter(|_| measures_distance(model));
-            Threshold { input: input.name.clone(), level: name, reading, distance }
+            let folded_distance = model.folded_measured_for(reading).filter(|_| measures_distance(model));
+            Threshold { input: input.name.clone(), level: name, reading, distance, folded_distance }
         }));
     }
     all

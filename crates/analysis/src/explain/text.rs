@@ -200,8 +200,9 @@ impl Explanation {
         // Inputs that have the same levels share their lines.
         let mut groups: Vec<(String, Vec<String>)> = Vec::new();
         for of_input in self.thresholds.chunk_by(|a, b| a.input == b.input) {
-            let text = |Threshold { level, reading, distance, .. }: &Threshold| {
-                let distance = distance.map_or(String::new(), |distance| format!(" ({})", rounded(distance)));
+            let text = |Threshold { level, reading, distance, folded_distance, .. }: &Threshold| {
+                let fold = folded_distance.map_or(String::new(), |near| format!(", and again at {}", rounded(near)));
+                let distance = distance.map_or(String::new(), |distance| format!(" ({}{fold})", rounded(distance)));
                 format!("{level} {}{distance}", *reading as f32)
             };
             let (name, levels) = (&of_input[0].input, of_input.iter().map(text).collect::<Vec<_>>());

@@ -39,7 +39,7 @@ impl SavedController {
         World::new(self.bare_task())
     }
 
-    fn bare_task(&self) -> Task {
+    pub(crate) fn bare_task(&self) -> Task {
         let score = Score { total: "0".into(), ..Score::default() };
         Task {
             arenas: vec![self.arena.clone()],
@@ -66,16 +66,27 @@ impl SavedController {
         text::write(path, self.to_toml())
     }
 
-    fn from_table(mut table: Table) -> std::result::Result<Self, Invalid> {
-        let mut required = |key: &str| {
-            table
-                .remove(key)
-                .ok_or_else(|| Invalid::new("", format_args!("this is not a whole controller file: it has no `{key}`")))
-        };
-        let (kind, robot, arena) = (required("kind")?, required("robot")?, required("arena")?);
+    /// A file that leaves out its robot or arena takes the task's.
+    fn from_table(mut table: Table, task: Option<&Task>) -> std::result::Result<Self, Invalid> {
+        let kind =
+            table.remove("kind").ok_or_else(|| Invalid::new("", "this is not a controller file: it has no `kind`"))?;
+        let robot = table.remove("robot");
+        let arena = table.remove("arena");
         let name = table.remove("name").map_or(Ok("controller".into()), |name| typed("name", name))?;
         let controller = stored::from_table(&typed::<String>("kind", kind)?, table)?;
-        let saved = Self { name, controller, robot: typed("robot", robot)?, arena: typed("arena", arena)? };
+        let task_for = |key: &str| {
+            let advice = "name a task to take it from, such as maze-safe (for `export`, with --task)";
+            task.ok_or_else(|| Invalid::new("", format_args!("this controller file has no `{key}`; {advice}")))
+        };
+        let robot = match robot {
+            Some(robot) => typed("robot", robot)?,
+            None => task_for("robot")?.robot.clone(),
+        };
+        let arena = match arena {
+            Some(arena) => typed("arena", arena)?,
+            None => task_for("arena")?.arenas[0].clone(),
+        };
+        let saved = Self { name, controller, robot, arena };
         saved.bare_task().check()?;
         saved.controller.check_fits(&saved.robot).map(|()| saved)
     }
@@ -86,14 +97,19 @@ impl LoadedController {
     pub fn load(path: &Path, task: Option<&Task>) -> Result<Self> {
         let loaded = match import::controller(path, task)? {
             Some(saved) => Self { saved, origins: Origins::of_argument(path.display().to_string(), "") },
-            None => Self::parse(Source::read(path)?)?,
+            None => Self::parse_for(Source::read(path)?, task)?,
         };
         task.map_or(Ok(()), |task| loaded.check_fits(&task.robot)).map(|()| loaded)
     }
 
+    /// Reads the text of a controller file that has its own robot and arena.
     pub fn parse(source: Source) -> Result<Self> {
+        Self::parse_for(source, None)
+    }
+
+    fn parse_for(source: Source, task: Option<&Task>) -> Result<Self> {
         let (table, origins) = (document::parse(&source)?, Origins::of(source));
-        Ok(Self { saved: SavedController::from_table(table).map_err(|fault| origins.locate(fault))?, origins })
+        Ok(Self { saved: SavedController::from_table(table, task).map_err(|fault| origins.locate(fault))?, origins })
     }
 
     pub fn check_fits(&self, robot: &Robot) -> Result<()> {

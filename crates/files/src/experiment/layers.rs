@@ -19,6 +19,16 @@ pub struct Layers {
     pub table: Table,
     pub origins: Origins,
     has_own_budget: bool,
+    /// The overrides so far of keys inside the arena and robot, to lay over a `base` that is set later.
+    part_overrides: Vec<Override>,
+}
+
+#[derive(Clone, Debug)]
+struct Override {
+    key: String,
+    value: Option<Value>,
+    /// What errors call it.
+    name: String,
 }
 
 /// Where relative paths begin, and how far the reading has gone.
@@ -157,8 +167,15 @@ impl Layers {
 
     /// Sets a dotted key. Errors call the override `name`, and paths in it begin at `folder`.
     pub fn set_value(&mut self, key: &str, value: Option<Value>, folder: &Path, name: String) -> Result<()> {
-        let own = Origins::of_argument(name, key);
         let path: Vec<&str> = key.split('.').collect();
+        if let Some(part_key) = key.strip_suffix(".base").filter(|part_key| is_part(part_key)) {
+            return self.set_base(part_key, value, folder, name);
+        }
+        if PARTS.contains(&path[0]) {
+            self.part_overrides.retain(|earlier| !is_inside(&earlier.key, key));
+            self.part_overrides.push(Override { key: key.into(), value: value.clone(), name: name.clone() });
+        }
+        let own = Origins::of_argument(name, key);
         let reading = Reading { folder, depth: 0, files: &Default::default() };
         let names_a_file = value.as_ref().is_some_and(Value::is_str) && PARTS.contains(&key);
         let value = value
@@ -193,6 +210,33 @@ impl Layers {
         }
         Ok(())
     }
+
+    /// As in a file, a `base` replaces the arena or robot at `key`, and the other overrides are laid over it.
+    fn set_base(&mut self, key: &str, base: Option<Value>, folder: &Path, name: String) -> Result<()> {
+        let own = Origins::of_argument(name.clone(), key);
+        let Some(base @ Value::String(_)) = base else {
+            return Err(Error::bad(name, "a `base` is the name of a preset or file"));
+        };
+        let inner: Vec<Override> =
+            self.part_overrides.iter().filter(|earlier| is_inside(&earlier.key, key)).cloned().collect();
+        if PARTS.contains(&key) {
+            self.set_value(key, Some(base), folder, name)?;
+        } else {
+            let reading = Reading { folder, depth: 0, files: &Default::default() };
+            let arena = self.part("arena", key, base, reading).map_err(|error| own.locate(error))?;
+            self.set_value(key, Some(arena), folder, name)?;
+        }
+        inner.into_iter().try_for_each(|Override { key, value, name }| self.set_value(&key, value, folder, name))
+    }
+}
+
+/// Whether a key is that of the robot, the arena, or one arena of a list.
+fn is_part(key: &str) -> bool {
+    PARTS.contains(&key) || key.strip_prefix("arena.").is_some_and(|position| position.parse::<usize>().is_ok())
+}
+
+fn is_inside(key: &str, outer: &str) -> bool {
+    key.strip_prefix(outer).is_some_and(|rest| rest.starts_with('.'))
 }
 
 fn under(key: &str) -> impl Fn(Error) -> Error {

@@ -77,7 +77,7 @@ pub fn robot(path: &Path, task: &Task) -> Result<Option<ImportedRobot>> {
     };
     let begins_with_remarks = |columns: &[String]| is_header(&columns[1..]) && !names_sensors(&columns[0]);
     let table = CsvTable::read(&source, is_header, begins_with_remarks, wanted)?;
-    (!has_motors(&table.columns)).then(|| calibration::read(&table, &task.robot)).transpose()
+    (!has_motors(&table.columns)).then(|| calibration::read(&table, task)).transpose()
 }
 
 /// Reads a FREVO result (.zre), a Mealy string (.fsm) or a rule table (.csv), or gives `None` for any other ending.

@@ -83,7 +83,8 @@ pub fn list(
         quantities.extend(same_name.is_none().then(|| quantity(name, column, None, meaning.into())));
         Ok::<(), Invalid>(())
     };
-    for (index, input) in robot.inputs.iter().enumerate() {
+    // An input that has the name of its one sensor leaves that name to the raw reading.
+    for (index, input) in robot.inputs.iter().enumerate().filter(|(_, input)| !input.sensors.contains(&input.name)) {
         add_reading(
             format!("robot.inputs.{index}.name"),
             &input.name,

@@ -3,7 +3,7 @@
 use super::block::Block;
 use super::columns::*;
 use super::response::PAIR;
-use super::sensor_plan::{BUNDLE, Beam, Group, Probe, Sensing};
+use super::sensor_plan::{BUNDLE, Beam, Echo, Group, Probe, Sensing};
 use super::world::{World, covers};
 use crate::geometry::nearby::{Nearby, Points, Ray, WallGrid, splat};
 use crate::lanes::*;
@@ -98,6 +98,9 @@ fn read(world: &World, sensing: &Sensing, columns: &mut Columns, shadows: &[Near
         }
         for (response, channels) in &sensing.responses {
             response.apply(simd, *channels, columns);
+        }
+        for echo in &sensing.echoes {
+            echo.resolve(simd, columns);
         }
         for group in &sensing.groups {
             group.combine(simd, columns);
@@ -197,6 +200,19 @@ impl Probe {
             );
         }
         flag(simd, touching & is_pressed)
+    }
+}
+
+impl Echo {
+    #[inline(always)]
+    fn resolve<S: Simd>(&self, simd: S, columns: &mut Columns) {
+        let limit = self.no_echo.limit as f32;
+        let far = Real::splat(simd, self.no_echo.far as f32);
+        for pack in columns.packs() {
+            let reading = pack[self.source].get(simd);
+            let is_missing = if self.no_echo.is_below { reading.simd_le(limit) } else { reading.simd_ge(limit) };
+            pack[self.column].set(is_missing.select(far, reading));
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use super::columns::{ColumnPlan, PROXIMITY};
 use super::response::{Channel, PAIR, Response};
 use crate::geometry::{Point, direction};
 use crate::lanes::noise::source;
-use crate::task::{Combine, Robot, SensorKind, SensorModel};
+use crate::task::{Combine, Input, NoEcho, Robot, SensorKind, SensorModel};
 
 /// Rays are cast this many at a time, so that each wall that is read serves several.
 pub const BUNDLE: usize = 4;
@@ -14,6 +14,10 @@ pub const BUNDLE: usize = 4;
 pub struct SensorColumns {
     channels: Vec<Channel>,
     pub input_columns: Vec<usize>,
+    /// For each sensor that has a reading for no echo, a column for that reading resolved.
+    echo_columns: Vec<Option<usize>>,
+    /// For each sensor model that is not monotonic, a column from which `proximity` is taken.
+    unfolded_columns: Vec<Option<usize>>,
 }
 
 /// The work that fills some of those columns.
@@ -26,6 +30,7 @@ pub struct Sensing {
     /// Floor sensors and bumpers.
     pub probes: Vec<Probe>,
     pub responses: Vec<(Response, [Channel; PAIR])>,
+    pub echoes: Vec<Echo>,
     pub groups: Vec<Group>,
     /// If `proximity` is wanted: columns, each with the line from its reading to that, as value at 0 and slope.
     pub full_scales: Vec<(usize, f32, f32)>,
@@ -48,6 +53,14 @@ pub struct Probe {
     pub axis: [f32; 2],
     /// With the sign of the cosine.
     pub squared_cos_half_cone: f32,
+    pub column: usize,
+}
+
+/// A copy of a reading, in which no echo counts as far.
+#[derive(Debug)]
+pub struct Echo {
+    pub no_echo: NoEcho,
+    pub source: usize,
     pub column: usize,
 }
 
@@ -74,11 +87,24 @@ impl SensorColumns {
             noise_source,
         };
         let channels: Vec<Channel> = robot.sensors.iter().zip(source::FIRST_SENSOR..).map(channel).collect();
-        let column_of =
-            |sensors: Vec<usize>| if let [only] = sensors[..] { channels[only].column } else { plan.scratch(0.0) };
-        let input_columns =
-            robot.controller_inputs().iter().map(|input| robot.sensors_of(input)).map(column_of).collect();
-        Self { channels, input_columns }
+        let echo_columns =
+            robot.sensors.iter().map(|sensor| robot.model_of(sensor).no_echo().map(|_| plan.scratch(0.0))).collect();
+        let unfolded_columns =
+            robot.sensor_models.values().map(|model| model.unfolded().map(|_| plan.scratch(0.0))).collect();
+        let mut columns = Self { channels, input_columns: Vec::new(), echo_columns, unfolded_columns };
+        for input in robot.controller_inputs() {
+            let column = match robot.sensors_of(&input)[..] {
+                [only] => columns.source_column(robot, &input, only),
+                _ => plan.scratch(0.0),
+            };
+            columns.input_columns.push(column);
+        }
+        columns
+    }
+
+    /// Where an input finds the value of one of its sensors.
+    fn source_column(&self, robot: &Robot, input: &Input, sensor: usize) -> usize {
+        robot.no_echo_in(input, sensor).and(self.echo_columns[sensor]).unwrap_or(self.reading_column(sensor))
     }
 
     pub fn reading_column(&self, sensor: usize) -> usize {
@@ -101,6 +127,7 @@ impl SensorColumns {
     pub fn plan(&self, robot: &Robot, reads: impl Fn(usize) -> bool) -> (Sensing, Sensing) {
         let mut is_read: Vec<bool> = self.channels.iter().map(|channel| reads(channel.column)).collect();
         let (mut gauges, mut groups) = (Vec::new(), Vec::new());
+        let mut echoes = Vec::new();
         for (input, &column) in robot.controller_inputs().iter().zip(&self.input_columns) {
             let sensors = robot.sensors_of(input);
             if sensors.len() > 1 && picks_nearest(robot, &sensors) == Some(input.combine) {
@@ -108,7 +135,12 @@ impl SensorColumns {
                 continue;
             }
             sensors.iter().for_each(|&sensor| is_read[sensor] = true);
-            let sources = sensors.iter().map(|&sensor| self.reading_column(sensor)).collect();
+            let sources: Vec<usize> = sensors.iter().map(|&sensor| self.source_column(robot, input, sensor)).collect();
+            for (&sensor, &column) in sensors.iter().zip(&sources) {
+                if let Some(no_echo) = robot.no_echo_in(input, sensor) {
+                    echoes.push(Echo { no_echo, source: self.reading_column(sensor), column });
+                }
+            }
             groups.extend((sensors.len() > 1).then_some(Group { combine: input.combine, sources, column }));
         }
         let (read, mut unread): (Vec<usize>, Vec<usize>) = (0..is_read.len()).partition(|&sensor| is_read[sensor]);
@@ -116,10 +148,35 @@ impl SensorColumns {
         let full_scales =
             if reads(PROXIMITY) { self.plan_proximity(robot, &mut gauges, &mut unread) } else { Vec::new() };
         let others: Vec<Gauge> = unread.into_iter().map(|sensor| self.alone(sensor)).collect();
-        (Sensing { groups, full_scales, ..Sensing::of(robot, &gauges) }, Sensing::of(robot, &others))
+        let mut sensing = Sensing { echoes, groups, full_scales, ..Sensing::of(robot, &gauges) };
+        if reads(PROXIMITY) {
+            self.plan_unfolded_proximity(robot, &mut sensing);
+        }
+        (sensing, Sensing::of(robot, &others))
     }
 
-    /// Adds gauges until each distance sensor is in one, and gives their [`Sensing::full_scales`].
+    /// A reading that is not monotonic does not tell how near a wall is, so such sensors measure again for `proximity`.
+    fn plan_unfolded_proximity(&self, robot: &Robot, sensing: &mut Sensing) {
+        let mut exact = robot.clone();
+        let mut gauges = Vec::new();
+        for ((name, model), &column) in exact.sensor_models.iter_mut().zip(&self.unfolded_columns) {
+            let sensors: Vec<usize> =
+                (0..robot.sensors.len()).filter(|&sensor| robot.sensors[sensor].model == *name).collect();
+            if let (Some(unfolded), Some(column), false) = (model.unfolded(), column, sensors.is_empty()) {
+                *model = unfolded;
+                sensing.full_scales.push(full_scale(model, column));
+                gauges.push(Gauge {
+                    channel: Channel { column, gain_column: None, ..self.channels[sensors[0]] },
+                    sensors,
+                });
+            }
+        }
+        let Sensing { bundles, responses, .. } = Sensing::of(&exact, &gauges);
+        sensing.bundles.extend(bundles);
+        sensing.responses.extend(responses);
+    }
+
+    /// Adds gauges until each monotonic distance sensor is in one, and gives their [`Sensing::full_scales`].
     /// A gauge reads its nearest wall, so it has the highest proximity of its sensors.
     fn plan_proximity(
         &self,
@@ -127,9 +184,12 @@ impl SensorColumns {
         gauges: &mut Vec<Gauge>,
         unread: &mut Vec<usize>,
     ) -> Vec<(usize, f32, f32)> {
-        let is_distance = |sensor: usize| model_of(robot, sensor).kind == SensorKind::Distance;
+        let counts = |sensor: usize| {
+            let model = model_of(robot, sensor);
+            model.kind == SensorKind::Distance && model.unfolded().is_none()
+        };
         let is_gauged = |sensor: usize| gauges.iter().any(|gauge| gauge.sensors.contains(&sensor));
-        let missing: Vec<usize> = unread.iter().copied().filter(|&it| is_distance(it) && !is_gauged(it)).collect();
+        let missing: Vec<usize> = unread.iter().copied().filter(|&it| counts(it) && !is_gauged(it)).collect();
         if missing.len() > 1 && picks_nearest(robot, &missing).is_some() {
             // They borrow the column of the first, whose own reading nothing needs until a trace takes it.
             gauges.push(self.gauge(missing.clone(), self.reading_column(missing[0])));
@@ -137,13 +197,15 @@ impl SensorColumns {
             unread.retain(|sensor| !missing.contains(sensor));
             gauges.extend(missing.into_iter().map(|sensor| self.alone(sensor)));
         }
-        let full_scale = |Gauge { sensors, channel }: &Gauge| {
-            let model = model_of(robot, sensors[0]);
-            let scale = (1.0 / model.limits()[1]) as f32;
-            if model.reads_more_when_near() { (channel.column, 0.0, scale) } else { (channel.column, 1.0, -scale) }
-        };
-        gauges.iter().filter(|gauge| is_distance(gauge.sensors[0])).map(full_scale).collect()
+        let measuring = gauges.iter().filter(|gauge| counts(gauge.sensors[0]));
+        measuring.map(|gauge| full_scale(model_of(robot, gauge.sensors[0]), gauge.channel.column)).collect()
     }
+}
+
+/// An entry of [`Sensing::full_scales`].
+fn full_scale(model: &SensorModel, column: usize) -> (usize, f32, f32) {
+    let scale = (1.0 / model.limits()[1]) as f32;
+    if model.reads_more_when_near() { (column, 0.0, scale) } else { (column, 1.0, -scale) }
 }
 
 fn model_of(robot: &Robot, sensor: usize) -> &SensorModel {

@@ -1,14 +1,18 @@
 //! A task as plain data, just as a user writes it. docs/tasks.md describes every key.
 
 mod arena;
+mod crossing;
+mod plausible;
 mod robot;
 mod sensor;
 mod shape;
+mod table_shape;
 
 pub use arena::{Arena, Layout, Light};
 pub use robot::{Combine, Input, Levels, Motion, Robot, Spread};
 pub use sensor::{Sensor, SensorKind, SensorModel};
 pub use shape::{Area, Outline, Shape};
+pub use table_shape::NoEcho;
 
 use crate::invalid::{Invalid, at_most, require, within};
 use indexmap::IndexMap;
@@ -136,6 +140,7 @@ impl Task {
             arena.check().map_err(|fault| fault.under(self.arena_key(index)))?;
         }
         self.robot.check().map_err(|fault| fault.under("robot"))?;
+        plausible::check(self)?;
         within("trial.clearance", self.trial.clearance, 0.0..=LARGEST)?;
         self.trial.cell_size.map_or(Ok(()), |size| positive("trial.cell_size", size))?;
         within("trial.training_steps", self.trial.training_steps.unwrap_or(1), 1..=Arena::MAX_STEPS)?;

@@ -1,6 +1,6 @@
 //! A disc on two wheels, with sensors that are grouped into a controller's inputs.
 
-use super::{LARGEST, Sensor, SensorKind, SensorModel, finite, is_default, positive};
+use super::{LARGEST, NoEcho, Sensor, SensorKind, SensorModel, finite, is_default, positive};
 use crate::geometry::{Point, direction};
 use crate::invalid::{Invalid, at_most, check_name, each, require, unknown, within};
 use indexmap::IndexMap;
@@ -59,6 +59,9 @@ pub struct Input {
     pub sensors: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub combine: Combine,
+    /// A sonar's reading for no echo counts as the far end of its range. With several sensors it always does.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub no_echo_is_far: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub levels: Levels,
 }
@@ -97,6 +100,7 @@ impl Robot {
             name: sensor.name.clone(),
             sensors: vec![sensor.name.clone()],
             combine: Combine::Max,
+            no_echo_is_far: false,
             levels: Levels::new(),
         };
         let mut inputs =
@@ -113,14 +117,28 @@ impl Robot {
         input.sensors.iter().filter_map(position).collect()
     }
 
+    /// Set if an input counts this sensor's reading for no echo as far, before it combines its sensors.
+    pub fn no_echo_in(&self, input: &Input, sensor: usize) -> Option<NoEcho> {
+        let is_resolved = input.no_echo_is_far || input.sensors.len() > 1;
+        self.model_of(&self.sensors[sensor]).no_echo().filter(|_| is_resolved)
+    }
+
+    /// What an input takes from its first sensor when nothing is in range.
+    pub fn value_of_nothing(&self, input: &Input) -> f64 {
+        let sensor = self.sensors_of(input)[0];
+        let nothing = self.model_of(&self.sensors[sensor]).reading_of_nothing();
+        self.no_echo_in(input, sensor).map_or(nothing, |no_echo| no_echo.far)
+    }
+
     /// The least and greatest value of an input, without noise.
     pub fn span_of(&self, input: &Input) -> [f64; 2] {
         let spans = self.sensors_of(input).into_iter().map(|index| self.model_of(&self.sensors[index]).span());
         spans.fold([LARGEST, -LARGEST], |all, span| [all[0].min(span[0]), all[1].max(span[1])])
     }
 
-    /// The readings that a sensor can give without noise. No wall comes nearer than the body's edge.
-    fn possible_readings(&self, sensor: &Sensor) -> [f64; 2] {
+    /// What an input can take from a sensor without noise. No wall comes nearer than the body's edge.
+    fn possible_readings(&self, input: &Input, index: usize) -> [f64; 2] {
+        let sensor = &self.sensors[index];
         let model = self.model_of(sensor);
         if model.kind != SensorKind::Distance {
             return model.span();
@@ -132,10 +150,11 @@ impl Robot {
         };
         let nearest = model.ray_angles().into_iter().map(to_edge).fold(model.range(), f64::min);
         let further = model.response.iter().filter(|row| row[0] > nearest).map(|row| row[1]);
-        let nothing = model.reading_of_nothing();
+        let no_echo = self.no_echo_in(input, index);
         further
-            .chain([model.reading_at(nearest)])
-            .fold([nothing; 2], |[low, high], value| [low.min(value), high.max(value)])
+            .chain([model.reading_at(nearest), model.reading_of_nothing()])
+            .map(|reading| no_echo.map_or(reading, |no_echo| no_echo.resolve(reading)))
+            .fold([LARGEST, -LARGEST], |[low, high], value| [low.min(value), high.max(value)])
     }
 
     /// Each input's name with a level of it that can never occur, unless by noise.
@@ -143,7 +162,7 @@ impl Robot {
         let mut impossible = Vec::new();
         for input in self.controller_inputs() {
             let spans: Vec<[f64; 2]> =
-                self.sensors_of(&input).iter().map(|&index| self.possible_readings(&self.sensors[index])).collect();
+                self.sensors_of(&input).iter().map(|&index| self.possible_readings(&input, index)).collect();
             for (index, (level, &from)) in input.levels.iter().enumerate() {
                 let until = input.levels.get_index(index + 1).map_or(f64::INFINITY, |(_, &next)| next);
                 if !spans.iter().any(|&[low, high]| low < until && (index == 0 || from <= high)) {

@@ -97,12 +97,6 @@ impl SensorModel {
         self.response.iter().fold([nothing; 2], |[low, high], row| [low.min(row[1]), high.max(row[1])])
     }
 
-    /// Whether a near wall reads more than open space, as with infrared and unlike a laser.
-    pub fn reads_more_when_near(&self) -> bool {
-        let ([low, high], nothing) = (self.span(), self.reading_of_nothing());
-        high - nothing > nothing - low
-    }
-
     /// Noise and gain never take a reading outside these: the span, stretched to hold 0.
     pub fn limits(&self) -> [f64; 2] {
         let [low, high] = self.span();
@@ -114,14 +108,6 @@ impl SensorModel {
         let row = self.response.partition_point(|row| row[0] <= measured).clamp(1, self.response.len() - 1);
         let (from, to) = (&self.response[row - 1], &self.response[row]);
         from[1] + (to[1] - from[1]) * ((measured - from[0]) / (to[0] - from[0])).clamp(0.0, 1.0)
-    }
-
-    /// The least measured value that gives this reading without noise, if any does.
-    pub fn measured_for(&self, reading: f64) -> Option<f64> {
-        self.response.windows(2).find_map(|pair| {
-            let share = (reading - pair[0][1]) / (pair[1][1] - pair[0][1]);
-            (0.0..=1.0).contains(&share).then(|| pair[0][0] + share * (pair[1][0] - pair[0][0]))
-        })
     }
 
     pub(super) fn check(&self) -> Result<(), Invalid> {

@@ -80,10 +80,21 @@ fn inputs_and_formulas_get_what_each_sensor_reads() {
         needed.sense();
         needed.act();
         let outcomes = needed.outcomes(&lanes).unwrap();
+        let mut exact = world.task.clone();
+        exact.robot.spread.sensor_gain = 0.0;
+        for model in exact.robot.sensor_models.values_mut() {
+            *model = parse("{ kind = 'distance', response = [[0, 0], [0.3, 0.3]] }");
+        }
+        let exact = World::new(exact).unwrap();
+        let distances = block(&exact, &trials, lanes.len());
         for &lane in &lanes {
             let assert_near = |got: f32, expected: f32| assert!((got - expected).abs() < 1e-4, "case {case}");
             for (index, input) in robot.inputs.iter().enumerate() {
-                let readings = robot.sensors_of(input).into_iter().map(|sensor| every.reading(lane, sensor));
+                let readings = robot.sensors_of(input).into_iter().map(|sensor| {
+                    let is_sonar = robot.model_of(&robot.sensors[sensor]).nothing == Some(0.0);
+                    let reading = every.reading(lane, sensor);
+                    if is_sonar && reading == 0.0 && input.sensors.len() > 1 { 100.0 } else { reading }
+                });
                 let expected = match input.combine {
                     Combine::Max => readings.fold(f32::MIN, f32::max),
                     Combine::Min => readings.fold(f32::MAX, f32::min),
@@ -93,10 +104,22 @@ fn inputs_and_formulas_get_what_each_sensor_reads() {
                 assert_eq!(needed.input(lane, index), every.input(lane, index));
             }
             let proximity = |sensor: usize| {
+                let model = robot.model_of(&robot.sensors[sensor]);
                 let share = every.reading(lane, sensor) / 100.0;
-                if robot.model_of(&robot.sensors[sensor]).reads_more_when_near() { share } else { 1.0 - share }
+                if model.folds_back() {
+                    model.reading_at(f64::from(distances.reading(lane, sensor)).max(0.1)) as f32 / 100.0
+                } else if model.nothing == Some(share.into()) {
+                    0.0
+                } else if model.reads_more_when_near() {
+                    share
+                } else {
+                    1.0 - share
+                }
             };
-            assert_near(outcomes.parts_of(lane)[0], (0..7).map(proximity).fold(0.0, f32::max));
+            // A sonar's gain is not in its proximity.
+            if robot.spread.sensor_gain == 0.0 || robot.sensor_models.values().all(|model| model.nothing.is_none()) {
+                assert_near(outcomes.parts_of(lane)[0], (0..7).map(proximity).fold(0.0, f32::max));
+            }
             assert_near(outcomes.parts_of(lane)[1], every.reading(lane, named));
         }
     }

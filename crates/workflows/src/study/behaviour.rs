@@ -120,7 +120,7 @@ fn most_used(counts: BTreeMap<RuleInUse, u64>) -> BTreeSet<RuleInUse> {
 
 /// What a machine does while it senses nothing, and how often it fails after taking something for nothing.
 fn of_machine(machine: &Machine, robot: &Robot, traces: &[Trace]) -> [(&'static str, Measure); 3] {
-    let nothing_for = |input| robot.model_of(&robot.sensors[robot.sensors_of(input)[0]]).reading_of_nothing() as f32;
+    let nothing_for = |input| robot.value_of_nothing(input) as f32;
     let nothing: Vec<f32> = robot.controller_inputs().iter().map(nothing_for).collect();
     let levels = |values: &[f32]| -> Vec<u8> {
         machine.inputs.iter().zip(values).map(|(input, &value)| input.level_of(value)).collect()

@@ -118,7 +118,10 @@ impl Readings {
             let passes = |value: f64| (rules.inputs[input].level_of(value as f32) >= level) == (end == 1);
             let each = |input_if: &dyn Fn(usize, f64) -> f64| -> Vec<SensorTest> {
                 let test = |&sensor: &usize| {
-                    SensorTest::new(robot, arena, sensor, slices_of(sensor), |it| passes(input_if(sensor, it[end])))
+                    let no_echo = robot.no_echo_in(&inputs[input], sensor);
+                    let resolved = |range| no_echo.map_or(range, |no_echo| no_echo.resolve_range(range));
+                    let may_pass = |range| passes(input_if(sensor, resolved(range)[end]));
+                    SensorTest::new(robot, arena, sensor, slices_of(sensor), may_pass)
                 };
                 sensors.iter().map(test).collect()
             };

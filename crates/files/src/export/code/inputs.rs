@@ -47,8 +47,14 @@ impl Inputs {
         let mut all = Vec::new();
         for (index, word) in names::words(groups.iter().map(|group| &group.name)).into_iter().enumerate() {
             let group = &groups[index];
-            let readings: Vec<String> =
-                robot.sensors_of(group).iter().map(|&sensor| format!("readings[{}]", sensors[sensor].name)).collect();
+            let reading = |sensor: usize| {
+                let raw = format!("readings[{}]", sensors[sensor].name);
+                match robot.no_echo_in(group, sensor) {
+                    Some(no_echo) => language.resolve(&raw, no_echo, are_whole),
+                    None => raw,
+                }
+            };
+            let readings: Vec<String> = robot.sensors_of(group).into_iter().map(reading).collect();
             let summed = if group.combine == Combine::Mean { readings.len() } else { 1 };
             let (factor, adjustment, thresholds) = match &forms[index] {
                 NetInput::Linear { gain, offset, .. } => (*gain, *offset, Vec::new()),

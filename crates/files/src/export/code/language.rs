@@ -1,6 +1,6 @@
 //! The few things that C and Python spell differently inside an expression.
 
-use glassbot_simulation::task::Combine;
+use glassbot_simulation::task::{Combine, NoEcho};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
@@ -31,6 +31,17 @@ impl Language {
             format!("single({literal})")
         } else {
             literal
+        }
+    }
+
+    /// A reading, with no echo counted as far.
+    pub fn resolve(self, reading: &str, no_echo: NoEcho, are_whole: bool) -> String {
+        let [limit, far] = [no_echo.limit, no_echo.far]
+            .map(|value| if are_whole { value.to_string() } else { self.real(value as f32) });
+        let test = format!("{reading} {} {limit}", if no_echo.is_below { "<=" } else { ">=" });
+        match self {
+            Self::C => format!("({test} ? {far} : {reading})"),
+            Self::Python => format!("({far} if {test} else {reading})"),
         }
     }
 

@@ -111,9 +111,11 @@ fn sensor_constants(robot: &Robot, prefix: &str) -> Vec<Constant> {
             SensorKind::Bumper => "bumper",
         };
         let [low, high] = model.span();
+        let no_echo =
+            model.no_echo().map_or(String::new(), |_| format!(", and {} for no echo", model.reading_of_nothing()));
         Constant {
             name: format!("{prefix}SENSOR_{}", word.to_uppercase()),
-            comment: format!("{}: {kind} facing {} degrees, reads {low} to {high}", sensor.name, sensor.angle),
+            comment: format!("{}: {kind} facing {} degrees, reads {low} to {high}{no_echo}", sensor.name, sensor.angle),
         }
     });
     constants.collect()

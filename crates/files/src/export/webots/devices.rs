@@ -9,9 +9,41 @@ pub struct Device<'a> {
     pub sensor: &'a Sensor,
     pub model: &'a SensorModel,
     pub translation: String,
-    pub rotation: String,
+    /// One, or one for each ray of a distance sensor: Webots' own rays are averaged, and ours give the nearest wall.
+    pub parts: Vec<Part>,
     /// Rows of what Webots measures, the reading, and its relative noise.
     pub lookup_table: Vec<String>,
+}
+
+pub struct Part {
+    pub name: String,
+    pub rotation: String,
+}
+
+impl Device<'_> {
+    /// A Python expression for the reading of a distance or floor sensor.
+    pub fn reading(&self) -> String {
+        let values: Vec<String> =
+            self.parts.iter().map(|part| format!("devices[\"{}\"].getValue()", part.name)).collect();
+        if let [only] = &values[..] {
+            return only.clone();
+        }
+        let nearest = if self.model.reads_more_when_near() { "max" } else { "min" };
+        let key = self.model.no_echo().map_or(String::new(), |no_echo| {
+            let beyond = if no_echo.is_below { "<=" } else { ">=" };
+            format!(", key=lambda value: {} if value {beyond} {} else value", no_echo.far, no_echo.limit)
+        });
+        format!("{nearest}({}{key})", values.join(", "))
+    }
+}
+
+/// The middle ray has the sensor's own name.
+fn rays(sensor: &Sensor, model: &SensorModel) -> Vec<Part> {
+    let part = |(index, angle): (u32, f64)| Part {
+        name: if index == model.rays / 2 { sensor.name.clone() } else { format!("{} ray {index}", sensor.name) },
+        rotation: numbers([0.0, 0.0, 1.0, (sensor.angle + angle).to_radians()]),
+    };
+    (0..).zip(model.ray_angles()).map(part).collect()
 }
 
 pub fn of(robot: &Robot, sizes: Sizes) -> Vec<Device<'_>> {
@@ -32,7 +64,12 @@ pub fn of(robot: &Robot, sizes: Sizes) -> Vec<Device<'_>> {
             SensorKind::Light => ([x, y, 0.0], facing, Vec::new()),
         };
         let lookup_table = rows.into_iter().map(numbers).collect();
-        Device { sensor, model, translation: numbers(place), rotation: numbers(rotation), lookup_table }
+        let parts = if model.rays > 1 {
+            rays(sensor, model)
+        } else {
+            vec![Part { name: sensor.name.clone(), rotation: numbers(rotation) }]
+        };
+        Device { sensor, model, translation: numbers(place), parts, lookup_table }
     };
     robot.sensors.iter().map(device).collect()
 }

@@ -12,6 +12,7 @@ use super::{Rendered, banner, fill, names};
 use crate::{Result, SavedController};
 use askama::Template;
 use devices::Device;
+use glassbot_simulation::World;
 use glassbot_simulation::task::{Robot, SensorKind};
 use scenery::{Form, Piece};
 use std::borrow::Borrow;
@@ -38,6 +39,10 @@ struct WorldFile<'a> {
     zones: Vec<Piece>,
     lights: Vec<[f32; 2]>,
     robot: &'a Robot,
+    /// Of each wheel, in radians a second.
+    max_velocity: f64,
+    /// Without physics, Webots takes this as the wheels' greatest acceleration. Its default of 10 makes turns overshoot.
+    max_torque: f64,
     place: [f64; 3],
     /// In radians.
     heading: f64,
@@ -74,8 +79,11 @@ pub fn render(saved: &SavedController, name: &str) -> Result<Rendered> {
     let (robot, banner) = (&saved.robot, &banner(saved));
     // One step of the first trial shows where the robot and the lights are placed.
     let mut first_step = saved.clone();
-    (first_step.arena.steps, first_step.arena.jitter, first_step.arena.heading_jitter) = (1, 0.0, 0.0);
-    let world = first_step.world()?;
+    first_step.arena.jitter = 0.0;
+    first_step.arena.heading_jitter = 0.0;
+    let mut task = first_step.bare_task();
+    task.trial.stop = "true".into();
+    let world = World::new(task)?;
     let trace = glassbot_controllers::trace(&world, &saved.controller, &world.arena_trials(1), 0..1)?.remove(0);
     let arena = &world.scenes[trace.scene].arena;
 
@@ -95,6 +103,7 @@ pub fn render(saved: &SavedController, name: &str) -> Result<Rendered> {
     let (driver, module) = (&format!("drive_{name}"), &format!("exported_{name}"));
     let [x0, y0, x1, y1] = arena.bounds;
     let [x, y, heading] = arena.starts.first().copied().unwrap_or(trace.steps[0].pose);
+    let max_velocity = robot.max_command * robot.command_unit * 1.001;
     let world_file = WorldFile {
         banner,
         title: names::plain_text(&saved.name),
@@ -109,6 +118,9 @@ pub fn render(saved: &SavedController, name: &str) -> Result<Rendered> {
         zones: scenery::zones(arena, sizes, has(SensorKind::Floor)),
         lights: trace.lights.clone(),
         robot,
+        max_velocity,
+        // From full speed to full reverse in a millisecond, which is the shortest basic step.
+        max_torque: (2.0 * max_velocity * 1000.0).ceil(),
         place: [x, y, axle_height],
         heading: heading.to_radians(),
         devices,
@@ -119,7 +131,6 @@ pub fn render(saved: &SavedController, name: &str) -> Result<Rendered> {
     let differences = [
         (true, "this export follows Webots' reference, but has not been run in Webots."),
         ((step_ms as f64 - robot.time_step * 1000.0).abs() > 1e-6, "the time step is rounded to whole milliseconds."),
-        (devices.iter().any(|device| device.model.rays > 1), "each distance sensor casts one ray, along its axis."),
         (
             devices.iter().any(|device| device.model.noise > 0.0),
             "Webots' noise is a share of the reading, so a reading of 0 has none.",

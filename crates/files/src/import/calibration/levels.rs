@@ -22,6 +22,7 @@ pub fn carry_over(old: &Robot, new: &mut Robot) -> Result<Vec<String>, String> {
                 input.name
             ));
         }
+        input.no_echo_is_far |= input.sensors.len() == 1 && pairs[0].1.no_echo().is_some();
         if fell != falls {
             input.combine = match input.combine {
                 Combine::Max => Combine::Min,
@@ -51,6 +52,9 @@ pub fn carry_over(old: &Robot, new: &mut Robot) -> Result<Vec<String>, String> {
             *furthest = edges.fold(*furthest, if falls { f64::max } else { f64::min });
         }
         let whole = pairs.iter().all(|pair| pair.1.whole);
+        if whole {
+            set_apart(&mut thresholds, falls, span);
+        }
         let rounded = |threshold: f64| if whole { tidy(threshold).ceil() } else { tidy(threshold) };
         let starts =
             |thresholds: Vec<f64>| [span[0].min(0.0)].into_iter().chain(thresholds.into_iter().map(rounded)).collect();
@@ -74,7 +78,7 @@ pub fn carry_over(old: &Robot, new: &mut Robot) -> Result<Vec<String>, String> {
     } else {
         new.levels.clear();
     }
-    if !old.inputs.is_empty() || new.levels.is_empty() {
+    if !old.inputs.is_empty() || new.levels.is_empty() || inputs.iter().any(|input| input.no_echo_is_far) {
         new.inputs = inputs;
     }
     notes.sort();
@@ -82,9 +86,26 @@ pub fn carry_over(old: &Robot, new: &mut Robot) -> Result<Vec<String>, String> {
     Ok(notes)
 }
 
+/// Moves thresholds that would round to one whole number apart, away from the wall, if the span has room.
+fn set_apart(thresholds: &mut [f64], falls: bool, [low, high]: [f64; 2]) {
+    let mut apart: Vec<f64> = thresholds.iter().map(|&threshold| tidy(threshold).ceil()).collect();
+    for step in 1..apart.len() {
+        if falls {
+            let index = apart.len() - 1 - step;
+            apart[index] = apart[index].min(apart[index + 1] - 1.0);
+        } else {
+            apart[step] = apart[step].max(apart[step - 1] + 1.0);
+        }
+    }
+    if apart.iter().all(|&threshold| low < threshold && threshold <= high) {
+        thresholds.copy_from_slice(&apart);
+    }
+}
+
 /// The reading nearest to that of open space that noise does not explain.
 fn edge_of_open_space(model: &SensorModel) -> f64 {
-    let (nothing, [low, high]) = (model.reading_of_nothing(), model.span());
+    let nothing = model.no_echo().map_or(model.reading_of_nothing(), |no_echo| no_echo.far);
+    let [low, high] = model.span();
     let relative = nothing * model.relative_noise(model.response.len() - 1);
     let margin = (CLEAR_OF_NOISE * (model.noise.powi(2) + relative.powi(2)).sqrt()).max((high - low) * 1e-4);
     if model.reads_more_when_near() { nothing + margin } else { nothing - margin }
@@ -106,12 +127,11 @@ fn moved(levels: &Levels, before: &SensorModel, after: &SensorModel, notes: &mut
         distances.iter_mut().for_each(|it| *it = from + (*it - near) / (far - near) * (to - from));
         notes.push("The measurements do not cover the levels' distances, so those were scaled to fit.".into());
     }
-    distances.into_iter().map(|distance| after.reading_at(distance.max(new_near))).collect()
+    distances.into_iter().map(|distance| after.reading_at(distance.clamp(new_near, new_far))).collect()
 }
 
-/// From the distance with the strongest reading to the last. Nearer than that, some sensors read less again.
+/// The distances between which a reading tells a distance.
 fn useful_range(model: &SensorModel) -> [f64; 2] {
-    let strongest = model.span()[usize::from(model.reads_more_when_near())];
-    let peak = model.response.iter().rfind(|row| row[1] == strongest).unwrap_or(&model.response[0]);
-    [peak[0], model.range()]
+    let rows = model.working_rows();
+    [rows[0][0], rows[rows.len() - 1][0]]
 }

@@ -1,15 +1,17 @@
 //! A robot's calibration: measured distances and readings become its sensors' response and noise.
 
+mod blindness;
 mod levels;
 mod response;
 
 use crate::csv_table::{CsvTable, Row, column_name};
 use crate::{Error, Result};
 use glassbot_simulation::invalid::unknown;
-use glassbot_simulation::task::{Robot, SensorKind};
+use glassbot_simulation::task::{Robot, SensorKind, Task};
 use indexmap::IndexMap;
 use response::Sample;
 use serde::Serialize;
+use std::collections::HashSet;
 
 const READING: [&str; 8] =
     ["reading", "readings", "value", "raw", "mean", "mean_reading", "sensor_value", "sensor_reading"];
@@ -50,8 +52,9 @@ pub fn is_header(columns: &[String], robot: &Robot) -> bool {
     columns.iter().any(|column| is_distance(column)) && columns.iter().any(holds_readings)
 }
 
-/// The table's measurements, laid over `robot`.
-pub fn read(table: &CsvTable, robot: &Robot) -> Result<ImportedRobot> {
+/// The table's measurements, laid over the task's robot.
+pub fn read(table: &CsvTable, task: &Task) -> Result<ImportedRobot> {
+    let robot = &task.robot;
     let mut imported =
         ImportedRobot { robot: robot.clone(), models: Vec::new(), skipped: Vec::new(), notes: Vec::new() };
     let sensors: Vec<usize> = (0..robot.sensors.len())
@@ -95,6 +98,13 @@ pub fn read(table: &CsvTable, robot: &Robot) -> Result<ImportedRobot> {
         .check()
         .map_err(|fault| table.header_error(format_args!("these measurements give no usable robot: {fault}")))?;
     imported.notes.extend(levels::carry_over(robot, &mut imported.robot).map_err(|why| table.header_error(why))?);
+    for name in &imported.models {
+        let model = &imported.robot.sensor_models[name];
+        imported.notes.extend(response::oddities(model));
+        imported.notes.extend(blindness::warning(model, robot.radius, &task.arenas[0]));
+    }
+    let mut seen = HashSet::new();
+    imported.notes.retain(|note| seen.insert(note.clone()));
     Ok(imported)
 }
 

@@ -17,6 +17,34 @@ pub struct Sample {
 
 /// The model `before`, with the response and noise that the samples show.
 pub fn fitted(samples: &[Sample], before: &SensorModel) -> Result<SensorModel, String> {
+    let all = table_of(samples, before)?;
+    let Some(no_echo) = all.no_echo() else { return Ok(all) };
+    // A lost echo is no measurement, so it is left out of the means. Before the working range, it is a blind zone.
+    let nearest = all.working_rows()[0][0];
+    let is_echo = |sample: &Sample| sample.distance <= nearest || !no_echo.matches(sample.reading);
+    let echoes: Vec<Sample> = samples.iter().copied().filter(is_echo).collect();
+    Ok(SensorModel { nothing: Some(all.reading_of_nothing()), ..table_of(&echoes, before)? })
+}
+
+/// What a person should know about a table that is not monotonic.
+pub fn oddities(model: &SensorModel) -> Vec<String> {
+    let mut notes = Vec::new();
+    if model.no_echo().is_some() {
+        let nothing = model.reading_of_nothing();
+        notes.push(format!(
+            "A reading of {nothing} means no echo, and counts as far. The range is {} m.",
+            model.range()
+        ));
+    }
+    let nearest = model.working_rows()[0][0];
+    if model.folds_back() {
+        notes.push(format!("Nearer than {nearest} m the reading folds back, so levels are set beyond that distance."));
+    }
+    notes
+}
+
+/// A row for each distance.
+fn table_of(samples: &[Sample], before: &SensorModel) -> Result<SensorModel, String> {
     let mut samples: Vec<Sample> = samples.iter().map(|&it| Sample { distance: tidy(it.distance), ..it }).collect();
     samples.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.reading.total_cmp(&b.reading)));
     let mut groups: Vec<&[Sample]> = samples.chunk_by(|a, b| a.distance == b.distance).collect();
