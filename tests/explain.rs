@@ -63,11 +63,34 @@ fn other_rule_tables_get_their_own_names() {
 fn meanings_are_those_that_table_4_prints() {
     let words =
         [[500.0, 500.0], [100.0, 500.0], [500.0, 300.0], [500.0, 100.0], [500.0, -500.0], [-3.0, -3.0], [0.0, 0.0]]
-            .map(meaning);
+            .map(|commands| meaning(commands, 500.0));
     assert_eq!(
         words,
         ["straight", "turning left", "turning right", "turning right", "spinning right", "reversing", "standing still"]
     );
+}
+
+#[test]
+fn a_meaning_goes_by_what_the_wheels_can_do() {
+    assert_eq!(meaning([-0.00003, -0.00007], 100.0), "standing still");
+    assert_eq!(meaning([-0.00003, -0.00007], 0.0001), "reversing, turning right");
+    assert_eq!(meaning([2000.0, 600.0], 500.0), "straight");
+}
+
+#[test]
+fn a_line_follower_is_one_and_a_robot_that_only_meets_the_line_is_not() {
+    let scratch = Scratch::new();
+    let task = format!("{}/examples/tasks/line.toml", env!("CARGO_MANIFEST_DIR"));
+    let cases = [
+        (true, "BLACK,*,WHITE,-100,400\nWHITE,*,BLACK,400,-100\n*,*,*,300,300"),
+        (false, "*,*,*,500,500"),
+        (false, "*,BLACK,*,0,500\n*,*,*,100,500"),
+    ];
+    for (follows, rows) in cases {
+        scratch.write("rules.csv", format!("left,middle,right,left_motor,right_motor\n{rows}\n"));
+        let watched = &scratch.json(&["explain", "rules.csv", &task])["watched"];
+        assert_eq!(watched["behaviour"] == "line follower", follows, "{}", watched["behaviours"]);
+    }
 }
 
 /// Holds the inputs still while the real simulator moves the robot, and checks the loop against that.
@@ -204,7 +227,7 @@ fn a_q_tables_extremes_leave_out_states_never_visited() {
     let mut table = QTable::new(inputs, vec![0.0, 5.0], 1.0).unwrap();
     table.values = [[-9.0, -7.0, -8.0, -9.0], [99.0; 4], [1.0, 2.0, 0.0, 3.0], [-99.0; 4]].concat();
     table.visits = vec![4, 0, 6, 0];
-    let TableReading { never_visited, highest, lowest, .. } = TableReading::new(&table);
+    let TableReading { never_visited, highest, lowest, .. } = TableReading::new(&table, 5.0);
     let seen: Vec<_> = highest.iter().chain(&lowest).map(|it| (&*it.levels[0], it.value, it.meaning)).collect();
     assert_eq!((never_visited, seen), (2, vec![("HIGH", 3.0, "straight"), ("LOWEST", -7.0, "turning left")]));
 }

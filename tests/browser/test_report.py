@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from playwright.sync_api import Page, expect
+from playwright.sync_api import Browser, Page, expect
 
 Glassbot = Callable[..., None]
 OpenReport = Callable[[str], Page]
@@ -21,6 +21,8 @@ TRAINING = {
     "q-table": ["maze-q", "--set", "budget.evaluations=500"],
 }
 LIT_RULE = "#rules li.lit"
+# In CSS pixels: 210 mm, less two margins of 15 mm.
+A4_TEXT_WIDTH = 680
 
 
 def train(glassbot: Glassbot, kind: str, *more: str) -> None:
@@ -126,3 +128,71 @@ def test_a_figure_saves_from_the_page_as_the_file_in_the_folder(
     assert saving.value.suggested_filename == "learning-curve.svg"
     saved = ElementTree.canonicalize(from_file=saving.value.path())
     assert saved == ElementTree.canonicalize(from_file=tmp_path / "run/plots/learning-curve.svg")
+
+
+def test_a_crash_ends_with_its_rule_lit_and_named_and_the_contact_marked(
+    glassbot: Glassbot, open_report: OpenReport, tmp_path: Path
+) -> None:
+    rules = "left,front,right,left_motor,right_motor\n*,NOWHERE,*,500,500\n*,*,*,400,400\n"
+    (tmp_path / "rules.csv").write_text(rules)
+    glassbot("check", "rules.csv", "maze-rbf", "--out", "found", status=1)
+    page = open_report("found")
+    expect(page.locator(".contact")).to_be_hidden()
+    page.get_by_role("slider").press("End")
+    expect(page.locator(f"{LIT_RULE} b")).to_have_text("2")
+    expect(page.locator("#now")).to_contain_text("touched a wall")
+    expect(page.locator("#now")).to_contain_text("Rule 2")
+    expect(page.locator(".contact")).to_be_visible()
+
+
+def test_space_plays_after_scrubbing(glassbot: Glassbot, open_report: OpenReport) -> None:
+    train(glassbot, "rbf")
+    page = open_report("run")
+    page.locator("#speed").select_option("0.25")
+    page.get_by_role("slider").click(position={"x": 12, "y": 8})
+    scrolled = page.evaluate("scrollY")
+    for label in ["Pause", "Play"]:
+        page.keyboard.press("Space")
+        expect(page.locator("#play")).to_have_text(label)
+    assert page.evaluate("scrollY") == scrolled
+
+
+def test_menu_and_replay_agree_after_going_back(glassbot: Glassbot, browser: Browser, tmp_path: Path) -> None:
+    train(glassbot, "rbf")
+    glassbot("report", "run")
+    with browser.new_page() as page:
+        page.goto((tmp_path / "run/report.html").as_uri())
+        page.locator("#trial").select_option(index=1)
+        page.get_by_role("slider").press("End")
+        page.goto((tmp_path / "run/plots/failures.svg").as_uri())
+        page.go_back()
+        # A browser restores a form just after the page has loaded.
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        expect(page.locator("#clock")).to_contain_text(f"step {page.get_by_role('slider').input_value()} of")
+        route = page.locator(".route").get_attribute("points")
+        page.locator("#trial").dispatch_event("change")
+        assert page.locator(".route").get_attribute("points") == route
+
+
+@pytest.mark.parametrize("folder", ["run", "study"])
+def test_nothing_is_cut_off_on_a4(glassbot: Glassbot, open_report: OpenReport, tmp_path: Path, folder: str) -> None:
+    if folder == "run":
+        train(glassbot, "rbf")
+    else:
+        tests = ["a_test_with_a_long_name", "another_test_with_a_long_name"]
+        kinds = ["score", "success_rate", "crash_rate", "mean_steps", "mean_zones", "trials"]
+        measures = json.dumps([f"{test}.{kind}" for test in tests for kind in kinds])
+        (tmp_path / "s.toml").write_text(
+            f"task = 'maze-rbf'\nseeds = 3\nmeasures = {measures}\nbudget.evaluations = 100\nset.test.trials = 10\n"
+            + "".join(f"tests.{test}.trials = 10\n" for test in tests)
+            + "[[figures]]\nshow = 'best'\n[[figures]]\nshow = 'runs'\n"
+        )
+        glassbot("study", "s.toml", "--out", "study")
+    page = open_report(folder)
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": A4_TEXT_WIDTH, "height": 1000})
+    cut_off = page.evaluate(
+        """() => [...document.querySelectorAll("html, .scrolls, pre, #rules, td, th")]
+            .filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.textContent.slice(0, 80))"""
+    )
+    assert cut_off == []

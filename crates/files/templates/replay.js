@@ -7,6 +7,7 @@
   const [stages, inputGauges, wheelGauges] = [".stage", ".input", ".wheel"].map(all);
   // In the pixels of an arena's picture.
   const LIGHT_RADIUS = 6;
+  const CONTACT_RADIUS = 7;
   const VISIBLE_RADIUS = 10;
 
   let trial, scene;
@@ -41,8 +42,10 @@
     add(robot, "path", { class: "body", d: `M0 0H${setting.radius}` });
     const sensors = setting.sensors.map(({ x, y, angle }) =>
       add(robot, "path", { class: "sensor", transform: `translate(${x} ${y}) rotate(${angle})` }));
+    const contact = trial.contact &&
+      add(live, "circle", { class: "contact", cx: trial.contact[0], cy: trial.contact[1], r: CONTACT_RADIUS / scale });
     const size = [svg.width.baseVal.value, svg.height.baseVal.value];
-    return { svg, size, magnify, live, toPixels, poses, points, trail, robot, sensors };
+    return { svg, size, magnify, live, toPixels, poses, points, trail, robot, sensors, contact };
   }
 
   // A ray, or a wedge if the sensor has a cone.
@@ -110,7 +113,11 @@
       element.classList.remove("lit");
       element.removeAttribute("aria-current");
     }
-    now.textContent = isOver ? trial.ending : light(rule, state);
+    // After a crash, the rule that drove into the wall stays lit.
+    if (!isOver) now.textContent = light(rule, state);
+    else if (trial.has_crashed) now.textContent = `${trial.ending} ${light(rule, state)}`;
+    else now.textContent = trial.ending;
+    scene.contact?.setAttribute("display", isOver ? "inline" : "none");
 
     const step = trial.first_step + index;
     clock.textContent = `step ${step} of ${trial.first_step + trial.steps.length}, ${(step * setting.time_step).toFixed(1)} s`;
@@ -152,7 +159,14 @@
 
   choice.addEventListener("change", choose);
   zoom.addEventListener("change", draw);
-  play.addEventListener("click", () => (animation === null ? start() : pause()));
+  const toggle = () => (animation === null ? start() : pause());
+  play.addEventListener("click", toggle);
+  // Space plays and pauses anywhere in the replay, but for the controls that have their own use for it.
+  document.getElementById("replay").addEventListener("keydown", (event) => {
+    if (event.key !== " " || [choice, speed, zoom, play].includes(event.target)) return;
+    event.preventDefault();
+    if (!event.repeat) toggle();
+  });
   scrub.addEventListener("input", () => {
     pause();
     position = scrub.valueAsNumber;

@@ -1,23 +1,25 @@
-//! Names what a robot did in a trial. It goes by the path and the walls, so it suits any controller and robot.
+//! Names what a robot did in a trial. It goes by the path, the walls and the floor, so it suits any controller and robot.
 
 use super::Share;
+use super::lines::follows_a_line;
 use glassbot_simulation::geometry::{Point, direction, nearest_on_segment};
 use glassbot_simulation::task::{Contact, Robot, SensorKind};
 use glassbot_simulation::{Trace, World};
 use serde::{Serialize, Serializer};
 
-/// A follower has the wall on its side for this share of its way, once it has found one.
-const FOLLOWING: f64 = 0.87;
+/// A follower keeps to its wall or line for this share of its way, once it has found one.
+pub(super) const FOLLOWING: f64 = 0.87;
 /// A circler turns the same way in this share of all stretches of a few steps.
 const CIRCLING: f64 = 0.85;
 const STRETCH: usize = 12;
-/// Walls are looked for at about this many places along a path.
-const SAMPLES: usize = 100;
+/// Walls and lines are looked for at about this many places along a path.
+pub(super) const SAMPLES: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Behaviour {
     LeftWallFollower,
     RightWallFollower,
+    LineFollower,
     Avoider,
     Circler,
     Stuck,
@@ -31,6 +33,7 @@ impl Behaviour {
         match self {
             Self::LeftWallFollower => "left-wall follower",
             Self::RightWallFollower => "right-wall follower",
+            Self::LineFollower => "line follower",
             Self::Avoider => "avoider",
             Self::Circler => "circler",
             Self::Stuck => "stuck",
@@ -52,6 +55,7 @@ impl Behaviour {
         let follows = |own: f64, other: f64| !walls.stays_put && own >= FOLLOWING && own > other + 0.1;
         match () {
             () if ran_out_of_time && could_leave && stays => Self::Stuck,
+            () if follows_a_line(world, trace) => Self::LineFollower,
             () if follows(walls.on_left, walls.on_right) => Self::LeftWallFollower,
             () if follows(walls.on_right, walls.on_left) => Self::RightWallFollower,
             () if outcome.crashed && world.task.trial.contact == Contact::End => Self::Crasher,
@@ -70,9 +74,10 @@ impl Behaviour {
 
     /// The one name for a controller, given the share of trials of each, commonest first.
     pub(super) fn overall(shares: &[Share<Self>]) -> Self {
-        // A wall follower that starts in the open circles in search of a wall, and may never find one.
-        let follows =
-            |it: &&Share<Self>| matches!(it.name, Self::LeftWallFollower | Self::RightWallFollower) && it.share >= 0.2;
+        // A follower that starts in the open circles in search of a wall or line, and may never find one.
+        let follows = |it: &&Share<Self>| {
+            matches!(it.name, Self::LeftWallFollower | Self::RightWallFollower | Self::LineFollower) && it.share >= 0.2
+        };
         shares.get(1).filter(|_| shares[0].name == Self::Circler).filter(follows).unwrap_or(&shares[0]).name
     }
 }

@@ -31,7 +31,8 @@ pub struct Situation {
 }
 
 impl TableReading {
-    pub fn new(table: &QTable) -> Self {
+    /// `max_command` is the robot's.
+    pub fn new(table: &QTable, max_command: f64) -> Self {
         let value = |state: usize| table.values_of(state)[table.best_action(state)];
         let mut visited: Vec<(usize, f32)> = (0..table.state_count())
             .filter(|&state| table.visits[state] > 0)
@@ -41,7 +42,7 @@ impl TableReading {
         let situation = |&(state, value): &(usize, f32)| {
             let levels = table.level_names(state).into_iter().map(String::from).collect();
             let commands = table.commands(table.best_action(state));
-            Situation { levels, value, commands, meaning: meaning(commands), visits: table.visits[state] }
+            Situation { levels, value, commands, meaning: meaning(commands, max_command), visits: table.visits[state] }
         };
         let (highest, rest) = visited.split_at(EXTREMES.min(visited.len().div_ceil(2)));
         Self {
@@ -120,7 +121,9 @@ impl Unit {
         }
         let commands = [weights[0], weights[1]].map(|weight| weight * net.design.output.gain);
         let peak = libm::exp(f64::from(square * Shape::falloff(width)));
-        Self { centre, width: width.abs(), commands, meaning: meaning(commands), peak }
+        // Units add up before the wheels' limit applies, so one unit is not clamped.
+        let limit = commands.iter().fold(robot.max_command, |limit, &command| limit.max(command.abs().into()));
+        Self { centre, width: width.abs(), commands, meaning: meaning(commands, limit), peak }
     }
 }
 
@@ -150,7 +153,12 @@ fn responses(net: &Net, world: &World) -> Vec<Response> {
         let commands = [0, 1].map(|wheel| settled.iter().map(|it| it[wheel]).sum::<f32>() / settled.len() as f32);
         let is_near =
             |it: &[f32; 2]| (0..2).all(|wheel| f64::from(it[wheel] - commands[wheel]).abs() < 0.01 * robot.max_command);
-        Response { readings, commands, meaning: meaning(commands), is_steady: settled.iter().all(is_near) }
+        Response {
+            readings,
+            commands,
+            meaning: meaning(commands, robot.max_command),
+            is_steady: settled.iter().all(is_near),
+        }
     };
     held.into_iter().zip(respond(world, &Controller::Net(net.clone()), &histories)).map(response).collect()
 }

@@ -102,7 +102,7 @@ impl RuleReading {
             state: state.map(|state| machine.states[usize::from(state)].name.clone()),
             text: machine.rule_text(rule),
             commands,
-            meaning: meaning(commands),
+            meaning: meaning(commands, robot.max_command),
             course: Course::of(robot, &[(commands, 1)]),
         }
     }

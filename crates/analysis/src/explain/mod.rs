@@ -3,6 +3,7 @@
 mod behaviour;
 mod firing;
 mod learned;
+mod lines;
 mod loops;
 mod machine;
 mod motion;
@@ -54,7 +55,9 @@ pub fn explain(world: &World, controller: &Controller, trials: Option<&Trials>) 
     let (reading, rules) = match controller {
         Controller::Machine(machine) => (Reading::Machine(MachineReading::new(machine, robot)), Some(machine.clone())),
         Controller::Net(net) => (Reading::Net(NetReading::new(net, world)), tabulate(world, net).map(|it| it.0)),
-        Controller::QTable(table) => (Reading::QTable(TableReading::new(table)), Some(table.greedy())),
+        Controller::QTable(table) => {
+            (Reading::QTable(TableReading::new(table, robot.max_command)), Some(table.greedy()))
+        }
     };
     let levelled = rules.as_ref().map_or(&[][..], |machine| &machine.inputs);
     Ok(Explanation {

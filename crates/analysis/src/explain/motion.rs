@@ -5,12 +5,19 @@ use glassbot_simulation::task::{Motion, Robot};
 use serde::Serialize;
 use std::f64::consts::TAU;
 
-/// A pair of commands in words, such as "straight" or "turning left".
-pub fn meaning([left, right]: [f32; 2]) -> &'static str {
-    let (forward, turn, fastest) = (left + right, right - left, left.abs().max(right.abs()));
+/// Wheels that turn at less than this share of their top speed stand still.
+const STILL: f32 = 0.005;
+
+/// A pair of commands in words, such as "straight" or "turning left", for wheels that are limited to `max_command`.
+pub fn meaning(commands: [f32; 2], max_command: f64) -> &'static str {
+    let limit = max_command as f32;
+    let [left, right] = commands.map(|command| if command.is_nan() { 0.0 } else { command.clamp(-limit, limit) });
+    let forward = left + right;
+    let turn = right - left;
+    let fastest = left.abs().max(right.abs());
     let side = |words: [&'static str; 2]| words[usize::from(turn < 0.0)];
     match forward > 0.0 {
-        _ if fastest == 0.0 => "standing still",
+        _ if fastest < STILL * limit => "standing still",
         _ if forward.abs() <= 0.1 * fastest => side(["spinning left", "spinning right"]),
         true if turn.abs() <= 0.02 * fastest => "straight",
         true if turn.abs() <= 0.2 * fastest => side(["veering left", "veering right"]),

@@ -62,13 +62,13 @@ fn write_some(
     if left_out > 0 { writeln!(out, "  and {left_out} more") } else { Ok(()) }
 }
 
-/// The numbered rules under their states, each with its meaning and any `notes` for its index.
+/// The numbered rules under their states, each with the `notes` for its index.
 pub(crate) fn write_rules(out: &mut Formatter, machine: &Machine, notes: impl Fn(usize) -> Vec<String>) -> fmt::Result {
     let mut previous = None;
     let row = |(index, (state, rule)): (usize, (Option<u8>, &glassbot_controllers::Rule))| {
         let name = state.map_or("(any)", |state| &machine.states[usize::from(state)].name);
         let name = if previous.replace(state) == Some(state) { "" } else { name };
-        let cells = [format!("{:>2}", index + 1), machine.rule_text(rule), meaning(machine.commands(rule)).into()];
+        let cells = [format!("{:>2}", index + 1), machine.rule_text(rule)];
         (machine.states.len() > 1).then(|| name.to_string()).into_iter().chain(cells).chain(notes(index)).collect()
     };
     write_some(out, &[], machine.rules().enumerate().map(row).collect::<Vec<_>>().into_iter(), MOST_RULES)
@@ -110,7 +110,13 @@ fn write_machine(out: &mut Formatter, reading: &MachineReading) -> fmt::Result {
     writeln!(out, "A machine of {states} and {count}. The first rule that holds wins.")?;
     // In a plain rule table, the loop for a constant input is just the rule that holds.
     let is_table = machine.states.len() == 1 && machine.rules().all(|(_, rule)| rule.after == 0);
-    write_rules(out, machine, |index| is_table.then(|| format!("({})", rules[index].course)).into_iter().collect())?;
+    write_rules(out, machine, |index| {
+        let mut notes = vec![rules[index].meaning.to_string()];
+        if is_table {
+            notes.push(format!("({})", rules[index].course));
+        }
+        notes
+    })?;
     match never_reached.as_deref() {
         None => writeln!(out, "The rules overlap in too many ways to tell which states can be reached.")?,
         Some([]) if machine.states.len() > 1 => writeln!(out, "Every state can be reached.")?,

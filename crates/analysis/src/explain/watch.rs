@@ -58,7 +58,7 @@ impl Watched {
             crashes: traces.iter().filter(|trace| trace.outcome.crashed).count(),
             behaviour: Behaviour::overall(&behaviours),
             behaviours,
-            motions: shares(steps().map(|step| meaning(step.commands))),
+            motions: shares(steps().map(|step| meaning(step.commands, world.task.robot.max_command))),
             firings: Vec::new(),
             states_unseen: Vec::new(),
         };

@@ -19,7 +19,7 @@ mod tune;
 pub use minimise::minimise;
 pub use tabulate::{exact_machine, tabulate};
 
-use crate::explain::{Behaviour, Watched};
+use crate::explain::{Behaviour, Watched, meaning};
 use glassbot_controllers::{Controller, Machine, summarise};
 use glassbot_simulation::invalid::within;
 use glassbot_simulation::{Invalid, Summary, World};
@@ -46,6 +46,9 @@ impl Options {
 pub struct Simplified {
     #[serde(skip)]
     pub machine: Machine,
+    /// What each of its rules makes the robot do, such as "turning left".
+    #[serde(skip)]
+    pub meanings: Vec<&'static str>,
     pub states: usize,
     pub rules: usize,
     /// Whether it gives the original's commands on every input sequence.
@@ -129,7 +132,9 @@ pub fn simplify<E: From<Invalid>>(
     curve.sort_by_key(|point| point.rules);
     let greedy = as_rules.as_ref().filter(|_| matches!(controller, Controller::QTable(_)));
     let behaviour = |controller: &Controller| Watched::new(world, controller, None, &trials).map(|it| it.behaviour);
+    let meanings = machine.rules().map(|(_, rule)| meaning(machine.commands(rule), world.task.robot.max_command));
     Ok(Simplified {
+        meanings: meanings.collect(),
         states: machine.states.len(),
         rules: machine.rule_count(),
         exact: exact.is_some(),

@@ -11,7 +11,7 @@ impl fmt::Display for Simplified {
             true => writeln!(out, "A machine of {size} acts exactly as the original does, on any input.\n")?,
             false => writeln!(out, "A machine of {size} stands in for the original. It is not exact.\n")?,
         }
-        write_rules(out, &self.machine, |_| Vec::new())?;
+        write_rules(out, &self.machine, |index| vec![self.meanings[index].into()])?;
         if self.exact && self.too_intricate {
             writeln!(
                 out,

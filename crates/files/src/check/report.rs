@@ -1,41 +1,55 @@
 //! A check's map, and its section of a report.
 
 use super::{CHECKED_CONTROLLER, CHECKED_TASK};
-use crate::plot::{ArenaPicture, Block, Cells, Colour, Figure, Marker, Marks, Page, Paths, Svg};
-use crate::report::{NamedStart, RunReport};
+use crate::plot::{ArenaPicture, Block, Cells, Colour, Figure, Page, Svg};
+use crate::report::contact::world_until_contact;
+use crate::report::shown::Shown;
+use crate::report::task_words::length_unit;
+use crate::report::{Found, NamedStart, RunReport, figures};
 use crate::{Error, LoadedController, LoadedExperiment, Result};
-use glassbot_analysis::check::{Checked, Verdict};
+use glassbot_analysis::check::Checked;
 use glassbot_controllers::Controller;
-use glassbot_simulation::{Pairing, World, trace_steps};
+use glassbot_simulation::World;
 use std::path::Path;
 use std::sync::Arc;
 
-/// The most steps before a crash that are drawn.
-const DRAWN_STEPS: u32 = 4000;
-
 /// The counterexample's way to the wall, or where the proof stuck.
 pub fn map(world: &World, controller: &Controller, checked: &Checked) -> Result<Option<Svg>> {
+    Ok(figure(world, controller, checked)?.map(|figure| figure.svg))
+}
+
+fn figure(world: &World, controller: &Controller, checked: &Checked) -> Result<Option<Figure>> {
     if let Some(crash) = &checked.counterexample {
         world.check_start(&crash.start())?;
-        let pairing = Pairing { world, crew: &*controller.crew(), trials: &crash.trials() };
-        let trace = trace_steps(pairing, 0..1, crash.steps.saturating_sub(DRAWN_STEPS)..crash.steps)?.remove(0);
-        let last = trace.steps.last().map(|step| step.pose);
-        let lines = vec![trace.steps.iter().map(|step| [step.pose[0], step.pose[1]]).collect()];
-        let body = last.iter().map(|&[x, y, _]| Paths::circle([x, y], world.task.robot.radius)).collect();
-        let mut picture = ArenaPicture::new(&world.scenes[trace.scene].arena, "The counterexample");
-        picture.paths = vec![
-            Paths { name: String::new(), colour: Colour::BLUE, lines },
-            Paths { name: "the body, a step before it touches".into(), colour: Colour::RED, lines: body },
-        ];
-        picture.marks = vec![Marks::new("start", Colour::SKY, Marker::Arrow, [[crash.x, crash.y, crash.heading_deg]])];
-        return Ok(Some(picture.svg()));
+        let world = world_until_contact(world, crash)?;
+        let shown =
+            Shown { score: None, ..Shown::record("Counterexample".into(), &world, controller, &crash.trials(), 0)? };
+        return Ok(Some(Figure::new("check", &figures::caption_of(&shown), figures::path_of(&shown))));
     }
     Ok(checked.proof.stuck.as_ref().and_then(|stuck| {
         let mut picture = ArenaPicture::new(&world.scenes.get(stuck.layout)?.arena, "Where the proof stuck");
+        picture.unit = length_unit(&world.task.robot);
         let name = "where the proof stuck (the robot's centre)".into();
         picture.cells = vec![Cells { name, colour: Colour::ORANGE, boxes: stuck.boxes.clone() }];
-        Some(picture.svg())
+        let layout = if world.scenes.len() > 1 { format!(" in layout {}", stuck.layout) } else { String::new() };
+        Some(Figure::new("check", &format!("Where the proof stuck{layout}."), picture.svg()))
     }))
+}
+
+/// The starts that a check found, for the replay.
+fn starts_to_replay(world: &Arc<World>, checked: &Checked, is_same_task: bool) -> Result<Vec<NamedStart>> {
+    let mut starts = Vec::new();
+    if let Some(crash) = &checked.counterexample {
+        let world = Some(Arc::new(world_until_contact(world, crash)?));
+        starts.push(NamedStart { found: Found::Counterexample, start: crash.start(), world });
+    }
+    if let Some(stuck) = &checked.searched.stuck {
+        starts.push(NamedStart { found: Found::Stuck, start: stuck.start(), world: Some(world.clone()) });
+    }
+    if is_same_task {
+        starts.push(NamedStart { found: Found::Worst, start: checked.searched.worst.start(), world: None });
+    }
+    Ok(starts)
 }
 
 /// The page for a folder that holds a check: that of its `run` if it has one, and else of what was checked.
@@ -44,8 +58,8 @@ pub(crate) fn page(folder: &Path, run: Option<RunReport>) -> Result<Page> {
     let task = LoadedExperiment::load(&folder.join(CHECKED_TASK).to_string_lossy(), &[])?;
     let world = Arc::new(task.world()?);
     let controller = LoadedController::load(&folder.join(CHECKED_CONTROLLER), Some(&world.task))?.saved.controller;
-    let map =
-        map(&world, &controller, &checked).map_err(|error| Error::bad(folder.join(super::CHECK).display(), error))?;
+    let figure = figure(&world, &controller, &checked)
+        .map_err(|error| Error::bad(folder.join(super::CHECK).display(), error))?;
 
     let alone =
         RunReport { task, controller: controller.clone(), result: None, history: Vec::new(), starts: Vec::new() };
@@ -58,18 +72,24 @@ pub(crate) fn page(folder: &Path, run: Option<RunReport>) -> Result<Page> {
     for (_, what, file) in differences.iter().filter(|it| it.0) {
         blocks.push(Block::Text(format!("This check is of {what} than the rest of this page: see {file}.")));
     }
+    let mut sections = checked.sections();
     if run.controller == controller && run.task.experiment.task.robot == world.task.robot {
-        let found = [("Counterexample", checked.counterexample), ("Stuck", checked.searched.stuck)];
-        run.starts.extend(found.iter().filter_map(|(name, it)| {
-            Some(NamedStart { name: (*name).into(), start: it.as_ref()?.start(), world: Some(world.clone()) })
-        }));
+        let is_same_task = run.task.experiment.task == world.task;
+        run.starts.extend(starts_to_replay(&world, &checked, is_same_task)?);
+        if is_same_task {
+            // The page gives one worst score, with its trial: the lower of the search's and the test's.
+            let worst_score = format!("was {:.4},", checked.searched.worst.score);
+            sections.iter_mut().for_each(|(_, lines)| lines.retain(|line| !line.contains(&worst_score)));
+        }
     }
     blocks.push(Block::Text(checked.reason.clone()));
-    let caption = if checked.verdict == Verdict::Refuted { "The counterexample." } else { "Where the proof stuck." };
-    blocks.extend(map.map(|svg| Block::Figures(vec![Figure::new("check", caption, svg)])));
-    blocks.extend(
-        checked.sections().iter().map(|(heading, lines)| Block::Text(format!("{heading}: {}", lines.join(" ")))),
-    );
+    // A verdict means little without its assumptions, so they come before the evidence.
+    let (assumptions, evidence): (Vec<_>, Vec<_>) =
+        sections.into_iter().partition(|(_, lines)| *lines == checked.assumptions);
+    let list = |(heading, lines): (&str, Vec<String>)| Block::List(heading.into(), lines);
+    blocks.extend(assumptions.into_iter().map(list));
+    blocks.extend(figure.map(|figure| Block::Figures(vec![figure])));
+    blocks.extend(evidence.into_iter().map(list));
     let mut page = run.page()?;
     page.section_first("Check", blocks);
     Ok(page)

@@ -2,13 +2,13 @@
 
 use super::axes::{Frame, Pen, ticks};
 use super::shapes;
-use super::svg::{Colour, LETTER, Legend, Svg, WIDTH};
+use super::svg::{Colour, LETTER, Legend, Svg, WIDTH, label};
+use super::zones::Zones;
 use glassbot_simulation::geometry::direction;
 use glassbot_simulation::task::Arena;
 use std::fmt::Write;
 
 const WALL: Colour = Colour(0x444444);
-const ZONE: Colour = Colour(0xd3ecdd);
 const NO_START: Colour = Colour(0xe9e9e9);
 const TALLEST: f64 = 440.0;
 /// Past these, paths and marks are drawn from evenly spaced points.
@@ -21,6 +21,8 @@ pub struct ArenaPicture<'a> {
     pub arena: &'a Arena,
     /// What a screen reader says.
     pub title: String,
+    /// Of length, for the axes. It may be empty.
+    pub unit: &'static str,
     pub cells: Vec<Cells>,
     pub paths: Vec<Paths>,
     pub marks: Vec<Marks>,
@@ -58,6 +60,8 @@ pub enum Marker {
     Cross,
     Arrow,
     Star,
+    /// For a collision.
+    Burst,
 }
 
 impl Marker {
@@ -68,6 +72,7 @@ impl Marker {
             Self::Ring => "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0".into(),
             Self::Cross => "m-3-3l6 6m0-6l-6 6".into(),
             Self::Star => "m0-7l2 5 5 2-5 2-2 5-2-5-5-2 5-2z".into(),
+            Self::Burst => "m0-3l6-3-3 6 3 6-6-3-6 3 3-6-3-6z".into(),
             Self::Arrow => {
                 let (sin, cos) = libm::sincos(heading.to_radians());
                 let turned = |[x, y]: [f64; 2]| format!("{:.1} {:.1}", x * cos - y * sin, -x * sin - y * cos);
@@ -80,7 +85,7 @@ impl Marker {
         match self {
             Self::Dot => format!("stroke=\"{colour}\" stroke-width=\"3.5\" stroke-linecap=\"round\""),
             Self::Ring | Self::Cross => format!("fill=\"none\" stroke=\"{colour}\" stroke-width=\"1.5\""),
-            Self::Arrow | Self::Star => format!("fill=\"{colour}\" stroke=\"#222\" stroke-width=\".6\""),
+            Self::Arrow | Self::Star | Self::Burst => format!("fill=\"{colour}\" stroke=\"#222\" stroke-width=\".6\""),
         }
     }
 }
@@ -103,7 +108,7 @@ impl Marks {
 impl<'a> ArenaPicture<'a> {
     /// The bare arena: walls, zones and floor.
     pub fn new(arena: &'a Arena, title: &str) -> Self {
-        Self { arena, title: title.into(), cells: Vec::new(), paths: Vec::new(), marks: Vec::new() }
+        Self { arena, title: title.into(), unit: "", cells: Vec::new(), paths: Vec::new(), marks: Vec::new() }
     }
 
     /// The arena as its file describes it: also with its listed starts, and where its lights can be.
@@ -135,27 +140,36 @@ impl<'a> ArenaPicture<'a> {
 
     pub fn svg(&self) -> Svg {
         let (frame, mut legend) = (self.frame(), Legend::default());
-        let floor = self.floor(&frame, &mut legend);
+        let zones = Zones::new(&self.arena.zones);
+        let floor = self.floor(&frame, &zones, &mut legend);
         let walls = shapes::layer(&frame, &self.arena.walls, false, |_| WALL);
         let paths = self.lines(&frame, &mut legend);
         let ([x0, y0, x1, y1], [.., width, height]) = (frame.data, frame.pixels);
         let axes = frame.axes(&ticks(x0, x1, width / 60.0), &ticks(y0, y1, (height / 40.0).min(7.0)), 1.5);
-        let body = frame.clipped(&(floor + &walls + &paths)) + &axes + &self.points(&frame, &mut legend);
-        legend.finish(&self.title, body, frame.bottom() + 26.0)
+        let mut body = frame.clipped(&(floor + &walls + &paths)) + &axes + &zones.labels(&frame);
+        body += &self.points(&frame, &mut legend);
+        let mut bottom = frame.bottom() + 26.0;
+        if !self.unit.is_empty() {
+            body +=
+                &label([frame.pixels[0] + width / 2.0, bottom + 5.0], "middle", &format!("x and y ({})", self.unit));
+            bottom += 16.0;
+        }
+        legend.finish(&self.title, body, bottom)
     }
 
-    fn floor(&self, frame: &Frame, legend: &mut Legend) -> String {
-        let Arena { zones, patches, no_start, .. } = self.arena;
+    fn floor(&self, frame: &Frame, zones: &Zones, legend: &mut Legend) -> String {
+        let Arena { patches, no_start, .. } = self.arena;
         let square = |colour: Colour, opacity: f64| {
             format!("<path d=\"M-7-6h14v12h-14z\" fill=\"{colour}\" fill-opacity=\"{opacity}\"/>")
         };
         let mut drawn = shapes::layer(frame, no_start, true, |_| NO_START);
-        drawn += &shapes::layer(frame, zones, true, |_| ZONE);
+        drawn += &zones.floor(frame);
+        for (name, colour) in zones.legend() {
+            legend.add(name, square(colour, 1.0));
+        }
         // Black floor is drawn grey, so that it is not taken for a wall.
         drawn += &shapes::layer(frame, patches, true, |patch| Colour(0x010101 * (140.0 + 115.0 * patch.shade) as u32));
-        for (name, shapes, colour) in
-            [("zone", zones, ZONE), ("dark floor", patches, Colour(0x8c8c8c)), ("no starts", no_start, NO_START)]
-        {
+        for (name, shapes, colour) in [("dark floor", patches, Colour(0x8c8c8c)), ("no starts", no_start, NO_START)] {
             legend.add(if shapes.is_empty() { "" } else { name }, square(colour, 1.0));
         }
         for Cells { name, colour, boxes } in self.cells.iter().filter(|cells| !cells.boxes.is_empty()) {

@@ -8,15 +8,18 @@ mod axes;
 mod chart;
 mod graph;
 mod page;
+mod page_files;
 mod shapes;
 mod svg;
 #[cfg(test)]
 mod tests;
+mod zones;
 
 pub use arena::{ArenaPicture, Cells, Marker, Marks, Paths};
 pub use axes::Frame;
 pub use chart::{LineChart, Series};
 pub use graph::state_graph;
-pub use page::{Block, Figure, PAGE, PLOTS, Page, Table};
+pub use page::{Block, Figure, Page, Table};
+pub use page_files::{PAGE, PLOTS};
 pub(crate) use svg::shortened;
 pub use svg::{Colour, Svg, number};

@@ -8,6 +8,9 @@ pub(super) const WIDTH: f64 = 480.0;
 /// A generous mean width of a character.
 pub(super) const LETTER: f64 = 7.2;
 const LINE: f64 = 19.0;
+/// The most characters in a line of a label or a legend.
+const LONGEST_LINE: usize = 56;
+const LONGEST_NAME: usize = 400;
 
 /// A whole SVG document. All text in it has been escaped.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,7 +91,7 @@ pub(super) fn text(words: &str, limit: usize) -> String {
 
 /// Text whose middle height is at `y`. `anchor` is `start`, `middle` or `end`.
 pub(super) fn label([x, y]: [f64; 2], anchor: &str, words: &str) -> String {
-    format!("<text x=\"{x:.1}\" y=\"{:.1}\" text-anchor=\"{anchor}\">{}</text>\n", y + 4.5, text(words, 56))
+    format!("<text x=\"{x:.1}\" y=\"{:.1}\" text-anchor=\"{anchor}\">{}</text>\n", y + 4.5, text(words, LONGEST_LINE))
 }
 
 /// Names under a picture, each after a sample that is drawn about the origin.
@@ -98,7 +101,9 @@ pub(super) struct Legend(Vec<(String, String)>);
 impl Legend {
     /// What has no name is left out.
     pub fn add(&mut self, name: &str, sample: String) {
-        self.0.extend((!name.is_empty()).then(|| (shortened(name, 56), sample)));
+        if !name.is_empty() {
+            self.0.push((shortened(name, LONGEST_NAME), sample));
+        }
     }
 
     /// Finishes a picture that is `height` tall so far.
@@ -111,9 +116,28 @@ impl Legend {
                 (x, y) = (LEFT, y + LINE);
             }
             _ = write!(body, "<g transform=\"translate({:.1} {y:.1})\">{sample}</g>", x + 11.0);
-            body += &label([x + 28.0, y], "start", name);
-            x += width + 8.0;
+            // Long names often differ only at their ends, so they are wrapped and not cut.
+            for (index, line) in wrapped(name).iter().enumerate() {
+                if index > 0 {
+                    y += LINE - 4.0;
+                }
+                body += &label([x + 28.0, y], "start", line);
+            }
+            x += if name.chars().count() > LONGEST_LINE { WIDTH } else { width + 8.0 };
         }
         Svg::new(title, [WIDTH, y + LINE / 2.0 + 4.0], &body)
     }
+}
+
+/// Lines that break at a space where they can.
+fn wrapped(words: &str) -> Vec<&str> {
+    let mut lines = Vec::new();
+    let mut rest = words;
+    while let Some((limit, _)) = rest.char_indices().nth(LONGEST_LINE) {
+        let end = rest[..limit].rfind(' ').filter(|&space| space > 0).unwrap_or(limit);
+        lines.push(&rest[..end]);
+        rest = rest[end..].trim_start();
+    }
+    lines.push(rest);
+    lines
 }

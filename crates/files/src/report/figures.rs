@@ -1,7 +1,9 @@
 //! A run's figures: its learning curves, its trajectories, and where it fails.
 
-use super::survey::{Shown, Survey, ends_at_wall};
-use crate::plot::{ArenaPicture, Colour, Figure, LineChart, Marker, Marks, Paths, Series, number};
+use super::shown::{Ending, Shown};
+use super::survey::Survey;
+use super::task_words::length_unit;
+use crate::plot::{ArenaPicture, Colour, Figure, LineChart, Marker, Marks, Paths, Series, Svg, number};
 use glassbot_analysis::statistics::rate_interval;
 use glassbot_simulation::geometry::Point;
 use glassbot_simulation::{Outcome, Start, World};
@@ -28,29 +30,50 @@ pub fn learning_curves(history: &[Generation]) -> Vec<Figure> {
     ]
 }
 
-pub fn trajectory(place: usize, shown: &Shown) -> Figure {
-    let (trace, title) = (&shown.trace, shown.title());
+/// A trial's path, with the body where it ended, and the point of contact if it crashed.
+pub fn path_of(shown: &Shown) -> Svg {
+    let trace = &shown.trace;
+    let robot = &shown.world.task.robot;
     let poses = trace.steps.iter().map(|step| step.pose).chain(shown.last_pose());
-    let mut picture = ArenaPicture::new(shown.arena(), &title);
+    let mut picture = ArenaPicture { unit: length_unit(robot), ..ArenaPicture::new(shown.arena(), &shown.title()) };
     let lines = vec![poses.map(|[x, y, _]| [x, y]).collect()];
-    let body = shown.last_pose().map(|[x, y, _]| Paths::circle([x, y], shown.world.task.robot.radius));
+    let body = shown.last_pose().map(|[x, y, _]| Paths::circle([x, y], robot.radius));
     picture.paths = vec![
         Paths { name: String::new(), colour: Colour::BLUE, lines },
         Paths { name: String::new(), colour: Colour::BLACK, lines: body.into_iter().collect() },
     ];
-    let (end_colour, end) =
-        if trace.outcome.success { (Colour::BLACK, Marker::Dot) } else { (Colour::RED, Marker::Cross) };
+    let end = match (shown.touch, shown.ending) {
+        (Some(touch), _) => Marks::new("contact", Colour::RED, Marker::Burst, [[touch.point[0], touch.point[1], 0.0]]),
+        (None, Ending::Succeeded) => Marks::new("end", Colour::BLACK, Marker::Dot, shown.last_pose()),
+        (None, _) => Marks::new("end", Colour::RED, Marker::Cross, shown.last_pose()),
+    };
     picture.marks = vec![
         Marks::new("light", Colour::ORANGE, Marker::Star, trace.lights.iter().map(|&[x, y]| [x.into(), y.into(), 0.0])),
         Marks::new("start", Colour::SKY, Marker::Arrow, (shown.first_step == 0).then(|| trace.steps[0].pose)),
-        Marks::new("end", end_colour, end, shown.last_pose()),
+        end,
     ];
-    let mut caption = format!("{title}, and scored {}.", number(trace.outcome.score.into()));
-    if trace.steps.len() < trace.outcome.steps as usize {
-        caption +=
-            &format!(" Steps {} to {} are drawn.", shown.first_step, shown.first_step as usize + trace.steps.len());
+    picture.svg()
+}
+
+/// What stands under [`path_of`].
+pub fn caption_of(shown: &Shown) -> String {
+    let mut caption = shown.title();
+    if let Some(score) = shown.score {
+        caption += &format!(", and scored {}", number(score.into()));
     }
-    Figure::new(&format!("trajectory-{}", place + 1), &caption, picture.svg())
+    caption += ".";
+    if let Some(rule) = shown.rule_at_crash() {
+        caption += &format!(" Rule {rule} fired last.");
+    }
+    let drawn = shown.trace.steps.len();
+    if drawn < shown.trace.outcome.steps as usize {
+        caption += &format!(" Steps {} to {} are drawn.", shown.first_step, shown.first_step as usize + drawn);
+    }
+    caption
+}
+
+pub fn trajectory(place: usize, shown: &Shown) -> Figure {
+    Figure::new(&format!("trajectory-{}", place + 1), &caption_of(shown), path_of(shown))
 }
 
 /// A mark for each trial in one scene: at its light if `at_lights`, and else at its start.
@@ -61,7 +84,7 @@ pub fn failure_map(world: &World, survey: &Survey, scene: usize, at_lights: bool
     let sampled = trials.len();
     // Where failures are common, a few more would add nothing.
     trials.extend(later_failures.filter(is_here).filter(|_| survey.summary.success_rate > 0.9));
-    let marks = |name: &str, colour, marker, is_wanted: fn(&Outcome) -> bool| {
+    let marks = |name: &str, colour, marker, is_wanted: &dyn Fn(&Outcome) -> bool| {
         let place = |start: &Start| start.light.filter(|_| at_lights).unwrap_or([start.x, start.y]);
         let places = trials.iter().filter(|(_, outcome)| is_wanted(outcome)).map(|(start, _)| place(start));
         let poses: Vec<[f64; 3]> = places.map(|[x, y]| [x, y, 0.0]).collect();
@@ -69,16 +92,18 @@ pub fn failure_map(world: &World, survey: &Survey, scene: usize, at_lights: bool
     };
     let what = if at_lights { "Where the light was" } else { "Where the robot started" };
     let mut picture = ArenaPicture::new(&world.scenes[scene].arena, &format!("{what}, by how the trial ended"));
+    picture.unit = length_unit(&world.task.robot);
+    let has_crashed = |outcome: &Outcome| Ending::of(world, outcome) == Ending::Crashed;
     picture.marks = vec![
-        marks("succeeded", Colour::SKY, Marker::Dot, |it| it.success),
-        marks("failed", Colour::RED, Marker::Ring, |it| !it.success && !ends_at_wall(it)),
-        marks("crashed", Colour::BLACK, Marker::Cross, ends_at_wall),
+        marks("succeeded", Colour::SKY, Marker::Dot, &|outcome| outcome.success),
+        marks("failed", Colour::RED, Marker::Ring, &|outcome| !outcome.success && !has_crashed(outcome)),
+        marks("crashed", Colour::BLACK, Marker::Cross, &|outcome| !outcome.success && has_crashed(outcome)),
     ];
     // The rarest go on top, where they are not hidden.
     picture.marks.sort_by_key(|marks| std::cmp::Reverse(marks.poses.len()));
     let (name, layout) = match world.scenes.len() {
         1 => ("failures".into(), String::new()),
-        count => (format!("failures-{}", scene + 1), format!(" of layout {} of {count}", scene + 1)),
+        _ => (format!("failures-{scene}"), format!(" of layout {scene}")),
     };
     let later = match trials.len() - sampled {
         0 => String::new(),

@@ -1,14 +1,18 @@
 //! `report.html`: what a run's champion does, how it was learnt, and where it fails.
 
+pub(crate) mod contact;
 pub(crate) mod figures;
+mod layouts;
 pub mod pictures;
 pub(crate) mod reading;
 mod replay;
 mod rule_list;
 mod run;
-pub(crate) mod survey;
+pub(crate) mod shown;
+mod survey;
+pub(crate) mod task_words;
 
-pub use run::{NamedStart, RunReport};
+pub use run::{Found, NamedStart, RunReport};
 
 use crate::check::{self, CHECK};
 use crate::plot::Page;

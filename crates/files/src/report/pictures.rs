@@ -2,7 +2,7 @@
 
 use super::figures;
 use super::reading::rules_of;
-use super::survey::Shown;
+use super::shown::Shown;
 use crate::plot::{ArenaPicture, Colour, Figure, Marker, Marks, state_graph};
 use glassbot_controllers::Controller;
 use glassbot_simulation::{Invalid, Trials, World};

@@ -9,7 +9,7 @@ use glassbot_simulation::{Invalid, Trials, World};
 
 const MOST_FIRINGS: usize = 16;
 const MOST_LINES: usize = 200;
-const LONGEST_LINE: usize = 240;
+const LONGEST_LINE: usize = 1000;
 
 /// The rules that the page shows: a machine's own, the fewest that match a net exactly, or a Q-table's best actions.
 pub fn rules_of(world: &World, controller: &Controller) -> Option<Machine> {
@@ -59,8 +59,11 @@ pub fn section(
         }
     }));
     let explained = explain(world, controller, None)?.to_string();
-    let lines = explained.lines().take(MOST_LINES).map(|line| shortened(line, LONGEST_LINE));
-    blocks.push(Block::Code(lines.collect::<Vec<_>>().join("\n")));
+    let mut lines: Vec<String> = explained.lines().take(MOST_LINES).map(|line| shortened(line, LONGEST_LINE)).collect();
+    if explained.lines().count() > MOST_LINES {
+        lines.push("`glassbot explain` prints the rest.".into());
+    }
+    blocks.push(Block::Code(lines.join("\n")));
     Ok(blocks)
 }
 

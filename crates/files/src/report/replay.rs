@@ -1,7 +1,8 @@
 //! The replay: recorded steps, and the markup that `templates/replay.js` brings to life.
 
 use super::rule_list::RuleList;
-use super::survey::{Shown, ends_at_wall};
+use super::shown::{Ending, Shown};
+use super::task_words::length_unit;
 use crate::plot::{ArenaPicture, Block, Frame, Svg, number, state_graph};
 use crate::{Error, Result};
 use askama::Template;
@@ -37,11 +38,15 @@ struct Trial {
     steps: Vec<Box<RawValue>>,
     /// The pose after the last step, unless the replay stops before that.
     end: Option<[f64; 3]>,
-    ending: &'static str,
+    ending: String,
+    /// If so, `ending` leads up to the last step's rule.
+    has_crashed: bool,
+    /// The point of the wall that it touched.
+    contact: Option<[f64; 2]>,
 }
 
 pub fn replay(robot: &Robot, controller: &Controller, machine: Option<&Machine>, shown: &[Shown]) -> Result<Block> {
-    let (rules, fired) = RuleList::new(controller, machine, shown);
+    let (rules, fired) = RuleList::new(controller, machine, robot.max_command, shown);
     let levelled = levelled_inputs(controller);
     let (mut arenas, mut trials): (Vec<&Arena>, _) = (Vec::new(), Vec::new());
     for (trial, fired) in shown.iter().zip(fired) {
@@ -50,7 +55,9 @@ pub fn replay(robot: &Robot, controller: &Controller, machine: Option<&Machine>,
         let step = |(step, rule)| step_json(robot, &levelled, step, rule);
         trials.push(Trial::new(trial, stage, trial.trace.steps.iter().zip(fired).map(step), MOST_BYTES / shown.len()));
     }
-    let pictures: Vec<_> = arenas.iter().map(|arena| ArenaPicture::new(arena, "The robot in its arena")).collect();
+    let picture =
+        |arena| ArenaPicture { unit: length_unit(robot), ..ArenaPicture::new(arena, "The robot in its arena") };
+    let pictures: Vec<_> = arenas.iter().copied().map(picture).collect();
     let frames: Vec<Frame> = pictures.iter().map(ArenaPicture::frame).collect();
     let describe = |sensor| {
         let model = robot.model_of(sensor);
@@ -79,24 +86,29 @@ pub fn replay(robot: &Robot, controller: &Controller, machine: Option<&Machine>,
 
 impl Trial {
     fn new(shown: &Shown, stage: usize, steps: impl Iterator<Item = Box<RawValue>>, bytes: usize) -> Self {
-        let (outcome, mut steps) = (&shown.trace.outcome, steps.collect::<Vec<_>>());
+        let mut steps: Vec<_> = steps.collect();
+        let has_crashed = shown.ending == Ending::Crashed;
         let longest = steps.iter().map(|step| step.get().len() + 1).max().unwrap_or(1);
         let spare = steps.len().saturating_sub((bytes / longest).max(1));
         let (mut first_step, mut end) = (shown.first_step, shown.last_pose());
-        if ends_at_wall(outcome) {
+        if has_crashed {
             steps.drain(..spare);
             first_step += spare as u32;
         } else if spare > 0 {
             steps.truncate(steps.len() - spare);
             end = None;
         }
-        let ending = match end {
-            None => "The trial goes on, but the replay stops here.",
-            Some(_) if outcome.success => "The trial has succeeded.",
-            Some(_) if ends_at_wall(outcome) => "The robot has touched a wall.",
-            Some(_) => "The trial has ended without success.",
+        let ending = match (shown.ending, shown.world.task.robot.spread.delay) {
+            _ if end.is_none() => "The trial goes on, but the replay stops here.".into(),
+            (Ending::Succeeded, _) => "The trial has succeeded.".into(),
+            (Ending::Failed, _) => "The trial has ended without success.".into(),
+            (Ending::Crashed, 0) => "The robot has touched a wall. What drove it there:".into(),
+            (Ending::Crashed, delay) => format!(
+                "The robot has touched a wall. Its commands arrive up to {delay} steps late, and the last came from:"
+            ),
         };
-        Self { stage, lights: shown.trace.lights.clone(), first_step, steps, end, ending }
+        let contact = shown.touch.map(|touch| touch.point);
+        Self { stage, lights: shown.trace.lights.clone(), first_step, steps, end, ending, has_crashed, contact }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The list beside the replay, in which one row lights up at each step.
 
 use super::reading::label_and_text;
-use super::survey::Shown;
+use super::shown::Shown;
 use glassbot_analysis::explain::{fired_rules, meaning};
 use glassbot_controllers::{Controller, Machine, Rule};
 use indexmap::IndexSet;
@@ -37,8 +37,8 @@ type Fired = Vec<Vec<usize>>;
 
 impl RuleList {
     /// `rules` are those of [`super::reading::rules_of`].
-    pub fn new(controller: &Controller, rules: Option<&Machine>, shown: &[Shown]) -> (Self, Fired) {
-        let Some(machine) = rules else { return Self::of_motions(shown) };
+    pub fn new(controller: &Controller, rules: Option<&Machine>, max_command: f64, shown: &[Shown]) -> (Self, Fired) {
+        let Some(machine) = rules else { return Self::of_motions(max_command, shown) };
         // A trace may begin in mid-trial, so a machine's rules come from the trace. A table has no memory.
         let of_trial = |Shown { trace, .. }: &Shown| match controller {
             Controller::Machine(_) => {
@@ -47,12 +47,16 @@ impl RuleList {
             _ => fired_rules(machine, trace).into_iter().map(|(_, rule)| rule).collect(),
         };
         let fired = shown.iter().map(of_trial).collect();
-        (Self::of_machine(controller, machine, &fired), fired)
+        (Self::of_machine(controller, machine, max_command, &fired), fired)
     }
 
-    fn of_machine(controller: &Controller, machine: &Machine, fired: &Fired) -> Self {
+    fn of_machine(controller: &Controller, machine: &Machine, max_command: f64, fired: &Fired) -> Self {
         let mut counts = vec![0_usize; machine.rule_count()];
         fired.iter().flatten().for_each(|&rule| counts[rule] += 1);
+        // The rule that ends a trial may be the one at fault, so it is listed however seldom it fires.
+        for &rule in fired.iter().filter_map(|trial| trial.last()) {
+            counts[rule] = usize::MAX;
+        }
         let mut listed: Vec<_> = machine.rules().enumerate().collect();
         let mut note = String::from(match controller {
             Controller::Machine(_) => "The first rule that holds fires.",
@@ -75,7 +79,13 @@ impl RuleList {
             };
             let rows = rules.iter().map(|&(number, (_, rule))| {
                 let (label, text) = label_and_text(controller, number + 1, &machine.rule_text(rule));
-                Row { rule: number, go_to: rule.go_to, label, text, remark: meaning(machine.commands(rule)) }
+                Row {
+                    rule: number,
+                    go_to: rule.go_to,
+                    label,
+                    text,
+                    remark: meaning(machine.commands(rule), max_command),
+                }
             });
             Group { heading, state, rows: rows.collect() }
         };
@@ -83,8 +93,9 @@ impl RuleList {
     }
 
     /// A net over raw readings has no rules, so each kind of move is a row.
-    fn of_motions(shown: &[Shown]) -> (Self, Fired) {
-        let moves = |it: &Shown| it.trace.steps.iter().map(|step| meaning(step.commands)).collect::<Vec<_>>();
+    fn of_motions(max_command: f64, shown: &[Shown]) -> (Self, Fired) {
+        let moves =
+            |it: &Shown| it.trace.steps.iter().map(|step| meaning(step.commands, max_command)).collect::<Vec<_>>();
         let mut kinds: IndexSet<&str> = shown.iter().flat_map(moves).collect();
         kinds.sort_unstable();
         let fired = shown.iter().map(|it| moves(it).iter().filter_map(|kind| kinds.get_index_of(kind)).collect());

@@ -1,7 +1,8 @@
 //! The page for one run, section by section.
 
-use super::survey::{Shown, Survey, only_the_light_moves};
-use super::{figures, reading, replay::replay};
+use super::shown::Shown;
+use super::survey::{Notable, Survey, only_the_light_moves};
+use super::{figures, layouts, reading, replay::replay, task_words};
 use crate::plot::{ArenaPicture, Block, Page, Table, number, shortened};
 use crate::run_folder::{CONTROLLER, EXPERIMENT, HISTORY, RESULT, RunResult, read_history, read_json};
 use crate::{LoadedController, LoadedExperiment, Result};
@@ -17,6 +18,8 @@ use std::sync::Arc;
 /// What the walls and floors of all arena pictures may take up. A detailed arena gets fewer pictures.
 const ARENA_BYTES: usize = 1_000_000;
 const MOST_SCENES: usize = 4;
+/// With room for this many pictures, the replay's trials may come from any layout.
+const AMPLE_PICTURES: usize = 30;
 
 pub struct RunReport {
     pub task: LoadedExperiment,
@@ -28,9 +31,29 @@ pub struct RunReport {
     pub starts: Vec<NamedStart>,
 }
 
+/// What a check found at a start.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Found {
+    /// Its world must run until contact, and gives no score.
+    Counterexample,
+    Stuck,
+    /// The lowest score of the check's search.
+    Worst,
+}
+
+impl Found {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Counterexample => "Counterexample",
+            Self::Stuck => "Stuck",
+            Self::Worst => "Worst start that the check found",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct NamedStart {
-    pub name: String,
+    pub found: Found,
     pub start: Start,
     /// The world to run it in, if not the task's own. It must have the same robot.
     pub world: Option<Arc<World>>,
@@ -53,22 +76,15 @@ impl RunReport {
     fn sections(&self, world: &World) -> Result<Page> {
         let (controller, seed) = (&self.controller, self.result.as_ref().map_or(1, |result| result.seed));
         let survey = Survey::run(world, controller, world.test_trials(seed), world.task.test.trials)?;
-        let (scenes, trajectories) = pictures_that_fit(world, &survey);
-        let mut shown = Vec::new();
-        for NamedStart { name, start, world: other } in &self.starts {
-            let world = other.as_deref().unwrap_or(world);
-            world.check_start(start)?;
-            let trials = Trials::fresh(REPLAY_SEED, Starts::Given([*start].into()));
-            shown.push(Shown::record(name.clone(), world, controller, &trials, 0)?);
-        }
-        if scenes.contains(&0) {
-            shown.extend(Shown::listed_starts(world, controller, seed)?);
-        }
-        for (name, trial) in survey.notable(&scenes) {
-            shown.push(Shown::record(name.into(), world, controller, &survey.trials, trial)?);
-        }
+        let pictures = pictures_that_fit(world, &survey);
+        // Each scene is drawn for the replay and for its map.
+        let scenes = layouts::choose(world, &survey, (pictures / 4).clamp(1, MOST_SCENES));
+        let trajectories = pictures.saturating_sub(2 * scenes.len()).max(1);
+        let stay_in_scenes = pictures < AMPLE_PICTURES && scenes.len() < world.scenes.len();
+        let shown = self.record_trials(world, &survey, seed, &scenes, stay_in_scenes)?;
 
-        let mut page = Page::new(&self.task.experiment.name, &self.subtitle());
+        let mut page = Page::new(&self.task.experiment.name, &task_words::task(world));
+        page.introduce(format!("The controller: {} {}", self.size(), task_words::units(&world.task.robot)));
         page.section("Test", self.test(world, &survey.summary));
         let rules = reading::rules_of(world, controller);
         page.section("Replay", [replay(&world.task.robot, controller, rules.as_ref(), &shown)?]);
@@ -84,17 +100,54 @@ impl RunReport {
         Ok(page)
     }
 
-    fn subtitle(&self) -> String {
+    /// The trials that are replayed and drawn.
+    fn record_trials<'a>(
+        &'a self,
+        world: &'a World,
+        survey: &Survey,
+        seed: u64,
+        scenes: &[usize],
+        stay_in_scenes: bool,
+    ) -> Result<Vec<Shown<'a>>> {
+        let mut notable = survey.notable(world, scenes, stay_in_scenes);
+        let worst_in_test = notable.iter().map(|(_, trial)| trial.outcome.score).fold(f32::MAX, f32::min);
+        let mut shown = Vec::new();
+        for NamedStart { found, start, world: other } in &self.starts {
+            let world = other.as_deref().unwrap_or(world);
+            world.check_start(start)?;
+            let trials = Trials::fresh(REPLAY_SEED, Starts::Given([*start].into()));
+            let mut trial = Shown::record(found.name().into(), world, &self.controller, &trials, 0)?;
+            match found {
+                Found::Counterexample => trial.score = None,
+                Found::Stuck => {}
+                // The page has one worst trial: the check's or the test's, whichever scores less.
+                Found::Worst if trial.trace.outcome.score > worst_in_test => continue,
+                Found::Worst => notable.retain(|(why, _)| *why != Notable::Worst),
+            }
+            shown.push(trial);
+        }
+        if scenes.contains(&0) {
+            shown.extend(Shown::listed_starts(world, &self.controller, seed)?);
+        }
+        let among = if stay_in_scenes { " of the layouts shown" } else { "" };
+        for (why, ranked) in notable {
+            let name = format!("{}{among}", why.name());
+            shown.push(Shown::record(name, world, &self.controller, &survey.trials, ranked.trial)?);
+        }
+        Ok(shown)
+    }
+
+    fn size(&self) -> String {
         let size = match &self.controller {
             Controller::Machine(machine) if machine.states.len() == 1 => {
-                format!("A table of {} rules", machine.rule_count())
+                format!("a table of {} rules", machine.rule_count())
             }
-            Controller::Machine(it) => format!("A machine of {} states and {} rules", it.states.len(), it.rule_count()),
+            Controller::Machine(it) => format!("a machine of {} states and {} rules", it.states.len(), it.rule_count()),
             Controller::Net(net) => {
-                format!("A net ({}) of {} parameters", self.controller.kind(), net.parameters.len())
+                format!("a net ({}) of {} parameters", self.controller.kind(), net.parameters.len())
             }
             Controller::QTable(it) => {
-                format!("A Q-table of {} states and {} actions", it.state_count(), it.action_count())
+                format!("a Q-table of {} states and {} actions", it.state_count(), it.action_count())
             }
         };
         size + &self.result.as_ref().map_or(".".into(), |result| format!(", from seed {}.", result.seed))
@@ -109,7 +162,8 @@ impl RunReport {
             ("success", rate(successes)),
             ("touched a wall", rate(crashes)),
             ("mean steps", number(summary.mean_steps)),
-            ("score", number(summary.score)),
+            ("mean time", format!("{} s", number(summary.mean_steps * world.task.robot.time_step))),
+            ("mean score", number(summary.score)),
         ];
         facts.extend((summary.mean_zones > 0.0).then(|| ("mean zones", number(summary.mean_zones))));
         let [low, high] = rate_interval(successes, trials, 0.95).map(percent);
@@ -119,7 +173,7 @@ impl RunReport {
             ),
             false => "Nothing in the test is random, so each start ran once. This is not a sample.".into(),
         };
-        words += " In mean steps, a failure counts as the limit.";
+        words += " In mean steps and time, a failure counts as the limit.";
         let was_cut_short = is_sample && trials < world.task.test.trials;
         if let Some(RunResult { test, .. }) = self.result.as_ref().filter(|result| result.test != *summary) {
             let (success, score) = (percent(test.success_rate), number(test.score));
@@ -130,15 +184,10 @@ impl RunReport {
     }
 }
 
-/// The scenes to show, and how many trajectories there is room for.
-fn pictures_that_fit(world: &World, survey: &Survey) -> (Vec<usize>, usize) {
+/// How many pictures of the task's arenas a page has room for.
+fn pictures_that_fit(world: &World, survey: &Survey) -> usize {
     let bytes = |scene: usize| ArenaPicture::new(&world.scenes[scene].arena, "").svg().as_str().len();
-    let largest = survey.worst_scenes(world, MOST_SCENES).into_iter().map(bytes).max().unwrap_or(1);
-    let pictures = ARENA_BYTES / largest;
-    // Each scene is drawn for the replay and for its map.
-    let scenes = survey.worst_scenes(world, (pictures / 4).clamp(1, MOST_SCENES));
-    let trajectories = pictures.saturating_sub(2 * scenes.len()).max(1);
-    (scenes, trajectories)
+    ARENA_BYTES / layouts::choose(world, survey, MOST_SCENES).into_iter().map(bytes).max().unwrap_or(1)
 }
 
 fn failures(world: &World, test: &Survey, from_anywhere: Option<Survey>, scenes: &[usize]) -> Vec<Block> {

@@ -1,10 +1,9 @@
 //! Runs the trials that a report is drawn from, and chooses a few to show step by step.
 
+use super::shown::Ending;
 use glassbot_controllers::Controller;
 use glassbot_simulation::task::{Arena, StartRule};
-use glassbot_simulation::{
-    Invalid, Outcome, Pairing, Start, Starts, Summary, Trace, Trials, World, summarise, trace_steps,
-};
+use glassbot_simulation::{Invalid, Outcome, Pairing, Start, Starts, Summary, Trials, World, summarise};
 
 /// A survey stops at about this many steps, so that a report takes seconds whatever the test's size.
 const MOST_STEPS: u64 = 100_000_000;
@@ -13,9 +12,39 @@ const FEWEST_TRIALS: u64 = 16;
 pub const MAPPED_TRIALS: u64 = 1500;
 /// Failures are looked for past those trials until there are this many.
 const ENOUGH_FAILURES: usize = 100;
-/// The most steps of one trial that are drawn or replayed.
-const LONGEST_SHOWN: u32 = 4000;
-const LISTED_STARTS_SHOWN: u64 = 2;
+
+/// Why a trial of the test is shown.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Notable {
+    Median,
+    Best,
+    Worst,
+    Crash,
+    Failure,
+    /// It is the median trial of one layout.
+    OfLayout,
+}
+
+impl Notable {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Median => "Median test trial",
+            Self::Best => "Best test trial",
+            Self::Worst => "Worst test trial",
+            Self::Crash => "Typical crash",
+            Self::Failure => "Typical failure",
+            Self::OfLayout => "Typical trial",
+        }
+    }
+}
+
+/// A trial of a survey: its number, its scene and how it went.
+#[derive(Clone, Copy)]
+pub struct Ranked {
+    pub trial: u64,
+    pub scene: usize,
+    pub outcome: Outcome,
+}
 
 pub struct Survey {
     pub trials: Trials,
@@ -61,44 +90,47 @@ impl Survey {
         is_needed.then(|| Self::run(world, controller, Trials::fresh(seed, starts), MAPPED_TRIALS).ok())?
     }
 
-    /// The trials that say most about the controller, among those in `scenes`.
-    pub fn notable(&self, scenes: &[usize]) -> Vec<(&'static str, u64)> {
-        let in_scenes = self.kept().filter(|(_, start, _)| scenes.contains(&start.scene.unwrap_or(0)));
-        let mut ranked: Vec<(u64, Outcome)> = in_scenes.map(|(trial, _, outcome)| (trial, outcome)).collect();
-        ranked.sort_by(|a, b| a.1.score.total_cmp(&b.1.score));
-        let middle_of = |is_wanted: fn(&Outcome) -> bool| {
-            let wanted: Vec<_> = ranked.iter().filter(|(_, outcome)| is_wanted(outcome)).collect();
+    /// The trials that say most about the controller, and one from each of `scenes`.
+    /// If `stay_in_scenes`, none comes from another scene.
+    pub fn notable(&self, world: &World, scenes: &[usize], stay_in_scenes: bool) -> Vec<(Notable, Ranked)> {
+        let all = self.kept().map(|(trial, start, outcome)| Ranked { trial, scene: start.scene.unwrap_or(0), outcome });
+        let mut ranked: Vec<Ranked> = all.filter(|one| !stay_in_scenes || scenes.contains(&one.scene)).collect();
+        ranked.sort_by(|a, b| a.outcome.score.total_cmp(&b.outcome.score));
+        let middle_of = |is_wanted: &dyn Fn(&Ranked) -> bool| {
+            let wanted: Vec<&Ranked> = ranked.iter().filter(|one| is_wanted(one)).collect();
             wanted.get(wanted.len() / 2).copied()
         };
-        let sample: Vec<_> = ranked.iter().filter(|(trial, _)| *trial < MAPPED_TRIALS).collect();
         let choices = [
-            ("Median score", sample.get(sample.len() / 2).copied()),
-            ("Best score", ranked.last()),
-            ("Worst score", ranked.first()),
-            ("Typical crash", middle_of(ends_at_wall)),
-            ("Typical failure", middle_of(|outcome| !outcome.success && !ends_at_wall(outcome))),
+            (Notable::Median, middle_of(&|one| one.trial < MAPPED_TRIALS)),
+            (Notable::Best, ranked.last()),
+            (Notable::Worst, ranked.first()),
+            (Notable::Crash, middle_of(&|one| Ending::of(world, &one.outcome) == Ending::Crashed)),
+            (Notable::Failure, middle_of(&|one| Ending::of(world, &one.outcome) == Ending::Failed)),
         ];
-        let mut notable: Vec<(&str, u64)> = Vec::new();
-        for (name, trial) in choices.into_iter().filter_map(|(name, choice)| Some((name, choice?.0))) {
-            if notable.iter().all(|&(_, other)| other != trial) {
-                notable.push((name, trial));
+        let mut notable: Vec<(Notable, Ranked)> = Vec::new();
+        for (why, choice) in choices {
+            if let Some(&choice) = choice.filter(|one| notable.iter().all(|(_, other)| other.trial != one.trial)) {
+                notable.push((why, choice));
+            }
+        }
+        for &scene in scenes {
+            // The best or worst trial of a layout may not show what the controller usually does there.
+            let is_seen = notable.iter().any(|(why, other)| other.scene == scene && *why == Notable::Median);
+            let choice = middle_of(&|one| one.scene == scene && one.trial < MAPPED_TRIALS).filter(|_| !is_seen);
+            if let Some(&choice) = choice.filter(|one| notable.iter().all(|(_, other)| other.trial != one.trial)) {
+                notable.push((Notable::OfLayout, choice));
             }
         }
         notable
     }
 
-    /// Up to `count` scenes: those with most failures, in their own order.
-    pub fn worst_scenes(&self, world: &World, count: usize) -> Vec<usize> {
-        let mut failures_and_trials = vec![[0; 2]; world.scenes.len()];
+    /// For each scene, how many of the kept trials failed there, or None if none ran there.
+    pub fn failures_by_scene(&self, world: &World) -> Vec<Option<u32>> {
+        let mut failures = vec![None; world.scenes.len()];
         for (_, start, outcome) in self.kept() {
-            let [failures, trials] = &mut failures_and_trials[start.scene.unwrap_or(0)];
-            (*failures, *trials) = (*failures + u32::from(!outcome.success), *trials + 1);
+            *failures[start.scene.unwrap_or(0)].get_or_insert(0) += u32::from(!outcome.success);
         }
-        let mut scenes: Vec<usize> = (0..world.scenes.len()).filter(|&it| failures_and_trials[it][1] > 0).collect();
-        scenes.sort_by_key(|&scene| std::cmp::Reverse(failures_and_trials[scene][0]));
-        scenes.truncate(count);
-        scenes.sort_unstable();
-        scenes
+        failures
     }
 }
 
@@ -106,7 +138,8 @@ fn has_listed_starts(world: &World) -> bool {
     world.scenes.iter().all(|scene| !scene.arena.starts.is_empty())
 }
 
-fn tests_listed_starts(world: &World) -> bool {
+/// Whether the test starts only where the arenas list.
+pub fn tests_listed_starts(world: &World) -> bool {
     world.task.test.starts == StartRule::Arena && has_listed_starts(world)
 }
 
@@ -114,69 +147,4 @@ fn tests_listed_starts(world: &World) -> bool {
 pub fn only_the_light_moves(world: &World) -> bool {
     let light_moves = |arena: &Arena| arena.lights.first().is_some_and(|light| !light.is_fixed());
     tests_listed_starts(world) && world.scenes.iter().all(|scene| light_moves(&scene.arena))
-}
-
-/// One trial, step by step.
-pub struct Shown<'a> {
-    pub name: String,
-    pub world: &'a World,
-    pub trace: Trace,
-    /// The number of the trace's first step. A long trial keeps its beginning, or its end if a wall ended it.
-    pub first_step: u32,
-}
-
-impl<'a> Shown<'a> {
-    pub fn record(
-        name: String,
-        world: &'a World,
-        controller: &Controller,
-        trials: &Trials,
-        trial: u64,
-    ) -> Result<Self, Invalid> {
-        let pairing = Pairing { world, crew: &*controller.crew(), trials };
-        let trace_from = |first: u32| trace_steps(pairing, trial..trial + 1, first..first + LONGEST_SHOWN);
-        let mut trace = trace_from(0)?.remove(0);
-        let outcome = trace.outcome;
-        let first_step = if ends_at_wall(&outcome) { outcome.steps.saturating_sub(LONGEST_SHOWN) } else { 0 };
-        if first_step > 0 {
-            trace = trace_from(first_step)?.remove(0);
-        }
-        Ok(Self { name, world, trace, first_step })
-    }
-
-    /// The first of the arena's listed starts, unless they are the test's own.
-    pub fn listed_starts(world: &'a World, controller: &Controller, seed: u64) -> Result<Vec<Self>, Invalid> {
-        let listed = if tests_listed_starts(world) { 0 } else { world.scenes[0].arena.starts.len() as u64 };
-        let record = |trial: u64| {
-            Self::record(format!("Listed start {}", trial + 1), world, controller, &world.arena_trials(seed), trial)
-        };
-        (0..listed.min(LISTED_STARTS_SHOWN)).map(record).collect()
-    }
-
-    pub fn arena(&self) -> &'a Arena {
-        &self.world.scenes[self.trace.scene].arena
-    }
-
-    /// The pose after the trial's last step, if the trace goes that far.
-    pub fn last_pose(&self) -> Option<[f64; 3]> {
-        let Outcome { position: [x, y], steps, .. } = self.trace.outcome;
-        let is_traced = self.first_step + self.trace.steps.len() as u32 == steps;
-        is_traced.then(|| [x.into(), y.into(), self.trace.outcome.heading_deg()])
-    }
-
-    /// Such as "Best score: succeeded in 87 steps".
-    pub fn title(&self) -> String {
-        let outcome @ Outcome { steps, .. } = &self.trace.outcome;
-        let ending = match outcome.success {
-            true => "succeeded in",
-            false if ends_at_wall(outcome) => "crashed after",
-            false => "failed after",
-        };
-        format!("{}: {ending} {steps} step{}", self.name, if *steps == 1 { "" } else { "s" })
-    }
-}
-
-/// A robot that a wall only blocks touches it and drives on, which is no crash.
-pub fn ends_at_wall(outcome: &Outcome) -> bool {
-    outcome.crashed && !outcome.success && outcome.steps < outcome.max_steps
 }

@@ -4,7 +4,7 @@ use super::folder::StoredStudy;
 use super::markup::Section;
 use super::tables;
 use crate::plot::{self, Block, LineChart, Series, number, state_graph};
-use crate::report::{figures::trajectory, reading, survey::Shown};
+use crate::report::{figures::trajectory, reading, shown::Shown};
 use crate::{LoadedController, LoadedExperiment, Result};
 use glassbot_controllers::{Controller, evaluate};
 use glassbot_workflows::study::{Figure, Measure, Record, Results, Show};

@@ -18,8 +18,10 @@ const LATEX: &str = "tables.tex";
 const JSON: &str = "results.json";
 pub(super) const OUTPUTS: [&str; 8] = [RUNS, CURVES, TIMINGS, MARKDOWN, LATEX, JSON, PAGE, PLOTS];
 
-/// The terminal shows this many comparisons or failures. The files have all.
+/// The terminal shows this many tests, comparisons or failures. The files have all.
 const ROWS_SHOWN: usize = 24;
+const ABOUT_TESTS: &str =
+    "The same champions in the study's named tests. To compare them there, add `TEST.score` or the like to `measures`.";
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct StudyOutcome {
@@ -134,6 +136,7 @@ fn sections(stored: &StoredStudy, results: &Results) -> Result<Vec<Section>> {
     let before = [
         section("Failed runs", "These count in no median or test.".into(), tables::failures(results)),
         section("Results", about_medians(design, results), tables::medians(design, results)),
+        section("Tests", ABOUT_TESTS.into(), tables::tests(results)),
     ];
     let after = [
         section("Comparisons", about_comparisons(design, results) + effect, tables::comparisons(&results.comparisons)),
@@ -152,6 +155,15 @@ fn for_terminal(stored: &StoredStudy, results: &Results) -> String {
     let mut text =
         format!("{}: {} runs. {}\n", one_line(&design.name), design.run_count(), about_medians(design, results));
     text += &plain(&tables::medians(design, results));
+    let mut tests = tables::tests(results);
+    if !tests.rows.is_empty() {
+        let left_out = tests.rows.len().saturating_sub(ROWS_SHOWN);
+        tests.rows.truncate(ROWS_SHOWN);
+        _ = write!(text, "\n{ABOUT_TESTS}\n{}", plain(&tests));
+        if left_out > 0 {
+            _ = writeln!(text, "  and {left_out} more, in {MARKDOWN}");
+        }
+    }
     if !results.comparisons.is_empty() {
         _ = writeln!(text, "\n{}", about_comparisons(design, results));
     }

@@ -1,6 +1,7 @@
 //! A study's results as rows: rounded for people, and in full as CSV.
 
 use crate::plot::{Table, number};
+use glassbot_analysis::statistics::Estimate;
 use glassbot_workflows::study::{Comparison, Design, Finding, Measure, Record, Results, VariantSummary};
 use indexmap::IndexSet;
 
@@ -21,15 +22,33 @@ fn header<'a>(fixed: &[&'a str], more: impl IntoIterator<Item = &'a String>) -> 
     fixed.iter().copied().chain(more.into_iter().map(String::as_str)).collect()
 }
 
+fn with_interval(median: Option<&Estimate>) -> String {
+    match median {
+        Some(median) if median.low == median.high => rounded(median.value),
+        Some(median) => format!("{} ({} to {})", rounded(median.value), rounded(median.low), rounded(median.high)),
+        None => "-".into(),
+    }
+}
+
+/// A row for each variant in each of the study's named tests.
+pub fn tests(results: &Results) -> Table {
+    let names: IndexSet<&String> = results.variants.iter().flat_map(|variant| variant.tests.keys()).collect();
+    let mut rows = Vec::new();
+    for name in names {
+        for variant in &results.variants {
+            let Some(medians) = variant.tests.get(name) else { continue };
+            let cells = VariantSummary::TEST_MEASURES.map(|measure| with_interval(medians.get(measure)));
+            rows.push([name.clone(), variant.name.clone()].into_iter().chain(cells).collect());
+        }
+    }
+    Table::new(&[&["test", "variant"][..], &VariantSummary::TEST_MEASURES].concat(), rows)
+}
+
 pub fn medians(design: &Design, results: &Results) -> Table {
     let row = |variant: &VariantSummary| {
         let failed = if variant.failed > 0 { format!(" ({} failed)", variant.failed) } else { String::new() };
         let costs = [variant.evaluations, variant.steps].map(|cost| cost.map_or("-".into(), rounded));
-        let cell = |measure: &String| match variant.medians.get(measure) {
-            Some(it) if it.low == it.high => rounded(it.value),
-            Some(it) => format!("{} ({} to {})", rounded(it.value), rounded(it.low), rounded(it.high)),
-            None => "-".into(),
-        };
+        let cell = |measure: &String| with_interval(variant.medians.get(measure));
         let first = [variant.name.clone(), format!("{}{failed}", variant.runs)];
         first.into_iter().chain(costs).chain(design.measures.iter().map(cell)).collect()
     };
@@ -54,11 +73,12 @@ pub fn comparisons<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>) ->
 
 /// The last column says what was tested.
 pub fn claims(results: &Results) -> Table {
-    let row = |Finding { claim, source, verdict, test, medians, commonest, met, p }: &Finding| {
+    let row = |Finding { claim, source, verdict, test, medians, averaged_by_seed, commonest, met, p }: &Finding| {
         let medians: Vec<String> = medians.iter().map(|&median| rounded(median)).collect();
+        let label = if *averaged_by_seed { "median of per-seed means" } else { "median" };
         let evidence = [
             met.map(|[met, all]| format!("{met} of {all} runs")),
-            (!medians.is_empty()).then(|| format!("median {}", medians.join(" against "))),
+            (!medians.is_empty()).then(|| format!("{label} {}", medians.join(" against "))),
             commonest.as_ref().map(|label| format!("commonest: {label}")),
             p.map(|p| format!("p = {}", p_value(p))),
         ];
@@ -73,7 +93,7 @@ pub fn runs<'a>(runs: impl Iterator<Item = &'a Record>, measures: &[String]) -> 
         let cell = |name: &String| run.measures.get(name).map_or("-".into(), |measure| cell(measure, rounded));
         [run.variant.clone(), run.seed.to_string()].into_iter().chain(measures.iter().map(cell)).collect()
     };
-    Table::new(&header(&["variant", "seed"], measures), runs.map(row))
+    Table { naming_columns: 2, ..Table::new(&header(&["variant", "seed"], measures), runs.map(row)) }
 }
 
 pub fn failures(results: &Results) -> Table {

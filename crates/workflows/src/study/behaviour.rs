@@ -55,7 +55,7 @@ impl Habits {
         measures.extend((!rules.is_empty()).then_some(("rules_used", Measure::Number(rules.len() as f64))));
         match champion {
             Controller::Machine(machine) => measures.extend(of_machine(machine, &world.task.robot, &traces)),
-            Controller::QTable(table) => measures.extend(of_table(table)),
+            Controller::QTable(table) => measures.extend(of_table(table, &world.task.robot)),
             Controller::Net(_) => {}
         }
         let traces = if at_home == in_test { traces } else { traced(world, champion, &in_test, count)? };
@@ -141,8 +141,8 @@ fn of_machine(machine: &Machine, robot: &Robot, traces: &[Trace]) -> [(&'static 
 
 /// The middle level of the five visited states with the highest values, and the middle one among
 /// the top levels of the five with the lowest.
-fn of_table(table: &QTable) -> Vec<(&'static str, Measure)> {
-    let TableReading { highest, lowest, .. } = TableReading::new(table);
+fn of_table(table: &QTable, robot: &Robot) -> Vec<(&'static str, Measure)> {
+    let TableReading { highest, lowest, .. } = TableReading::new(table, robot.max_command);
     let levels = |situation: &Situation| {
         let numbered = |(name, input): (&String, &LevelledInput)| (input.level_named(name).unwrap_or(0), name.clone());
         situation.levels.iter().zip(&table.inputs).map(numbered).collect::<Vec<_>>()

@@ -7,7 +7,7 @@ use glassbot_simulation::invalid::{Invalid, require};
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// It either ranks some variants against others, or sets conditions that a run meets or does not.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -67,6 +67,8 @@ pub struct Finding {
     pub test: String,
     /// The measure's median in the claim's variants, then in their rivals if there are any.
     pub medians: Vec<f64>,
+    /// Whether several variants share a seed. Their runs are then averaged, and `medians` are of those means.
+    pub averaged_by_seed: bool,
     /// If the measure is a word, the one that most runs have.
     pub commonest: Option<String>,
     /// How many runs met the conditions, and how many had the measure.
@@ -167,8 +169,14 @@ impl Claim {
         let medians = [&own].into_iter().chain(&rivals).take_while(|it| !it.is_empty()).map(|it| median(it)).collect();
         let commonest = commonest_label(runs_of(&self.of).filter_map(|run| run.measures.get(&self.measure)));
         let (claim, source, test) = (self.says.clone(), self.source.clone(), self.test_in_words());
+        let shares_a_seed = |pattern: &str| {
+            let mut seeds = BTreeSet::new();
+            runs_of(pattern).filter(|run| run.measures.contains_key(&self.measure)).any(|run| !seeds.insert(run.seed))
+        };
+        let averaged_by_seed = shares_a_seed(&self.of) || self.rivals().any(|(_, pattern)| shares_a_seed(pattern));
+        let verdict = Verdict::Undecided;
         let unknown =
-            Finding { claim, source, verdict: Verdict::Undecided, test, medians, commonest, met: None, p: None };
+            Finding { claim, source, verdict, test, medians, averaged_by_seed, commonest, met: None, p: None };
         if let Some(rivals) = rivals {
             if own.is_empty() || rivals.is_empty() {
                 return unknown;

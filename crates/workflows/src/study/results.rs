@@ -26,6 +26,13 @@ pub struct VariantSummary {
     pub steps: Option<f64>,
     /// Each measure's median, with its bootstrap interval. Infinity, or null in JSON, means never.
     pub medians: IndexMap<String, Estimate>,
+    /// For each of the study's named tests, the medians of [`Self::TEST_MEASURES`].
+    pub tests: IndexMap<String, IndexMap<String, Estimate>>,
+}
+
+impl VariantSummary {
+    /// What is summarised of every named test, whatever the study's `measures` are.
+    pub const TEST_MEASURES: [&str; 3] = ["score", "success_rate", "crash_rate"];
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -70,7 +77,13 @@ impl Results {
 
 fn summarise(design: &Design, name: &str, runs: &[Record]) -> VariantSummary {
     let sample = |measure: &str| Some(sample(runs, measure)).filter(|sample| !sample.is_empty());
-    let estimate = |measure: &String| Some((measure.clone(), bootstrap(&sample(measure)?, median, 1.0 - design.level)));
+    let median_of = |measure: &str| Some(bootstrap(&sample(measure)?, median, 1.0 - design.level));
+    let estimate = |measure: &String| Some((measure.clone(), median_of(measure)?));
+    let measured = runs.iter().find(|run| run.error.is_none()).into_iter().flat_map(|run| run.measures.keys());
+    let tests = measured.filter_map(|measure| measure.strip_suffix(".success_rate")).map(|test| {
+        let estimate = |measure: &&str| Some((measure.to_string(), median_of(&format!("{test}.{measure}"))?));
+        (test.to_string(), VariantSummary::TEST_MEASURES.iter().filter_map(estimate).collect())
+    });
     let failed = runs.iter().filter(|run| run.error.is_some()).count();
     VariantSummary {
         name: name.into(),
@@ -79,6 +92,7 @@ fn summarise(design: &Design, name: &str, runs: &[Record]) -> VariantSummary {
         evaluations: sample("evaluations").map(|sample| median(&sample)),
         steps: sample("steps").map(|sample| median(&sample)),
         medians: design.measures.iter().filter_map(estimate).collect(),
+        tests: tests.collect(),
     }
 }
 

@@ -1,5 +1,10 @@
 //! `report` and `show --svg`. The page's script is tested in tests/browser.
 
+mod crashes;
+mod figures;
+mod studies;
+mod words;
+
 use crate::common::Scratch;
 use glassbot::files::plot::number;
 use glassbot::simulation::Random;
@@ -21,6 +26,28 @@ fn train(scratch: &Scratch, task: &str, settings: &[&str]) -> Value {
 fn page(scratch: &Scratch) -> String {
     scratch.text(&["report", "run"]);
     scratch.read("run/report.html")
+}
+
+/// A run's folder with this task and this rule table, so that nothing depends on what training finds.
+fn run_of(task: &str, rules: &str) -> Scratch {
+    let scratch = Scratch::new();
+    std::fs::create_dir(scratch.path("run")).unwrap();
+    scratch.write("run/experiment.toml", task);
+    scratch.write("rules.csv", rules);
+    scratch.text(&["import", "rules.csv", "--task", "run/experiment.toml", "--out", "run/controller.toml"]);
+    scratch
+}
+
+/// Drives straight ahead, on the maze paper's robot.
+const BLIND: &str = "left,front,right,left_motor,right_motor\n*,*,*,500,500\n";
+
+fn example(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/examples/tasks/{name}.toml", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// The titles in the replay's menu.
+fn menu(page: &str) -> Vec<&str> {
+    page.split("<option>").skip(1).map(|rest| rest.split('<').next().unwrap()).collect()
 }
 
 fn replayed_trials(page: &str) -> Vec<Value> {
@@ -176,6 +203,6 @@ fn the_rarest_failure_and_the_worst_score_are_found_in_the_whole_test() {
     let failures = 6000 - result["test"]["successes"].as_u64().unwrap();
     assert!(worst >= 1500 && (1..100).contains(&failures), "trial {worst} is worst, and {failures} fail");
     let html = page(&scratch);
-    assert!(html.contains(&format!("Worst score: failed after 1 step, and scored {}.", number(scores[worst]))));
+    assert!(html.contains(&format!("Worst test trial: failed after 1 step, and scored {}.", number(scores[worst]))));
     assert!(html.contains(&format!("failed ({failures})")));
 }

@@ -1,0 +1,45 @@
+//! What a page tells a reader who has no manual.
+
+use super::{BLIND, menu, page, run_of, trained};
+use crate::common::data;
+use serde_json::Value;
+
+#[test]
+fn the_page_begins_with_the_task_and_its_units() {
+    let task = |success: &str| {
+        let arena = "bounds=[0,0,2,1]\nsteps=100\nzones=[{name='dock',box=[0,0,0.2,0.2]}]";
+        format!("base='maze-rbf'\n[arena]\n{arena}\n[trial]\nsuccess='{success}'\n[test]\ntrials=10")
+    };
+    let cases = [
+        ("zones == zone_count and not crashed", "succeeds if it visits every zone and never touches a wall."),
+        ("if(zone_count > 0, zones == zone_count, coverage >= 0.5)", "succeeds if it visits every zone."),
+        ("coverage >= 0.5", "succeeds if it covers 50% of the floor that it can reach."),
+        ("in_dock", "succeeds if it ends in the zone “dock”."),
+        ("in_dock and not crashed or zones", "succeeds if `in_dock and not crashed or zones` holds at the end."),
+    ];
+    for (success, words) in cases {
+        let html = page(&run_of(&task(success), BLIND));
+        let header = html.split("</header>").next().unwrap();
+        for words in [words, "0.074 m wide", "up to 12.8 s in an arena of 2 by 1 m", "1000 is full speed, 0.1287 m a"] {
+            assert!(header.contains(words), "{words}");
+        }
+        assert!(html.contains("x and y (m)"));
+    }
+    let html = page(&trained("light-mealy", &["budget.generations=1"]).0);
+    assert!(html.contains("ends within 6 units of the light") && !html.contains("metres") && !html.contains("(m)"));
+}
+
+#[test]
+fn a_verdict_is_followed_by_its_assumptions_and_the_page_has_one_worst_trial() {
+    let rules = std::fs::read_to_string(data("rules/timid.csv")).unwrap();
+    let scratch = run_of("base='maze-rbf'\n[arena]\nbounds=[0,0,0.3,0.3]\nsteps=50\n[test]\ntrials=50", &rules);
+    let checked = scratch.json(&["check", "run/controller.toml", "run/experiment.toml", "--out", "run"]);
+    let html = page(&scratch);
+    let after_verdict = html.split_once("<dd>proved</dd>").unwrap().1;
+    let first_list = after_verdict.split_once("</ul>").unwrap().0;
+    let assumptions: &Vec<Value> = checked["assumptions"].as_array().unwrap();
+    assert!(first_list.contains("<h3>Assumptions</h3>"));
+    assert_eq!(first_list.matches("<li>").count(), assumptions.len());
+    assert!(!html.contains(&format!("was {:.4}", checked["searched"]["worst"]["score"].as_f64().unwrap())));
+    assert_eq!(menu(&html).iter().filter(|title| title.starts_with("Worst")).count(), 1, "{:?}", menu(&html));
+}
