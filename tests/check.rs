@@ -5,12 +5,12 @@ use glassbot::LoadedExperiment;
 use glassbot::files::run_folder::RunFolder;
 use serde_json::Value;
 
-fn rules(name: &str) -> String {
+pub fn rules(name: &str) -> String {
     data(&format!("rules/{name}"))
 }
 
 /// Runs `check` with a small sample, and sees that its status goes with its verdict.
-fn check(scratch: &Scratch, verdict: &str, arguments: &[&str]) -> Value {
+pub fn check(scratch: &Scratch, verdict: &str, arguments: &[&str]) -> Value {
     let arguments = [&["check", "--json", "--set", "test.trials=300"], arguments].concat();
     let output = scratch.expect(i32::from(verdict != "proved"), &arguments);
     let result: Value = serde_json::from_slice(&output.stdout).unwrap();
@@ -19,10 +19,12 @@ fn check(scratch: &Scratch, verdict: &str, arguments: &[&str]) -> Value {
     result
 }
 
-fn assert_replays(scratch: &Scratch, folder: &str) {
+pub fn assert_replays(scratch: &Scratch, folder: &str) {
     let [controller, task, starts] =
         ["checked-controller.toml", "checked-task.toml", "counterexample.csv"].map(|name| format!("{folder}/{name}"));
-    assert_eq!(scratch.json(&["eval", &controller, &task, "--starts", &starts])["crash_rate"], 1.0);
+    let checked: Value = serde_json::from_str(&scratch.read(&format!("{folder}/check.json"))).unwrap();
+    let seed = checked["counterexample"]["seed"].as_u64().unwrap_or(1).to_string();
+    assert_eq!(scratch.json(&["eval", &controller, &task, "--starts", &starts, "--seed", &seed])["crash_rate"], 1.0);
 }
 
 fn says(result: &Value, key: &str, words: &str) -> bool {

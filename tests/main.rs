@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod check;
+mod check_cases;
 mod common;
 mod controllers;
 mod docs;

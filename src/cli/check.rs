@@ -30,7 +30,7 @@ pub struct Check {
     /// Let each wheel's speed be off by this share in every step, on top of the robot's own noise
     #[arg(long, value_name = "E", default_value_t = 0.0)]
     wheel_error: f64,
-    /// Also decide a claim about the rules, such as "never drives forward when front is NEAR"
+    /// Also decide a claim about the rules, such as "never drives forward when front is NEAR or nearer"
     #[arg(long = "claim", value_name = "CLAIM")]
     claims: Vec<String>,
     /// Sample this many trials, outside of --time [default: the task's test.trials]

@@ -1,12 +1,14 @@
-//! Claims about the rules alone, such as "never drives forward when the front is NEAR".
+//! Claims about the rules alone, such as "never drives forward when the front is NEAR or nearer".
 //!
 //! A claim is decided for every combination of levels, in every state and at every timer that some
 //! series of inputs leads to. No arena comes into it.
 
-use super::Verdict;
+use super::condition::Condition;
 use super::rules::{Branch, Cut, Rules};
-use glassbot_controllers::{Controller, LevelledInput, Machine, Rule};
+use super::{Limits, Verdict};
+use glassbot_controllers::{Controller, LevelledInput};
 use glassbot_simulation::invalid::{Invalid, unknown_choice};
+use glassbot_simulation::task::Robot;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +55,9 @@ fn read(text: &str) -> Result<(impl Fn([f32; 2]) -> bool, String), String> {
         None => (&words[..], "otherwise".into()),
     };
     let Some((&how @ ("never" | "always"), deed)) = claim.split_first() else {
-        return Err("a claim reads like \"never drives forward when front is NEAR\", or begins with `always`".into());
+        return Err(
+            "a claim reads like \"never drives forward when front is NEAR or nearer\", or begins with `always`".into(),
+        );
     };
     let (deed, is_forbidden) = (deed.join(" ").replace("wards", "ward"), how == "never");
     let names = DEEDS.map(|deed| deed.0);
@@ -87,33 +91,38 @@ fn find(rules: &Rules, branch: usize, levels: &mut [[u8; 2]], breaks: &dyn Fn([f
 }
 
 impl Claim {
-    pub(super) fn decide(text: &str, controller: &Controller) -> Result<Self, Invalid> {
+    pub(super) fn decide(text: &str, controller: &Controller, robot: &Robot) -> Result<Self, Invalid> {
         let invalid = |message: String| Invalid::new("claim", format_args!("in {text:?}: {message}"));
         let (breaks, condition) = read(text).map_err(invalid)?;
         // Any run of a timer can be made as long as need be, so counting one step loses nothing here.
-        let Ok(rules) = Rules::new(controller, 1, 0) else {
+        let Ok(rules) = Rules::new(controller, 1, 0, &Limits::none()) else {
             return Ok(Self { claim: text.into(), verdict: Verdict::Unknown, witness: None });
         };
-        let Rule { when, after, .. } =
-            Machine::table(rules.inputs.clone(), 1.0, Vec::new()).parse_condition(&condition).map_err(invalid)?;
-        if after > 0 {
-            return Err(invalid("a claim's condition is about levels, and cannot use `after`".into()));
-        }
-        let witness = rules.trees.iter().find_map(|tree| {
-            let mut ranges = when.clone();
-            let commands = find(&rules, tree.root, &mut ranges, &breaks)?;
-            let levels: Vec<u8> = ranges.iter().map(|range| range[0]).collect();
-            let name =
-                |(input, &level): (&LevelledInput, &u8)| (input.name.clone(), input.levels[level as usize].clone());
-            let machine = if let Controller::Machine(machine) = controller { Some(machine) } else { None };
-            Some(Witness {
-                levels: rules.inputs.iter().zip(&levels).map(name).collect(),
-                timer: tree.timer,
-                commands,
-                state: machine.map(|it| it.states[usize::from(tree.state)].name.clone()),
-                rule: machine.map(|it| it.fire(tree.state, tree.timer, &levels).0 + 1),
+        let Condition { narrow, wide } = Condition::read(&condition, &rules.inputs, robot).map_err(invalid)?;
+        let witness_within = |when: &[[u8; 2]]| {
+            rules.trees.iter().find_map(|tree| {
+                let mut ranges = when.to_vec();
+                let commands = find(&rules, tree.root, &mut ranges, &breaks)?;
+                let levels: Vec<u8> = ranges.iter().map(|range| range[0]).collect();
+                let name =
+                    |(input, &level): (&LevelledInput, &u8)| (input.name.clone(), input.levels[level as usize].clone());
+                let machine = if let Controller::Machine(machine) = controller { Some(machine) } else { None };
+                Some(Witness {
+                    levels: rules.inputs.iter().zip(&levels).map(name).collect(),
+                    timer: tree.timer,
+                    commands,
+                    state: machine.map(|it| it.states[usize::from(tree.state)].name.clone()),
+                    rule: machine.map(|it| it.fire(tree.state, tree.timer, &levels).0 + 1),
+                })
             })
-        });
+        };
+        let witness = witness_within(&narrow);
+        if let (None, Some(nearer)) = (&witness, witness_within(&wide)) {
+            return Err(invalid(format!(
+                "it holds at that level alone, but not at a nearer one: {nearer} \
+                 Say which you mean, with `is LEVEL or nearer` or `is exactly LEVEL`"
+            )));
+        }
         let verdict = if witness.is_some() { Verdict::Refuted } else { Verdict::Proved };
         Ok(Self { claim: text.into(), verdict, witness })
     }
@@ -123,6 +132,7 @@ impl Claim {
 mod tests {
     use super::*;
     use crate::check::examples;
+    use glassbot_controllers::Machine;
     use glassbot_controllers::levels::{combination, combination_count};
     use glassbot_simulation::Random;
 
@@ -148,11 +158,11 @@ mod tests {
         for _ in 0..500 {
             let machine = examples::wild_machine(&world, &mut random);
             let (&(deed, does), &how) = (random.pick(&DEEDS), random.pick(&["never", "Always"]));
-            let text = format!("{how} {deed} when the front >= MID and left is LOW");
+            let text = format!("{how} {deed} when the front >= MID and left is exactly LOW");
             let breaks = |(levels, commands): &(Vec<u8>, [f32; 2])| {
                 levels[1] >= 1 && levels[0] == 0 && does(*commands) == (how == "never")
             };
-            let claim = Claim::decide(&text, &Controller::Machine(machine.clone())).unwrap();
+            let claim = Claim::decide(&text, &Controller::Machine(machine.clone()), &world.task.robot).unwrap();
             assert_eq!(
                 claim.verdict == Verdict::Refuted,
                 situations(&machine).iter().any(breaks),

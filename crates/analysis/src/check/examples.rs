@@ -25,6 +25,14 @@ fn wall(size: f64, random: &mut Random) -> Shape {
     }
 }
 
+/// A switch, whose edge is at most a few thousandths of its distance wide.
+fn steep_table(random: &mut Random) -> [[f64; 2]; 4] {
+    let edge = random.between(0.03, 0.06);
+    let width = libm::exp10(random.between(-5.9, -4.3));
+    let [near, far] = [random.between(1000.0, 4000.0), random.between(0.0, 55.0)].map(f64::round);
+    [[0.0, near], [edge, near], [edge + width, far], [0.08, far]]
+}
+
 fn robot(random: &mut Random) -> Robot {
     let mut sometimes = |most: f64| if random.chance(0.1) { random.between(0.0, most) } else { 0.0 };
     let (wheel_noise, noise_scale, noise) = (sometimes(0.03), sometimes(1.0), sometimes(5.0));
@@ -36,6 +44,12 @@ fn robot(random: &mut Random) -> Robot {
         ([[0.0, 3000.0], [0.03, 900.0], [0.05, 400.0], [0.06, 250.0]], Some(0.0)),
         ([[0.002, 100.0], [0.02, 900.0], [0.05, 2000.0], [0.09, 4000.0]], Some(0.0)),
     ]);
+    let table = match random.below(10) {
+        0..3 => steep_table(random),
+        // A sonar, which reads 0 when a wall is too near for an echo.
+        3 => [[0.0, 0.0], [0.004, 0.0], [0.00401, 40.0], [0.09, 900.0]],
+        _ => table,
+    };
     let infrared = SensorModel {
         kind: SensorKind::Distance,
         response: table.iter().map(|&[measured, reading]| vec![measured, reading, 0.1]).collect(),
@@ -95,7 +109,16 @@ pub fn world(random: &mut Random) -> World {
         let score = Score { total: "steps".into(), ..Score::default() };
         let task =
             Task { arenas: vec![arena], robot: robot(random), trial: Default::default(), score, test: Test::default() };
-        let world = World::new(task).unwrap();
+        let mut world = World::new(task).unwrap();
+        // A listed start that is nearer a wall than the others are.
+        let [x, y] = [0.037 + random.between(0.003, 0.015), random.between(0.05, 0.15)];
+        if random.chance(0.3) && world.scenes[0].solids.has_room([x, y].into(), 0.04) {
+            let arena = &mut world.task.arenas[0];
+            arena.starts = vec![[x, y, random.around_zero(180.0)]];
+            arena.jitter = if arena.no_start.is_empty() { *random.pick(&[0.0, 0.002]) } else { 0.0 };
+            arena.heading_jitter = *random.pick(&[0.0, 20.0, 180.0]);
+            world = World::new(world.task).unwrap();
+        }
         let has_room = |tenth: u32| {
             let at = [tenth % 10, tenth / 10].map(|it| size * f64::from(it) / 10.0);
             at[0] > size / 2.0 && world.scenes[0].solids.has_room(at.into(), 0.065)

@@ -1,27 +1,35 @@
 //! Three kinds of evidence that a controller does not crash: sampled, searched and proved.
 
 mod claims;
+mod condition;
 #[cfg(test)]
 mod examples;
+mod finding;
 mod limits;
 mod proof;
+mod rollouts;
 mod rules;
 mod sample;
 mod search;
+mod starts;
 mod words;
 
 pub use claims::{Claim, Witness};
+pub use finding::Finding;
+pub use limits::Stop;
 pub use proof::{Pass, Stuck};
+pub use rollouts::REPLAY_SEED;
 pub use sample::Sampled;
-pub use search::{Finding, REPLAY_SEED, Searched};
+pub use search::Searched;
 
 use crate::simplify::exact_machine;
 use glassbot_controllers::Controller;
 use glassbot_simulation::invalid::{Invalid, within};
 use glassbot_simulation::task::{MAX_TRIALS, Spread};
 use glassbot_simulation::{Start, World};
-use limits::{Limits, Stop};
+use limits::Limits;
 use proof::{Ending, Prover};
+use rollouts::Rollout;
 use search::Hunter;
 use serde::{Deserialize, Serialize};
 use std::time::Instant;
@@ -35,7 +43,7 @@ pub struct Check {
     pub seconds: f64,
     pub megabytes: u64,
     pub errors: Errors,
-    /// Sentences such as "never drives forward when front is NEAR".
+    /// Sentences such as "never drives forward when front is NEAR or nearer".
     pub claims: Vec<String>,
 }
 
@@ -61,7 +69,7 @@ pub struct Checked {
     pub verdict: Verdict,
     /// Why, in a sentence.
     pub reason: String,
-    /// A start that crashes when it is run alone with [`REPLAY_SEED`].
+    /// A start that crashes as trial 0 of [`Finding::trials`], in [`Finding::replay_task`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub counterexample: Option<Finding>,
     pub assumptions: Vec<String>,
@@ -74,13 +82,19 @@ pub struct Checked {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Proof {
-    /// Starts keep the body this far from the walls.
+    /// Starts that are not listed keep the body this far from the walls.
     pub clearance: f64,
+    /// Whether the task's lengths are taken to be metres.
+    #[serde(default)]
+    pub in_metres: bool,
     pub errors: Errors,
     /// One for each grid that was finished, coarsest first.
     pub passes: Vec<Pass>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stuck: Option<Stuck>,
+    /// Why the verdict is unknown, if it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stopped_by: Option<Stop>,
 }
 
 /// The verdict alone, with the starts that training can learn from.
@@ -138,7 +152,7 @@ impl Check {
 
     /// Decides the claims alone. An error is a claim that cannot be read.
     pub fn decide_claims(&self, world: &World, controller: &Controller) -> Result<Vec<Claim>, Invalid> {
-        self.claims.iter().map(|text| Claim::decide(text, &as_rules(world, controller))).collect()
+        self.claims.iter().map(|text| Claim::decide(text, &as_rules(world, controller), &world.task.robot)).collect()
     }
 
     /// Gathers all the evidence. `go_on` is told the share of the time that is used, and may end the proof.
@@ -147,15 +161,19 @@ impl Check {
         let began = Instant::now();
         let claims = self.decide_claims(world, controller)?;
         let hunter = Hunter::new(world, controller, self.seed);
-        let seconds = if self.trials.is_some() { f64::INFINITY } else { self.seconds / 4.0 };
-        let count = self.trials.unwrap_or(world.task.test.trials);
-        let (sampled, mut crashes) = Sampled::draw(&hunter, count, &Limits::new(seconds, self.megabytes, go_on))?;
-
-        let spent = if self.trials.is_some() { 0.0 } else { began.elapsed().as_secs_f64() };
-        let limits = Limits::new(self.seconds - spent, self.megabytes, go_on);
-        let mut searched = hunter.hunt_worst(&mut crashes, &limits)?;
+        let new_limits = |seconds| Limits::new(seconds, self.megabytes, go_on);
+        let mut limits = new_limits(self.seconds);
+        let (sampled, mut crashes) = match self.trials {
+            None => Sampled::draw(&hunter, world.task.test.trials, &limits.share(0.25))?,
+            Some(count) => {
+                let sample = Sampled::draw(&hunter, count, &new_limits(f64::INFINITY))?;
+                limits = new_limits(self.seconds);
+                sample
+            }
+        };
+        let mut searched = hunter.hunt_worst(&mut crashes, &limits.share(0.25))?;
         let Decision { verdict, reason, counterexample, proof, tried, .. } =
-            self.decide_from(&hunter, crashes, &limits)?;
+            self.decide_from(&hunter, &crashes, &limits)?;
         searched.trials += tried;
         let assumptions = words::assumptions(world, controller, self.errors);
         let seconds = began.elapsed().as_secs_f64();
@@ -165,29 +183,45 @@ impl Check {
     /// Only hunts for a crash, and tries a proof if there is none.
     pub fn decide(&self, world: &World, controller: &Controller) -> Result<Decision, Invalid> {
         let limits = Limits::new(self.seconds, self.megabytes, &|_| true);
-        self.decide_from(&Hunter::new(world, controller, self.seed), Vec::new(), &limits)
+        self.decide_from(&Hunter::new(world, controller, self.seed), &[], &limits)
     }
 
-    fn decide_from(&self, hunter: &Hunter, mut hard_starts: Vec<Start>, limits: &Limits) -> Result<Decision, Invalid> {
+    /// `crashes` are rollouts that have been seen to crash, each with its steps. Any one of them refutes.
+    fn decide_from(&self, hunter: &Hunter, crashes: &[(Rollout, u32)], limits: &Limits) -> Result<Decision, Invalid> {
         let tried_before = hunter.tried.get();
+        let mut hard_starts: Vec<Start> = crashes.iter().map(|(rollout, _)| rollout.start).collect();
         hard_starts.extend(hunter.hunt_near_misses(limits)?);
+        // A crash that replays with the default seed is the first choice.
+        let mut crash = hunter.crash_among(&hard_starts, limits)?;
+        if crash.is_none() {
+            crash = hunter.crash_among(&hunter.draw_listed(limits)?, limits)?;
+        }
+        if let Some(&(rollout, steps)) = crashes.iter().min_by_key(|&&(_, steps)| steps)
+            && crash.is_none_or(|crash| crash.after_stop)
+        {
+            crash = Some(hunter.counterexample(rollout, steps, limits)?);
+        }
         let controller = &as_rules(hunter.world, hunter.controller);
         let errors = self.errors;
         let mut prover = Prover { hunter, controller, errors, limits, passes: Vec::new(), suspects: Vec::new() };
-        let ending = match hunter.crash_among(&hard_starts, limits)? {
+        let ending = match crash {
             Some(crash) => Ending::Refuted(crash),
             None if hunter.crashes_within(errors, limits)? => Ending::Impossible,
             None => prover.prove()?,
         };
         let reason = words::reason(&ending, self, hunter);
-        let (verdict, counterexample, stuck) = match ending {
-            Ending::Proved => (Verdict::Proved, None, None),
-            Ending::Refuted(crash) => (Verdict::Refuted, Some(crash), None),
-            Ending::Impossible | Ending::Unknown(Stop::NoRules, _) => (Verdict::Unknown, None, None),
-            Ending::Unknown(_, stuck) => (Verdict::Unknown, None, Some(stuck)),
+        let (verdict, counterexample, stopped_by, stuck) = match ending {
+            Ending::Proved => (Verdict::Proved, None, None, None),
+            Ending::Refuted(crash) => (Verdict::Refuted, Some(crash), None, None),
+            Ending::Impossible => (Verdict::Unknown, None, Some(Stop::StatedErrors), None),
+            Ending::Unknown(stop @ (Stop::NoRules | Stop::ListedStart(_)), _) => {
+                (Verdict::Unknown, None, Some(stop), None)
+            }
+            Ending::Unknown(stop, stuck) => (Verdict::Unknown, None, Some(stop), Some(stuck)),
         };
         hard_starts.extend(prover.suspects);
-        let proof = Proof { clearance: hunter.clearance, errors, passes: prover.passes, stuck };
+        let in_metres = words::Lengths::of(hunter.world).in_metres;
+        let proof = Proof { clearance: hunter.clearance, in_metres, errors, passes: prover.passes, stuck, stopped_by };
         Ok(Decision { verdict, reason, counterexample, proof, hard_starts, tried: hunter.tried.get() - tried_before })
     }
 }

@@ -1,6 +1,6 @@
 //! Everything that a machine or Q-table can do: trees that split the levels exactly, and a graph of its memory.
 
-use super::Stop;
+use super::{Limits, Stop};
 use glassbot_controllers::levels::combination;
 use glassbot_controllers::{Controller, LevelledInput, Machine, QTable};
 use indexmap::{IndexMap, IndexSet};
@@ -10,6 +10,8 @@ const MAX_LINKS: usize = 1_000_000;
 const MAX_WORK: usize = 100_000_000;
 const MAX_BRANCHES: usize = 1_000_000;
 const MAX_DEPTH: usize = 1000;
+/// The clock is read after this much work.
+const WORK_PER_LOOK: usize = 50_000;
 
 /// Parts the levels of an input below `level` from the rest.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -117,7 +119,7 @@ fn timers_after(timer: u16, named: &[u16], counted: u16) -> Vec<u16> {
 
 impl Rules {
     /// Timers are followed exactly for `counted` steps, which is at least 1. After that they may run fast or slow.
-    pub fn new(controller: &Controller, counted: u16, longest_delay: u32) -> Result<Self, Stop> {
+    pub fn new(controller: &Controller, counted: u16, longest_delay: u32, limits: &Limits) -> Result<Self, Stop> {
         let (inputs, rows_of): (_, &dyn Fn(u8) -> Vec<Row>) = match controller {
             Controller::Machine(machine) => (&machine.inputs, &|state| rows_of_machine(machine, state)),
             Controller::QTable(table) => (&table.inputs, &|_| rows_of_table(table)),
@@ -137,7 +139,7 @@ impl Rules {
             });
             let (tree, is_new) = trees.insert_full((state, named.partition_point(|&after| after <= timer)));
             if is_new {
-                rules.add_tree(state, timer, rows)?;
+                rules.add_tree(state, timer, rows, limits)?;
             }
             let mut links = Vec::new();
             for choice in rules.trees[tree].choices.clone() {
@@ -150,6 +152,7 @@ impl Rules {
                     links.push(Link { from: rules.links_from.len() as u32, to, choice, commands });
                 }
             }
+            rules.count_work(links.len(), limits)?;
             link_count += links.len();
             rules.links_from.push(links);
             if link_count > MAX_LINKS {
@@ -170,23 +173,29 @@ impl Rules {
         mode <= self.longest_delay
     }
 
+    fn count_work(&mut self, work: usize, limits: &Limits) -> Result<(), Stop> {
+        let looks_before = self.work / WORK_PER_LOOK;
+        self.work += work;
+        if self.work / WORK_PER_LOOK > looks_before { limits.check_time() } else { Ok(()) }
+    }
+
     fn place_of(&mut self, commands: [f32; 2]) -> usize {
         let (place, is_new) = self.command_places.insert_full(commands.map(f32::to_bits));
         self.commands.extend(is_new.then_some(commands));
         place
     }
 
-    fn add_tree(&mut self, state: u8, timer: u16, rows: &[Row]) -> Result<(), Stop> {
+    fn add_tree(&mut self, state: u8, timer: u16, rows: &[Row], limits: &Limits) -> Result<(), Stop> {
         let mut all_levels: Vec<[u8; 2]> = self.inputs.iter().map(|input| [0, input.top_level()]).collect();
         let first_choice = self.choices.len();
-        let root = self.split(rows.iter().filter(|row| row.after <= timer).collect(), &mut all_levels, 0)?;
+        let root = self.split(rows.iter().filter(|row| row.after <= timer).collect(), &mut all_levels, 0, limits)?;
         self.trees.push(Tree { state, timer, root, choices: first_choice..self.choices.len() });
         Ok(())
     }
 
     /// Halves a box of levels until the first rule that holds anywhere in it holds throughout.
-    fn split(&mut self, rows: Vec<&Row>, levels: &mut [[u8; 2]], depth: usize) -> Result<usize, Stop> {
-        self.work += rows.len() + levels.len() * 10;
+    fn split(&mut self, rows: Vec<&Row>, levels: &mut [[u8; 2]], depth: usize, limits: &Limits) -> Result<usize, Stop> {
+        self.count_work(rows.len() + levels.len() * 10, limits)?;
         if self.work > MAX_WORK || depth > MAX_DEPTH || self.branches.len() > MAX_BRANCHES {
             return Err(Stop::TooManyRules);
         }
@@ -208,7 +217,7 @@ impl Rules {
         for (half, [low, high]) in halves.iter_mut().zip([[whole[0], level - 1], [level, whole[1]]]) {
             levels[input] = [low, high];
             let rows = rows.iter().filter(|row| row.when[input][0] <= high && low <= row.when[input][1]);
-            *half = self.split(rows.copied().collect(), levels, depth + 1)?;
+            *half = self.split(rows.copied().collect(), levels, depth + 1, limits)?;
         }
         levels[input] = whole;
         if halves[0] == halves[1] {

@@ -1,19 +1,19 @@
 //! Searched evidence: starts from which a controller crashes, gets stuck or scores least.
 
-use super::{Errors, Limits};
-use glassbot_controllers::{Controller, evaluate, trace};
+use super::rollouts::{self, Rollout, starts_of};
+use super::starts::ListedStarts;
+use super::{Errors, Finding, Limits};
+use glassbot_controllers::{Controller, trace};
 use glassbot_simulation::geometry::{Point, Solids};
-use glassbot_simulation::task::{Contact, StartRule};
-use glassbot_simulation::{Block, Crew, Invalid, Outcome, Random, Start, Starts, Task, Trace, Trials, World};
-use rayon::prelude::*;
+use glassbot_simulation::task::{Contact, Score, StartRule};
+use glassbot_simulation::{Invalid, Outcome, Random, Start, Starts, Task, Trace, Trials, World};
 use serde::{Deserialize, Serialize};
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
-/// `eval`'s default seed. A finding is trial 0 of this seed, so it replays with the same noise.
-pub const REPLAY_SEED: u64 = 1;
 /// A batch of full-length trials has about this many steps.
 const BATCH_STEPS: usize = 1_000_000;
-const BLOCK_LANES: usize = 128;
+/// One search for a crash may take this share of the time that is left, so that long trials leave time for a proof.
+const SEARCH_SHARE: f64 = 0.125;
 const ROUNDS: usize = 4;
 /// Each round varies this many of the worst starts.
 const PARENTS: usize = 16;
@@ -24,75 +24,26 @@ const SHORT_STEPS: u32 = 64;
 /// Trials longer than this are not traced.
 const TRACED_STEPS: u32 = 100_000;
 
-/// A start, and how its trial went.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Finding {
-    pub x: f64,
-    pub y: f64,
-    pub heading_deg: f64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub light_x: Option<f64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub light_y: Option<f64>,
-    /// Given if the task has several arenas or layouts.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub layout: Option<usize>,
-    pub steps: u32,
-    pub score: f64,
-    pub crashed: bool,
-}
-
-impl Finding {
-    pub fn start(&self) -> Start {
-        let light = self.light_x.zip(self.light_y).map(Into::into);
-        Start { light, scene: self.layout, ..Start::at([self.x, self.y, self.heading_deg]) }
-    }
-
-    /// The series whose trial 0 this is.
-    pub fn trials(&self) -> Trials {
-        replay_of(self.start())
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Searched {
     pub trials: u64,
-    /// The lowest score that was found.
-    pub worst: Finding,
+    /// The lowest score that was found, unless no trial ended in time.
+    pub worst: Option<Finding>,
     /// A trial that failed without a crash, and spent its second half within a body's width of one spot.
     pub stuck: Option<Finding>,
 }
 
-fn replay_of(start: Start) -> Trials {
-    Trials::fresh(REPLAY_SEED, Starts::Given([start].into()))
-}
-
-/// Runs each start as trial 0, so that all of them meet the very noise that a replay will.
-fn run_each_alone(world: &World, crew: &dyn Crew, starts: &[Start]) -> Result<Vec<Outcome>, Invalid> {
-    let width = crew.row(0).len();
-    let mut block = Block::new(world, starts.len(), width);
-    for (lane, &start) in starts.iter().enumerate() {
-        block.reset(lane, &replay_of(start), 0)?;
-        block.seat(lane, crew, 0);
-    }
-    let (mut running, mut outcomes) = (Vec::from_iter(0..starts.len()), vec![Outcome::default(); starts.len()]);
-    while !running.is_empty() {
-        block.sense();
-        block.decide(crew);
-        block.act();
-        if !block.ended().is_empty() {
-            let ended = block.ended().to_vec();
-            for (&lane, outcome) in ended.iter().zip(block.outcomes(&ended)?.trials).rev() {
-                outcomes[running.swap_remove(lane)] = outcome;
-                block.close_lane(lane, width);
-            }
-        }
-    }
-    Ok(outcomes)
-}
-
 fn distance(a: [f32; 2], b: [f32; 2]) -> f64 {
     (Point::from(a.map(f64::from)) - Point::from(b.map(f64::from))).length()
+}
+
+/// Makes a task what a proof is about: nothing but a wall or the step limit ends a trial.
+fn run_until_contact(task: &mut Task) {
+    task.trial.contact = Contact::End;
+    task.trial.stop = "false".into();
+    // The task's formulas may have no value past its own end.
+    task.trial.success = "false".into();
+    task.score = Score { total: "0".into(), ..Score::default() };
 }
 
 pub struct Hunter<'a> {
@@ -102,70 +53,169 @@ pub struct Hunter<'a> {
     /// Starts keep the body this far from the walls.
     pub clearance: f64,
     pub tried: Cell<u64>,
+    was_cut_short: Cell<bool>,
+    /// For each scene.
     no_start: Vec<Solids>,
+    listed_starts: Vec<ListedStarts>,
+    until_contact: OnceCell<World>,
 }
 
 impl<'a> Hunter<'a> {
     pub fn new(world: &'a World, controller: &'a Controller, seed: u64) -> Self {
         let no_start = world.scenes.iter().map(|it| Solids::new(it.arena.bounds, &it.arena.no_start)).collect();
-        Self { world, controller, seed, clearance: world.task.test.clearance, tried: Cell::new(0), no_start }
+        let arenas = world.scenes.iter().map(|scene| &scene.arena);
+        let listed_starts =
+            arenas.map(|arena| ListedStarts::new(&arena.starts, arena.jitter, arena.heading_jitter)).collect();
+        Self {
+            world,
+            controller,
+            seed,
+            clearance: world.task.test.clearance,
+            tried: Cell::new(0),
+            was_cut_short: Cell::new(false),
+            no_start,
+            listed_starts,
+            until_contact: OnceCell::new(),
+        }
     }
 
-    /// Trials from all over the start set.
+    /// Whether some search for a crash ran out of time.
+    pub fn was_cut_short(&self) -> bool {
+        self.was_cut_short.get()
+    }
+
+    /// Trials from any pose that is clear of the walls.
     pub fn anywhere(&self) -> Trials {
         Trials::fresh(self.seed, Starts::Rule { rule: StartRule::Anywhere, clearance: self.clearance })
     }
 
+    /// Whether a pose is in the start set: clear of the walls, or a listed start within its jitter.
     pub fn is_start(&self, start: &Start) -> bool {
-        let (at, scene) = (Point::new(start.x, start.y), start.scene.unwrap_or(0));
-        self.world.scenes[scene].solids.has_room(at, self.world.task.robot.radius + self.clearance)
-            && self.no_start[scene].has_room(at, 0.0)
+        let at = Point::new(start.x, start.y);
+        let scene = start.scene.unwrap_or(0);
+        let has_room = |gap: f64| self.world.scenes[scene].solids.has_room(at, self.world.task.robot.radius + gap);
+        let is_allowed = self.no_start[scene].has_room(at, 0.0);
+        if is_allowed && has_room(self.clearance) {
+            return true;
+        }
+        // A start that was read back from the simulator is in single precision.
+        let listed = &self.listed_starts[scene];
+        let is_listed = listed.near(at, 1e-7 * at.length(), start.heading_deg, 1e-4).next().is_some();
+        is_listed && (is_allowed || listed.jitter == 0.0) && has_room(0.0)
     }
 
-    /// How many full-length trials to run between looks at the clock.
+    /// How many full-length trials to run at once.
     pub fn batch(&self) -> usize {
         let steps = self.world.scenes.iter().map(|scene| scene.arena.steps as usize).fold(1, usize::max);
         (BATCH_STEPS / steps).clamp(PARENTS, 1024)
     }
 
-    fn draw(&self, count: usize) -> Result<Vec<Start>, Invalid> {
+    fn draw(&self, count: usize, limits: &Limits) -> Result<Vec<Start>, Invalid> {
         // Counted down from the end, so these are not the trials that were sampled.
-        (0..count as u64).map(|trial| self.world.start_of(&self.anywhere(), u64::MAX - trial)).collect()
+        starts_of(self.world, &self.anywhere(), (0..count as u64).map(|trial| u64::MAX - trial).collect(), limits)
     }
 
-    fn run(&self, world: &World, starts: &[Start]) -> Result<Vec<Outcome>, Invalid> {
-        self.tried.set(self.tried.get() + starts.len() as u64);
-        let crew = &*self.controller.crew();
-        let blocks: Vec<_> = starts.par_chunks(BLOCK_LANES).map(|starts| run_each_alone(world, crew, starts)).collect();
-        Ok(blocks.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
+    /// Each listed start, and several draws of its jitter if it has any.
+    pub fn draw_listed(&self, limits: &Limits) -> Result<Vec<Start>, Invalid> {
+        let mut starts = Vec::new();
+        let mut has_jitter = false;
+        for (scene, arena) in self.world.scenes.iter().map(|scene| &scene.arena).enumerate() {
+            starts.extend(arena.starts.iter().map(|&pose| Start { scene: Some(scene), ..Start::at(pose) }));
+            has_jitter |= !arena.starts.is_empty() && arena.jitter + arena.heading_jitter > 0.0;
+        }
+        if has_jitter {
+            let trials = (0..self.batch() as u64).collect();
+            starts.extend(starts_of(self.world, &self.world.arena_trials(self.seed), trials, limits)?);
+        }
+        Ok(starts)
+    }
+
+    /// Each start with its outcome, but for those that time ran out on.
+    fn run(&self, world: &World, starts: &[Start], limits: &Limits) -> Result<Vec<(Start, Outcome)>, Invalid> {
+        self.run_for(world, starts, u32::MAX, limits)
+    }
+
+    fn run_for(
+        &self,
+        world: &World,
+        starts: &[Start],
+        most_steps: u32,
+        limits: &Limits,
+    ) -> Result<Vec<(Start, Outcome)>, Invalid> {
+        let rollouts: Vec<Rollout> = starts.iter().map(|&start| start.into()).collect();
+        let outcomes = rollouts::run(world, self.controller, &rollouts, most_steps, limits)?.outcomes;
+        let ran: Vec<_> = starts.iter().zip(outcomes).filter_map(|(&start, outcome)| Some((start, outcome?))).collect();
+        self.tried.set(self.tried.get() + ran.len() as u64);
+        Ok(ran)
     }
 
     fn world_with(&self, change: impl Fn(&mut Task)) -> Result<World, Invalid> {
         let mut task = self.world.task.clone();
-        task.arenas.iter_mut().for_each(|arena| arena.starts.clear());
         change(&mut task);
         World::new(task)
     }
 
-    /// Runs one start through the same calls as `eval --starts`.
-    fn replay(&self, start: Start) -> Result<Finding, Invalid> {
-        let light = start.light.or(self.world.start_of(&replay_of(start), 0)?.light);
-        let (controller, trials) = (std::slice::from_ref(self.controller), replay_of(Start { light, ..start }));
-        let Outcome { steps, score, crashed, .. } = evaluate(self.world, controller, &trials, 0..1)?.trials[0];
-        let Start { x, y, heading_deg, scene, .. } = start;
-        let [light_x, light_y] = [0, 1].map(|axis| light.map(|light| light[axis]));
-        let layout = scene.filter(|_| self.world.scenes.len() > 1);
-        Ok(Finding { x, y, heading_deg, light_x, light_y, layout, steps, score: score.into(), crashed })
+    /// The task's world, in which a trial goes on past `trial.stop` and ends at its first contact.
+    fn until_contact(&self) -> Result<&World, Invalid> {
+        let trial = &self.world.task.trial;
+        if trial.contact == Contact::End && trial.stop == "false" {
+            return Ok(self.world);
+        }
+        if let Some(world) = self.until_contact.get() {
+            return Ok(world);
+        }
+        let world = self.world_with(run_until_contact)?;
+        Ok(self.until_contact.get_or_init(|| world))
     }
 
-    /// The same finding with as few decimals as keep it one.
-    fn rounded(&self, found: Finding, is_kept: impl Fn(&Finding) -> bool) -> Result<Finding, Invalid> {
-        for decimals in 2..8 {
+    /// One whole trial of the task, if there is time for it.
+    fn replay(&self, rollout: Rollout, limits: &Limits) -> Result<Option<Finding>, Invalid> {
+        let batch = rollouts::run(self.world, self.controller, &[rollout], u32::MAX, limits)?;
+        let outcome = batch.outcomes[0].filter(|_| batch.is_complete);
+        outcome.map(|outcome| Finding::new(self.world, rollout, outcome)).transpose()
+    }
+
+    /// A rollout up to its first contact, if that comes within `most_steps`.
+    fn replay_crash(&self, rollout: Rollout, most_steps: u32) -> Result<Option<Finding>, Invalid> {
+        let run = |world: &World, steps: u32| {
+            rollouts::run(world, self.controller, &[rollout], steps, &Limits::none()).map(|batch| batch.outcomes[0])
+        };
+        let crashed = |outcome: &Outcome| outcome.crashed;
+        let Some(contact) = run(self.until_contact()?, most_steps)?.filter(crashed) else {
+            // A sliding robot's walls are tested in another way, which could round a graze differently.
+            let slid =
+                if self.world.task.trial.contact == Contact::Slide { run(self.world, most_steps)? } else { None };
+            return slid.filter(crashed).map(|outcome| Finding::new(self.world, rollout, outcome)).transpose();
+        };
+        // A score need not be a number before its trial ends.
+        let in_task = run(self.world, contact.steps).ok().flatten().unwrap_or(contact);
+        let found = Finding::new(self.world, rollout, Outcome { score: in_task.score, ..contact })?;
+        Ok(Some(Finding { after_stop: !in_task.crashed, ..found }))
+    }
+
+    /// The counterexample of a rollout that has been seen to crash within `steps`. Only its rounding needs time.
+    pub fn counterexample(&self, rollout: Rollout, steps: u32, limits: &Limits) -> Result<Finding, Invalid> {
+        let found = self.replay_crash(rollout, steps)?.expect("a start and a seed always give the same trial");
+        self.rounded(found, limits, |rollout| {
+            Ok(self.replay_crash(rollout, found.steps)?.filter(|other| found.after_stop || !other.after_stop))
+        })
+    }
+
+    /// The same finding with as few decimals as keep it one. `replay` gives nothing for a start that is not.
+    fn rounded(
+        &self,
+        found: Finding,
+        limits: &Limits,
+        replay: impl Fn(Rollout) -> Result<Option<Finding>, Invalid>,
+    ) -> Result<Finding, Invalid> {
+        for decimals in (2..8).take_while(|_| limits.has_time()) {
             let round =
                 |value: f64, decimals: u32| (value * 10u32.pow(decimals) as f64).round() / 10u32.pow(decimals) as f64;
             let [x, y] = [found.x, found.y].map(|value| round(value, decimals));
             let start = Start { x, y, heading_deg: round(found.heading_deg, decimals - 2), ..found.start() };
-            if let Some(shorter) = self.is_start(&start).then(|| self.replay(start)).transpose()?.filter(&is_kept) {
+            if self.is_start(&start)
+                && let Some(shorter) = replay(Rollout { start, ..found.rollout() })?
+            {
                 return Ok(shorter);
             }
         }
@@ -187,34 +237,43 @@ impl<'a> Hunter<'a> {
         (0..4 * count).map(child).filter(|start| self.is_start(start)).take(count).collect()
     }
 
-    /// The quickest crash from these starts that replays.
+    /// The quickest crash from these starts. One that comes after `trial.stop` is the last choice.
     pub fn crash_among(&self, starts: &[Start], limits: &Limits) -> Result<Option<Finding>, Invalid> {
-        let starts: Vec<Start> = starts.iter().copied().filter(|start| self.is_start(start)).collect();
-        for batch in starts.chunks(self.batch()) {
-            let outcomes = self.run(self.world, batch)?;
-            let quickest = outcomes.iter().zip(batch).filter(|it| it.0.crashed).min_by_key(|it| it.0.steps);
-            if let Some(found) = quickest.map(|it| self.replay(*it.1)).transpose()?.filter(|it| it.crashed) {
-                return self.rounded(found, |it| it.crashed && it.steps <= found.steps).map(Some);
-            }
-            if !limits.has_time() {
-                break;
+        let search = &limits.share(SEARCH_SHARE);
+        let mut starts = starts.iter().copied().filter(|start| self.is_start(start)).peekable();
+        while starts.peek().is_some() && search.has_time() {
+            let batch: Vec<Start> = starts.by_ref().take(self.batch()).collect();
+            let mut ran = self.run(self.until_contact()?, &batch, search)?;
+            self.was_cut_short.set(self.was_cut_short() || ran.len() < batch.len());
+            ran.retain(|(_, outcome)| outcome.crashed);
+            ran.sort_by_key(|(_, outcome)| outcome.steps);
+            let crashing: Vec<Start> = ran.iter().map(|&(start, _)| start).collect();
+            let in_task = self.run(self.world, &crashing, search)?;
+            let before_stop = in_task.into_iter().find(|(_, outcome)| outcome.crashed);
+            if let Some((start, outcome)) = before_stop.or(ran.first().copied()) {
+                return self.counterexample(start.into(), outcome.steps, limits).map(Some);
             }
         }
+        self.was_cut_short.set(self.was_cut_short() || starts.peek().is_some());
         Ok(None)
     }
 
-    /// The starts that come closest to a wall. The robot begins fat, and slims while some start still crashes it.
+    /// The starts that come closest to a wall: inflates the radius, then shrinks it while some start still crashes.
     pub fn hunt_near_misses(&self, limits: &Limits) -> Result<Vec<Start>, Invalid> {
+        let limits = &limits.share(2.0 * SEARCH_SHARE);
         let (mut random, mut closest) = (Random::new(self.seed, 1), Vec::new());
-        let mut starts = self.draw(SHORT_TRIALS)?;
+        let mut starts = self.draw(SHORT_TRIALS, limits)?;
         for swelling in SWELLINGS.into_iter().take_while(|_| limits.has_time()) {
-            let world = self.world_with(|task| {
+            let inflated = self.world_with(|task| {
+                run_until_contact(task);
                 task.robot.radius += swelling * self.clearance;
-                task.trial.contact = Contact::End;
-                task.arenas.iter_mut().for_each(|arena| arena.steps = arena.steps.min(SHORT_STEPS));
-            })?;
-            let outcomes = self.run(&world, &starts)?;
-            let crashed: Vec<Start> = starts.iter().zip(outcomes).filter(|it| it.1.crashed).map(|it| *it.0).collect();
+                task.arenas.iter_mut().for_each(|arena| arena.starts.clear());
+            });
+            // A vast arena is a valid one only with its listed starts. The proof does without this search.
+            let Ok(world) = inflated else { break };
+            let ran = self.run_for(&world, &starts, SHORT_STEPS, limits)?;
+            let crashed: Vec<Start> =
+                ran.into_iter().filter(|(_, outcome)| outcome.crashed).map(|(start, _)| start).collect();
             if crashed.is_empty() {
                 break;
             }
@@ -228,50 +287,68 @@ impl<'a> Hunter<'a> {
 
     /// Whether a robot whose gains are off by no more than the errors crashes. No proof can then allow for them.
     pub fn crashes_within(&self, errors: Errors, limits: &Limits) -> Result<bool, Invalid> {
-        if errors == Errors::default() {
+        if errors == Errors::default() || !limits.has_time() {
             return Ok(false);
         }
-        let world = self.world_with(|task| errors.add_to(&mut task.robot.spread))?;
+        let world = self.world_with(|task| {
+            run_until_contact(task);
+            errors.add_to(&mut task.robot.spread);
+        })?;
+        let search = &limits.share(SEARCH_SHARE);
+        // Each seed draws another robot.
+        let starts = self.draw(4 * self.batch(), search)?;
+        let rollouts: Vec<Rollout> = starts.into_iter().zip(0..).map(|(start, seed)| Rollout { start, seed }).collect();
+        let outcomes = rollouts::run(&world, self.controller, &rollouts, u32::MAX, search)?.outcomes;
         let hunter = Hunter::new(&world, self.controller, self.seed);
-        let trials =
-            evaluate(&world, std::slice::from_ref(self.controller), &self.anywhere(), 0..4 * self.batch() as u64)?;
-        Ok(trials.trials.iter().any(|it| it.crashed)
+        Ok(outcomes.iter().flatten().any(|outcome| outcome.crashed)
             || hunter.crash_among(&hunter.hunt_near_misses(limits)?, limits)?.is_some())
     }
 
-    /// Breeds starts for a low score. Those that crash on the way are added to `crashes`.
-    pub fn hunt_worst(&self, crashes: &mut Vec<Start>, limits: &Limits) -> Result<Searched, Invalid> {
+    /// Breeds starts for a low score. Those that crash on the way are added to `crashes`, with their steps.
+    pub fn hunt_worst(&self, crashes: &mut Vec<(Rollout, u32)>, limits: &Limits) -> Result<Searched, Invalid> {
         let mut random = Random::new(self.seed, 2);
-        let (mut starts, mut tried) = (self.draw(self.batch())?, Vec::new());
+        let (mut starts, mut tried) = (self.draw(self.batch(), limits)?, Vec::new());
         for _ in 0..=ROUNDS {
-            tried.extend(starts.iter().copied().zip(self.run(self.world, &starts)?));
+            tried.extend(self.run(self.world, &starts, limits)?);
             tried.sort_by(|a, b| a.1.score.total_cmp(&b.1.score));
-            let parents: Vec<Start> = tried.iter().take(PARENTS).map(|it| it.0).collect();
-            starts = self.vary(&parents, self.batch() / 4, &mut random);
-            if starts.is_empty() || !limits.has_time() {
+            if tried.is_empty() || !limits.has_time() {
                 break;
             }
+            let parents: Vec<Start> = tried.iter().take(PARENTS).map(|&(start, _)| start).collect();
+            starts = self.vary(&parents, self.batch() / 4, &mut random);
         }
-        crashes.extend(tried.iter().filter(|it| it.1.crashed).take(PARENTS).map(|it| it.0));
-        let worst = self.replay(tried[0].0)?;
-        let worst = self
-            .rounded(worst, |it| it.crashed == worst.crashed && it.score <= worst.score + 1e-4 * worst.score.abs())?;
-        let stuck = if limits.has_time() { self.stuck_among(tried)? } else { None };
+        let crashed = tried.iter().filter(|(_, outcome)| outcome.crashed).take(PARENTS);
+        crashes.extend(crashed.map(|&(start, outcome)| (start.into(), outcome.steps)));
+        let round_worst = |&(start, outcome): &(Start, Outcome)| {
+            let worst = Finding::new(self.world, start.into(), outcome)?;
+            let is_as_bad = |other: &Finding| {
+                other.crashed == worst.crashed && other.score <= worst.score + 1e-4 * worst.score.abs()
+            };
+            self.rounded(worst, limits, |rollout| Ok(self.replay(rollout, limits)?.filter(is_as_bad)))
+        };
+        let worst = tried.first().map(round_worst).transpose()?;
+        let stuck = self.stuck_among(tried, limits)?;
         Ok(Searched { trials: self.tried.get(), worst, stuck })
     }
 
-    fn stuck_among(&self, mut tried: Vec<(Start, Outcome)>) -> Result<Option<Finding>, Invalid> {
+    fn stuck_among(&self, mut tried: Vec<(Start, Outcome)>, limits: &Limits) -> Result<Option<Finding>, Invalid> {
         let is_futile = |it: &Outcome| !it.crashed && !it.success && it.steps == it.max_steps;
         tried.retain(|(_, outcome)| is_futile(outcome) && outcome.steps <= TRACED_STEPS);
-        if tried.is_empty() {
+        if tried.is_empty() || !limits.has_time() {
             return Ok(None);
         }
         // Only a trial that ends near where it was half way through is worth tracing.
-        let starts: Vec<Start> = tried.iter().map(|it| it.0).collect();
-        let halved = self.world_with(|task| task.arenas.iter_mut().for_each(|it| it.steps = it.steps.div_ceil(2)))?;
-        let moved =
-            |(half_way, whole): (Outcome, &(Start, Outcome))| (distance(half_way.position, whole.1.position), whole.0);
-        let mut moves: Vec<(f64, Start)> = self.run(&halved, &starts)?.into_iter().zip(&tried).map(moved).collect();
+        let starts: Vec<Start> = tried.iter().map(|&(start, _)| start).collect();
+        let longest = tried.iter().map(|(_, outcome)| outcome.steps).fold(1, u32::max);
+        let shortest = tried.iter().map(|(_, outcome)| outcome.steps).fold(longest, u32::min);
+        let half_way = self.run_for(self.world, &starts, longest.div_ceil(2).min(shortest), limits)?;
+        if half_way.len() < tried.len() {
+            return Ok(None);
+        }
+        let moved = |((start, half_way), (_, whole)): ((Start, Outcome), (Start, Outcome))| {
+            (distance(half_way.position, whole.position), start)
+        };
+        let mut moves: Vec<(f64, Start)> = half_way.into_iter().zip(tried).map(moved).collect();
         moves.sort_by(|a, b| a.0.total_cmp(&b.0));
         let width = 2.0 * self.world.task.robot.radius;
         let is_stuck = |found: &Finding| {
@@ -281,10 +358,10 @@ impl<'a> Hunter<'a> {
                 is_futile(outcome) && late.all(|at| distance(at, outcome.position) <= width)
             })
         };
-        for &(_, start) in moves.iter().take(PARENTS).filter(|it| it.0 <= width) {
-            let found = self.replay(start)?;
-            if is_stuck(&found) {
-                return self.rounded(found, is_stuck).map(Some);
+        let replay = |rollout| Ok(self.replay(rollout, limits)?.filter(is_stuck));
+        for &(_, start) in moves.iter().take(PARENTS).filter(|&&(moved, _)| moved <= width) {
+            if let Some(found) = replay(start.into())? {
+                return self.rounded(found, limits, replay).map(Some);
             }
         }
         Ok(None)

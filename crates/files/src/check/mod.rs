@@ -8,7 +8,7 @@ pub(crate) use report::page;
 use crate::run_folder::{RunFolder, read_json, write_json};
 use crate::text::{self, check_not_an_input};
 use crate::{Error, FORMAT, Result, SavedController, drawing, experiment};
-use glassbot_analysis::check::{Checked, Errors, Finding, Stuck, Verdict};
+use glassbot_analysis::check::{Checked, Finding, Stop, Stuck, Verdict};
 use glassbot_controllers::Controller;
 use glassbot_simulation::World;
 use glassbot_simulation::task::{Arena, Shape};
@@ -60,7 +60,10 @@ pub fn save(
     for stale in [CHECK, COUNTEREXAMPLE, MAP].map(|name| folder.join(name)).iter().filter(|path| path.exists()) {
         std::fs::remove_file(stale).map_err(|cause| Error::cannot_write(stale, cause))?;
     }
-    let alone = Experiment { start_from: None, ..experiment.clone() };
+    let mut alone = Experiment { start_from: None, ..experiment.clone() };
+    if let Some(crash) = &checked.counterexample {
+        alone.task = crash.replay_task(&alone.task);
+    }
     text::write(&folder.join(CHECKED_TASK), experiment::to_toml(&alone, ""))?;
     SavedController::new(&experiment.name, controller.clone(), &world.task).save(&folder.join(CHECKED_CONTROLLER))?;
     if let Some(crash) = &checked.counterexample {
@@ -94,6 +97,20 @@ pub fn starts_csv(found: &Finding) -> String {
     format!("{}\n{}\n", names.join(","), values.join(","))
 }
 
+/// What could turn an unknown verdict into a known one.
+fn advice(stop: Stop) -> &'static str {
+    match stop {
+        Stop::Time => "allow more --time, or make the controller turn away sooner where it stuck",
+        Stop::Memory => "allow more --memory, or make the controller turn away sooner where it stuck",
+        Stop::Precision => "make the controller turn away sooner where it stuck",
+        Stop::Clearance(_) => "raise `test.clearance`, or make the controller drive more slowly",
+        Stop::ListedStart(_) => "move that start away from the wall, or lower `arena.jitter`",
+        Stop::StatedErrors => "state smaller errors, or train under them with a [proof] table",
+        Stop::NoRules => "`glassbot simplify` makes a machine of it, which can be proved",
+        Stop::TooManyRules => "`glassbot simplify` makes a smaller machine of it",
+    }
+}
+
 /// The result for a person. `folder` is where it was saved, if it was.
 pub fn text(checked: &Checked, world: &World, folder: Option<&Path>) -> String {
     let mut text = format!("{}. {}\n", checked.verdict.to_string().to_uppercase(), checked.reason);
@@ -106,22 +123,17 @@ pub fn text(checked: &Checked, world: &World, folder: Option<&Path>) -> String {
         let map = drawing::draw(&Arena { bounds, walls, patches, ..Arena::default() }).replace(':', "?");
         _ = write!(text, "\nWhere the proof stuck (?)\n{map}");
     }
-    let next = match (folder.map(Path::display), &checked.counterexample, &checked.proof.stuck) {
-        (Some(folder), Some(_), _) => format!(
-            "  glassbot eval {folder}/{CHECKED_CONTROLLER} {folder}/{CHECKED_TASK} --starts {folder}/{COUNTEREXAMPLE}\n  \
-             glassbot report {folder}"
-        ),
-        (None, Some(_), _) => "  add --out DIR, to save the crash for `glassbot eval` and `glassbot report`".into(),
-        (_, _, Some(_)) => {
-            "  allow more --time or --memory, or make the controller turn away sooner where it stuck".into()
+    let next = match (folder.map(Path::display), &checked.counterexample) {
+        (Some(folder), Some(crash)) => {
+            let seed = crash.seed.map_or(String::new(), |seed| format!(" --seed {seed}"));
+            let files = format!("{folder}/{CHECKED_CONTROLLER} {folder}/{CHECKED_TASK}");
+            format!("  glassbot eval {files} --starts {folder}/{COUNTEREXAMPLE}{seed}\n  glassbot report {folder}")
         }
+        (None, Some(_)) => "  add --out DIR, to save the crash for `glassbot eval` and `glassbot report`".into(),
         _ if checked.verdict == Verdict::Proved => {
             "  add --sensor-error 0.1 to see how much it can take, or `glassbot export` it".into()
         }
-        _ if checked.proof.errors != Errors::default() => {
-            "  state smaller errors, or train under them with a [proof] table".into()
-        }
-        _ => "  `glassbot simplify` makes a machine of it, which can be proved".into(),
+        _ => format!("  {}", advice(checked.proof.stopped_by.unwrap_or(Stop::Precision))),
     };
     format!("{text}\nNext:\n{next}\n")
 }

@@ -41,13 +41,18 @@ fn starts_to_replay(world: &Arc<World>, checked: &Checked, is_same_task: bool) -
     let mut starts = Vec::new();
     if let Some(crash) = &checked.counterexample {
         let world = Some(Arc::new(world_until_contact(world, crash)?));
-        starts.push(NamedStart { found: Found::Counterexample, start: crash.start(), world });
+        starts.push(NamedStart { found: Found::Counterexample, trials: crash.trials(), start: crash.start(), world });
     }
     if let Some(stuck) = &checked.searched.stuck {
-        starts.push(NamedStart { found: Found::Stuck, start: stuck.start(), world: Some(world.clone()) });
+        starts.push(NamedStart {
+            found: Found::Stuck,
+            trials: stuck.trials(),
+            start: stuck.start(),
+            world: Some(world.clone()),
+        });
     }
-    if is_same_task {
-        starts.push(NamedStart { found: Found::Worst, start: checked.searched.worst.start(), world: None });
+    if is_same_task && let Some(worst) = &checked.searched.worst {
+        starts.push(NamedStart { found: Found::Worst, trials: worst.trials(), start: worst.start(), world: None });
     }
     Ok(starts)
 }
@@ -76,9 +81,9 @@ pub(crate) fn page(folder: &Path, run: Option<RunReport>) -> Result<Page> {
     if run.controller == controller && run.task.experiment.task.robot == world.task.robot {
         let is_same_task = run.task.experiment.task == world.task;
         run.starts.extend(starts_to_replay(&world, &checked, is_same_task)?);
-        if is_same_task {
+        if is_same_task && let Some(worst) = &checked.searched.worst {
             // The page gives one worst score, with its trial: the lower of the search's and the test's.
-            let worst_score = format!("was {:.4},", checked.searched.worst.score);
+            let worst_score = format!("was {:.4},", worst.score);
             sections.iter_mut().for_each(|(_, lines)| lines.retain(|line| !line.contains(&worst_score)));
         }
     }

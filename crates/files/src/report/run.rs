@@ -6,11 +6,10 @@ use super::{figures, layouts, reading, replay::replay, task_words};
 use crate::plot::{ArenaPicture, Block, Page, Table, number, shortened};
 use crate::run_folder::{CONTROLLER, EXPERIMENT, HISTORY, RESULT, RunResult, read_history, read_json};
 use crate::{LoadedController, LoadedExperiment, Result};
-use glassbot_analysis::check::REPLAY_SEED;
 use glassbot_analysis::explain::percent;
 use glassbot_analysis::statistics::rate_interval;
 use glassbot_controllers::Controller;
-use glassbot_simulation::{Start, Starts, Summary, Trials, World};
+use glassbot_simulation::{Start, Summary, Trials, World};
 use glassbot_training::Generation;
 use std::path::Path;
 use std::sync::Arc;
@@ -55,6 +54,8 @@ impl Found {
 pub struct NamedStart {
     pub found: Found,
     pub start: Start,
+    /// The series whose trial 0 replays it, with its noise.
+    pub trials: Trials,
     /// The world to run it in, if not the task's own. It must have the same robot.
     pub world: Option<Arc<World>>,
 }
@@ -112,11 +113,10 @@ impl RunReport {
         let mut notable = survey.notable(world, scenes, stay_in_scenes);
         let worst_in_test = notable.iter().map(|(_, trial)| trial.outcome.score).fold(f32::MAX, f32::min);
         let mut shown = Vec::new();
-        for NamedStart { found, start, world: other } in &self.starts {
+        for NamedStart { found, start, trials, world: other } in &self.starts {
             let world = other.as_deref().unwrap_or(world);
             world.check_start(start)?;
-            let trials = Trials::fresh(REPLAY_SEED, Starts::Given([*start].into()));
-            let mut trial = Shown::record(found.name().into(), world, &self.controller, &trials, 0)?;
+            let mut trial = Shown::record(found.name().into(), world, &self.controller, trials, 0)?;
             match found {
                 Found::Counterexample => trial.score = None,
                 Found::Stuck => {}

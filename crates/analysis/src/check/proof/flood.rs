@@ -187,7 +187,8 @@ impl<'a, 'm> Floods<'a, 'm> {
     fn go_forward(self) -> Result<Doubt, Stop> {
         let (rules, mut ways) = (self.model.rules, Flood::default());
         for (key @ (place, _), cells) in self.doomed.iter().filter(|((_, mode), _)| rules.is_first(*mode)) {
-            ways.add(key, cells & self.model.ground(place.tile).some_starts);
+            ways.add(key, cells & self.model.starts(place));
+            self.check_limits(2 * ways.bytes())?;
         }
         let starts = whatever_the_mode(&ways);
         while let Some(((before, mode), cells)) = ways.next() {

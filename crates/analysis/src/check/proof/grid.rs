@@ -71,7 +71,7 @@ impl Grid {
 /// An arena, and the distances from its walls that a robot's centre must keep.
 pub struct Floor<'a> {
     pub solids: &'a Solids,
-    pub no_start: Solids,
+    pub no_start: &'a Solids,
     /// A step whose two ends are this far from every wall touches none on its way.
     pub safe_distance: f64,
     pub start_distance: f64,
@@ -99,7 +99,7 @@ impl Floor<'_> {
             Cells::from_fn(|cell| solids.has_room(middle + centre_of(cell, grid.size), distance))
         };
         let walls = self.solids;
-        let may_start = with_room(&self.no_start, spread);
+        let may_start = with_room(self.no_start, spread);
         let is_barred = |cell| !may_start.has(cell) && self.is_barred(middle + centre_of(cell, grid.size), spread);
         Ground {
             open: with_room(walls, self.safe_distance - spread),
@@ -112,7 +112,7 @@ impl Floor<'_> {
 
     /// Whether a whole disc lies where no trial starts.
     fn is_barred(&self, centre: Point, radius: f64) -> bool {
-        let Solids { edges, circles, .. } = &self.no_start;
+        let Solids { edges, circles, .. } = self.no_start;
         self.no_start.contains(centre)
             && edges.iter().all(|edge| distance_to_segment(centre, edge.from, edge.to) > radius)
             && circles.iter().all(|circle| ((circle.centre - centre).length() - circle.radius).abs() > radius)

@@ -7,12 +7,13 @@ mod model;
 mod moves;
 mod rays;
 mod readings;
+mod subject;
 #[cfg(test)]
 mod tests;
 
 use super::rules::Rules;
-use super::search::{Finding, Hunter};
-use super::{Errors, Limits, Stop};
+use super::search::Hunter;
+use super::{Errors, Finding, Limits, Stop};
 use cells::{Cells, centre_of};
 use flood::{Doubt, Floods};
 use glassbot_controllers::Controller;
@@ -22,6 +23,7 @@ use grid::{Grid, Place};
 use model::Model;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
+use subject::Subject;
 
 /// The finest grid has cells of 1/512 of the robot's radius.
 const LEVELS: u32 = 7;
@@ -83,10 +85,12 @@ impl Prover<'_> {
     }
 
     fn prove_layout(&mut self, layout: usize) -> Result<Ending, Invalid> {
-        let bounds = self.hunter.world.scenes[layout].arena.bounds;
+        let world = self.hunter.world;
+        let subject = Subject::new(&world.task, &world.scenes[layout]);
+        let bounds = subject.arena.bounds;
         let (mut within, mut boxes) = (None, vec![bounds]);
         for level in 0..LEVELS {
-            let (grid, doubt) = match self.doubt(layout, level, within.as_deref()) {
+            let (grid, doubt) = match self.doubt(&subject, level, within.as_deref()) {
                 Ok(found) => found,
                 Err(stop) => return Ok(Ending::Unknown(stop, Stuck { layout, boxes })),
             };
@@ -107,14 +111,16 @@ impl Prover<'_> {
             boxes = map_of(&grid, &doubt.ways, bounds);
             within = Some(doubt.finer_places());
         }
-        Ok(Ending::Unknown(Stop::Precision, Stuck { layout, boxes }))
+        // A search that was cut short might yet have found the crash.
+        let stop = if self.hunter.was_cut_short() { Stop::Time } else { Stop::Precision };
+        Ok(Ending::Unknown(stop, Stuck { layout, boxes }))
     }
 
-    fn doubt(&self, layout: usize, level: u32, within: Option<&[Place]>) -> Result<(Grid, Doubt), Stop> {
-        let (world, clearance) = (self.hunter.world, self.hunter.clearance);
+    fn doubt(&self, subject: &Subject, level: u32, within: Option<&[Place]>) -> Result<(Grid, Doubt), Stop> {
+        let rules = Rules::new(self.controller, COUNTED_STEPS << level, subject.robot.delay, self.limits)?;
+        let mut model = Model::new(subject, &rules, self.errors, level)?;
+        model.check_listed_starts(self.limits)?;
         self.limits.check_time()?;
-        let rules = Rules::new(self.controller, COUNTED_STEPS << level, world.task.robot.spread.delay)?;
-        let mut model = Model::new(&world.task.robot, &world.scenes[layout], &rules, self.errors, clearance, level)?;
         let doubt = Floods::doubt(&mut model, within, self.limits)?;
         Ok((model.grid, doubt))
     }

@@ -1,15 +1,15 @@
 //! One step of the robot and its controller, on a grid: every step that the simulator can take is one here.
 
-use super::cells::Cells;
+use super::cells::{Cells, centre_of, tile_radius};
 use super::grid::{Floor, Grid, Ground, Place, Tile};
 use super::moves::{Hop, Move};
 use super::rays::Walls;
 use super::readings::Readings;
+use super::subject::{ArenaModel, Subject};
 use crate::check::rules::{Branch, Rules};
-use crate::check::{Errors, Stop};
-use glassbot_simulation::engine::world::Scene;
+use crate::check::starts::ListedStarts;
+use crate::check::{Errors, Limits, Stop};
 use glassbot_simulation::geometry::{Point, Solids, direction};
-use glassbot_simulation::task::Robot;
 use rustc_hash::FxHashMap;
 
 /// Covers single-precision rounding of lengths, as a share of the largest coordinate: over 30 last bits.
@@ -26,6 +26,7 @@ pub struct Model<'a> {
     pub moves: Vec<Move>,
     /// For each of the rules' pairs of commands.
     pub hops: Vec<Hop>,
+    listed_starts: &'a ListedStarts,
     readings: Readings,
     grounds: FxHashMap<Tile, Ground>,
     walls: FxHashMap<Tile, Walls>,
@@ -42,20 +43,17 @@ fn largest_coordinate(solids: &Solids) -> f64 {
 }
 
 impl<'a> Model<'a> {
-    pub fn new(
-        robot: &Robot,
-        scene: &'a Scene,
-        rules: &'a Rules,
-        errors: Errors,
-        clearance: f64,
-        level: u32,
-    ) -> Result<Self, Stop> {
-        let (solids, bounds @ [x0, y0, x1, y1]) = (&scene.solids, scene.arena.bounds);
-        let readings = Readings::new(robot, &scene.arena, rules, errors.sensor);
-        let margin = LENGTH_MARGIN * (largest_coordinate(solids) + readings.reach + robot.longest_step());
+    pub fn new(subject: &'a Subject, rules: &'a Rules, errors: Errors, level: u32) -> Result<Self, Stop> {
+        let Subject { robot, arena, clearance } = subject;
+        let &ArenaModel { bounds: bounds @ [x0, y0, x1, y1], solids, ref no_start, ref listed_starts, .. } = arena;
+        let readings = Readings::new(robot, rules, errors.sensor);
+        let margin = LENGTH_MARGIN * (largest_coordinate(solids) + readings.reach + robot.drive.longest_step);
         let diagonal = Point::new(x1 - x0, y1 - y0).length();
-        let moves: Vec<Move> =
-            rules.commands.iter().map(|&commands| Move::new(robot, commands, errors.wheel, diagonal, margin)).collect();
+        let moves: Vec<Move> = rules
+            .commands
+            .iter()
+            .map(|&commands| Move::new(&robot.drive, commands, errors.wheel, diagonal, margin))
+            .collect();
         let drift = moves.iter().filter_map(|it| it.drift).fold(0.0, f64::max);
         let grid = Grid::new(bounds, robot.radius, level, margin, ANGLE_MARGIN + drift);
         if grid.size < margin {
@@ -69,7 +67,6 @@ impl<'a> Model<'a> {
         if start_distance - margin < safe_distance {
             return Err(Stop::Clearance(safe_distance + margin - robot.radius));
         }
-        let no_start = Solids::new(bounds, &scene.arena.no_start);
         let hops: Vec<Hop> = moves.iter().map(|it| it.hop(&grid)).collect();
         Ok(Self {
             bytes: hops.iter().map(|hop| size_of_val(&hop.shifts[..])).sum(),
@@ -78,11 +75,44 @@ impl<'a> Model<'a> {
             rules,
             moves,
             hops,
+            listed_starts,
             readings,
             grounds: FxHashMap::default(),
             walls: FxHashMap::default(),
             choices: FxHashMap::default(),
         })
+    }
+
+    /// The relation has no steps from poses nearer a wall than the safe distance, so no listed start may be one.
+    pub fn check_listed_starts(&self, limits: &Limits) -> Result<(), Stop> {
+        let Floor { solids, safe_distance, .. } = self.floor;
+        let rounding = self.grid.half_size - self.grid.size / 2.0;
+        for &pose in self.listed_starts.poses() {
+            limits.check(self.bytes)?;
+            if !self.listed_starts.always_has_room(pose, solids, safe_distance + rounding) {
+                return Err(Stop::ListedStart(pose));
+            }
+        }
+        Ok(())
+    }
+
+    /// The cells of a place in which a trial may start: those clear of the walls, and the listed ones.
+    pub fn starts(&mut self, place: Place) -> Cells {
+        let mut cells = self.ground(place.tile).some_starts;
+        let Self { grid, listed_starts, .. } = self;
+        let middle = grid.middle_of(place.tile);
+        let heading = (grid.turn() * (f64::from(place.heading) + 0.5)).to_degrees();
+        let reach = listed_starts.jitter + grid.half_size;
+        for [x, y, _] in listed_starts.near(middle, tile_radius(grid.size), heading, grid.half_turn.to_degrees()) {
+            if cells == Cells::ALL {
+                break;
+            }
+            cells |= Cells::from_fn(|cell| {
+                let centre = middle + centre_of(cell, grid.size);
+                (centre.x - x).abs() <= reach && (centre.y - y).abs() <= reach
+            });
+        }
+        cells
     }
 
     pub fn ground(&mut self, tile: Tile) -> &Ground {

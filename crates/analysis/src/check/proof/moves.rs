@@ -1,8 +1,9 @@
 //! How far one step can turn and carry the robot, under every error of its wheels.
 
 use super::grid::Grid;
+use super::subject::Drive;
 use glassbot_simulation::lanes::noise::BELL_LIMIT;
-use glassbot_simulation::task::{Motion, Robot};
+use glassbot_simulation::task::Motion;
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 /// Covers single-precision rounding in a turn, in radians, and in a step's length, as a share of it.
@@ -58,23 +59,23 @@ pub struct Hop {
 
 impl Move {
     /// `wheel_error` is a share of each wheel's speed, on top of the robot's own noise and spread.
-    pub fn new(robot: &Robot, commands: [f32; 2], wheel_error: f64, diagonal: f64, length_margin: f64) -> Self {
-        let limit = f64::from(robot.max_command as f32);
+    pub fn new(drive: &Drive, commands: [f32; 2], wheel_error: f64, diagonal: f64, length_margin: f64) -> Self {
+        let &Drive { axle, max_command, travel_per_command, longest_step, motion, noise, mismatch } = drive;
+        let limit = f64::from(max_command as f32);
         let factor = |error: f64| widened([1.0; 2], error);
         let [left, right] = commands.map(|command| {
             let wanted = [f64::from(command).clamp(-limit, limit); 2];
-            let noisy = product(wanted, factor(robot.wheel_noise * f64::from(BELL_LIMIT)));
-            let gain = product(factor(robot.spread.wheel_mismatch), factor(wheel_error));
-            product(noisy.map(|speed| speed.clamp(-limit, limit)), gain).map(|it| it * robot.travel_per_command())
+            let noisy = product(wanted, factor(noise * f64::from(BELL_LIMIT)));
+            let gain = product(factor(mismatch), factor(wheel_error));
+            product(noisy.map(|speed| speed.clamp(-limit, limit)), gain).map(|it| it * travel_per_command)
         });
         let is_exact = left[0] == left[1] && right[0] == right[1];
         // A wide turn is made by doubling a small one, which doubles its error too.
-        let margin = TURN_MARGIN * (1.0 + 2.0 * robot.longest_step() / robot.axle);
-        let turn = widened([right[0] - left[1], right[1] - left[0]].map(|it| it / robot.axle), margin);
-        let length =
-            widened([left[0] + right[0], left[1] + right[1]].map(|it| it / 2.0), margin * robot.longest_step());
+        let margin = TURN_MARGIN * (1.0 + 2.0 * longest_step / axle);
+        let turn = widened([right[0] - left[1], right[1] - left[0]].map(|it| it / axle), margin);
+        let length = widened([left[0] + right[0], left[1] + right[1]].map(|it| it / 2.0), margin * longest_step);
         let half_turn = turn.map(|it| it / 2.0);
-        let (course, length) = match robot.motion {
+        let (course, length) = match motion {
             Motion::TurnThenMove => (turn, length),
             Motion::Arc => (widened(half_turn, margin), product(length, widened(chord_shares(half_turn), margin))),
         };

@@ -4,7 +4,7 @@ use super::*;
 use crate::check::{Check, Verdict, examples};
 use glassbot_controllers::{evaluate, summarise, trace};
 use glassbot_simulation::task::{Robot, Spread};
-use glassbot_simulation::{Trace, World};
+use glassbot_simulation::{Task, Trace, World};
 
 const CASES: u64 = 200;
 
@@ -46,11 +46,15 @@ impl Case {
 
     /// Few steps are counted, so that timers are also tested past that point.
     fn rules(&self) -> Rules {
-        Rules::new(&self.controller, 2, self.robot.spread.delay).unwrap()
+        Rules::new(&self.controller, 2, self.robot.spread.delay, &Limits::none()).unwrap()
     }
 
-    fn model<'a>(&'a self, rules: &'a Rules, level: u32, flaw: Flaw) -> Model<'a> {
-        let mut model = Model::new(&self.robot, &self.world.scenes[0], rules, self.errors, 0.02, level).unwrap();
+    fn subject(&self) -> Subject<'_> {
+        Subject::new(&Task { robot: self.robot.clone(), ..self.world.task.clone() }, &self.world.scenes[0])
+    }
+
+    fn model<'a>(&self, subject: &'a Subject, rules: &'a Rules, level: u32, flaw: Flaw) -> Model<'a> {
+        let mut model = Model::new(subject, rules, self.errors, level).unwrap();
         flaw(&mut model);
         model
     }
@@ -59,9 +63,10 @@ impl Case {
     fn follow_steps(&self, flaw: Flaw) -> Result<usize, String> {
         let (rules, traces) =
             (self.rules(), trace(&self.world, &self.controller, &self.hunter().anywhere(), 0..16).unwrap());
+        let subject = self.subject();
         let mut count = 0;
         for level in [0, 3] {
-            let mut model = self.model(&rules, level, flaw);
+            let mut model = self.model(&subject, &rules, level, flaw);
             for trace in &traces {
                 count += follow(&mut model, trace).map_err(|step| format!("level {level}, step {step}"))?;
             }
@@ -71,7 +76,10 @@ impl Case {
 
     /// Each trial that crashes must pass through a start in doubt, on each grid. Gives how many crashed.
     fn cover_crashes(&self, flaw: Flaw) -> Result<usize, String> {
-        let (rules, trials) = (self.rules(), self.hunter().anywhere());
+        let rules = self.rules();
+        let subject = self.subject();
+        // From the listed start if there is one, and else from anywhere.
+        let trials = self.world.arena_trials(7);
         let outcomes = evaluate(&self.world, std::slice::from_ref(&self.controller), &trials, 0..512).unwrap().trials;
         let crashes = (0..512).filter(|&trial| outcomes[trial as usize].crashed).take(20);
         let traces: Vec<Trace> = crashes
@@ -79,7 +87,10 @@ impl Case {
             .collect();
         let (mut within, mut covered) = (None, 0);
         for level in (0..3).filter(|_| !traces.is_empty()) {
-            let mut model = self.model(&rules, level, flaw);
+            let mut model = self.model(&subject, &rules, level, flaw);
+            if model.check_listed_starts(&Limits::none()).is_err() {
+                break;
+            }
             let Ok(doubt) = Floods::doubt(&mut model, within.as_deref(), &Limits::new(f64::INFINITY, 4, &|_| true))
             else {
                 break;
@@ -157,7 +168,9 @@ fn nothing_proved_crashes_and_everything_refuted_does() {
         let mut prover = Prover { hunter: &hunter, controller: &controller, errors, limits: &limits, passes, suspects };
         let verdict = match prover.prove().unwrap() {
             Ending::Proved => {
-                assert_eq!(summarise(&world, &controller, &hunter.anywhere(), 2000).unwrap().crashes, 0, "case {seed}");
+                for trials in [hunter.anywhere(), world.arena_trials(seed)] {
+                    assert_eq!(summarise(&world, &controller, &trials, 1500).unwrap().crashes, 0, "case {seed}");
+                }
                 assert_eq!(
                     hunter.crash_among(&hunter.hunt_near_misses(&limits).unwrap(), &limits),
                     Ok(None),
@@ -219,6 +232,7 @@ fn a_long_timer_that_ends_in_a_crash_is_never_proved() {
     let mut random = Random::new(1, 1);
     let mut task = examples::world(&mut random).task;
     (task.robot.wheel_noise, task.robot.spread) = Default::default();
+    task.arenas[0].starts.clear();
     let world = World::new(task).unwrap();
     let inputs = examples::wild_machine(&world, &mut random).inputs;
     let verdict = |after, speeds| {
