@@ -3,7 +3,6 @@
 use glassbot_simulation::invalid::{Invalid, require, within};
 use glassbot_simulation::task::Robot;
 use glassbot_simulation::{Block, Outcome, Trials, World};
-use glassbot_training::plan::top_speed;
 
 const BLOCK_LANES: usize = 128;
 const MAX_ROBOTS: usize = 1 << 20;
@@ -68,7 +67,7 @@ impl<'w> Episodes<'w> {
     /// A robot whose trial ended in the last step ignores its action, and starts its next trial.
     pub fn step(&mut self, actions: &[f32]) -> Result<Step, Invalid> {
         let robots = self.next_trials.len();
-        let scale = top_speed(&self.blocks[0].world.task.robot) as f32;
+        let scale = self.blocks[0].world.task.robot.top_speed() as f32;
         require(actions.len() == 2 * robots, "actions", format_args!("each of {robots} robots needs two"))?;
         require(!actions.iter().any(|action| action.is_nan()), "actions", "one of them is NaN")?;
         let none = vec![false; robots];
