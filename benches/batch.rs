@@ -5,8 +5,8 @@
 //! Both files are bare little-endian floats. It prints the seconds that the fastest repeat took.
 
 use glassbot::LoadedExperiment;
-use glassbot::controllers::net::NetCrew;
-use glassbot::simulation::{Pairing, run};
+use glassbot_controllers::net::NetBatch;
+use glassbot_simulation::{Rollout, run};
 use std::time::Instant;
 
 const REPEATS: usize = 300;
@@ -25,8 +25,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (trials, mut fastest, mut outcomes) = (&world.training_trials(1), f64::INFINITY, Vec::new());
     for _ in 0..REPEATS {
         let began = Instant::now();
-        let crew = &NetCrew::new(&design, parameters.chunks(design.parameter_count()));
-        outcomes = run(Pairing { world, crew, trials }, 0..1)?.trials;
+        let batch = &NetBatch::new(&design, parameters.chunks(design.parameter_count()));
+        outcomes = run(Rollout { world, batch, trials }, 0..1)?.trials;
         fastest = fastest.min(began.elapsed().as_secs_f64());
     }
     let values = outcomes.iter().flat_map(|it| [it.score, it.position[0], it.position[1]]);

@@ -26,15 +26,15 @@ pub mod cli;
 
 pub use glassbot_analysis as analysis;
 pub use glassbot_controllers as controllers;
+
 pub use glassbot_files as files;
 pub use glassbot_simulation as simulation;
 pub use glassbot_training as training;
-pub use glassbot_workflows as workflows;
 
-pub use analysis::check::{Check, Checked, Verdict};
 pub use analysis::explain::Explanation;
 pub use controllers::Controller;
 pub use files::{Error, LoadedController, LoadedExperiment, Result, SavedController};
+pub use glassbot_verification::{Check, Checked, Verdict};
 pub use simulation::Summary;
 pub use training::Trained;
 
@@ -49,7 +49,7 @@ pub use training::Trained;
 /// # Ok::<(), glassbot::Error>(())
 /// ```
 pub fn train(task: &LoadedExperiment, seed: u64) -> Result<Trained> {
-    workflows::safe::Coach::new(&task.training()?).train(seed).map_err(|fault| task.locate(fault))
+    task.for_training()?.train(seed, &simulation::NoProgress).map_err(|fault| task.locate(fault))
 }
 
 /// Runs a controller on the task's test, as `glassbot eval --test` does. The seed chooses the trials.
@@ -110,7 +110,7 @@ pub fn check(task: &LoadedExperiment, controller: &Controller, options: &Check) 
     let world = world_for(task, controller)?;
     options.check()?;
     options.decide_claims(&world, controller)?;
-    options.run(&world, controller, &|_| true).map_err(|fault| task.locate(fault))
+    options.run(&world, controller, &simulation::NoProgress).map_err(|fault| task.locate(fault))
 }
 
 /// The crates below take for granted that a controller is sound, and fits the robot.

@@ -116,7 +116,7 @@ fn stated_errors_and_noise_enter_the_proof() {
 
 #[test]
 fn a_net_is_proved_only_if_it_is_a_table() {
-    use glassbot::controllers::{Controller, Net};
+    use glassbot_controllers::{Controller, Net};
     let scratch = Scratch::new();
     for (round, inputs, verdict) in [(true, "levels", "proved"), (false, "scaled", "unknown")] {
         // With no weights it stands still.
@@ -184,7 +184,9 @@ fn training_goes_on_until_proved_and_resumes_to_the_same_champion() {
     let stops_at_a_lesson = |seed: &u64| {
         let folder = RunFolder::open(&scratch.path(format!("parts-{seed}"))).unwrap();
         folder
-            .train(&loaded, &loaded.training().unwrap(), Some(*seed), false, |run| run.lessons.hard_starts.is_empty())
+            .train(&loaded, &loaded.for_training().unwrap(), Some(*seed), false, |run| {
+                run.tally.spent.steps < 1_500_000
+            })
             .is_err()
     };
     let seed = (1..=10).find(stops_at_a_lesson).expect("some champion fails its first check").to_string();
@@ -214,9 +216,6 @@ fn a_run_that_ends_unproved_says_so() {
 #[test]
 fn the_rust_api_never_ignores_a_proof_table() {
     let loaded = LoadedExperiment::load("maze-safe", &SMALL.map(String::from)).unwrap();
-    let refusal = loaded.training().unwrap().train(1).unwrap_err();
-    assert!(refusal.key == "proof" && refusal.message.contains("glassbot::train"));
-
     let trained = glassbot::train(&loaded, 1).unwrap();
     assert!(trained.tally.spent.steps < 60_000_000, "the proof ends the run before the budget does");
     assert!(glassbot::check(&loaded, &trained.controller, &Default::default()).unwrap().passed());

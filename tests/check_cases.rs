@@ -3,7 +3,8 @@
 use crate::check::{assert_replays, check, rules};
 use crate::common::{Scratch, data};
 use glassbot::{Check, LoadedController, LoadedExperiment, Verdict};
-use std::cell::Cell;
+use glassbot_simulation::{Cancelled, NoProgress, Status, Stopped};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 const HEADER: &str = "left,front,right,left_motor,right_motor";
 
@@ -93,9 +94,12 @@ fn a_check_can_be_stopped_in_the_middle_of_a_trial() {
     let loaded = LoadedExperiment::load("maze-safe", &["arena.steps=10000000".into()]).unwrap();
     let world = loaded.world().unwrap();
     let timid = LoadedController::load(rules("timid.csv").as_ref(), Some(&world.task)).unwrap().saved.controller;
-    let questions = Cell::new(0);
-    let go_on = |_| questions.replace(questions.get() + 1) < 5;
-    let checked = Check { seconds: Check::LONGEST, ..Check::default() }.run(&world, &timid, &go_on).unwrap();
+    let questions = AtomicU32::new(0);
+    let cancel = |_: Status| if questions.fetch_add(1, Ordering::Relaxed) < 5 { Ok(()) } else { Err(Cancelled) };
+    let endless = Check { seconds: Check::LONGEST, ..Check::default() };
+    assert_eq!(endless.run(&world, &timid, &cancel), Err(Stopped::Cancelled));
+
+    let checked = Check { seconds: 0.0, ..Check::default() }.run(&world, &timid, &NoProgress).unwrap();
     assert_eq!(checked.verdict, Verdict::Unknown);
     assert_eq!((checked.sampled.trials, checked.sampled.trials_wanted), (0, Some(world.task.test.trials)));
     assert_eq!((checked.searched.trials, checked.searched.worst), (0, None));

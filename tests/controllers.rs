@@ -1,12 +1,13 @@
 //! On lanes, each kind of controller does what its definition says, and its file reads back the same.
 
-use glassbot::controllers::net::{Activation, NetInput, Shape};
-use glassbot::controllers::{LevelledInput, Machine, Net, Rule, State, respond};
+use crate::common::Inner;
 use glassbot::files::text::Source;
-use glassbot::simulation::{Random, World};
-use glassbot::training::Training;
-use glassbot::training::genome::{Mutation, blank_table};
 use glassbot::{Controller, LoadedController, LoadedExperiment, SavedController};
+use glassbot_controllers::net::{Activation, NetInput, Topology};
+use glassbot_controllers::{LevelledInput, Machine, Net, Rule, State, respond};
+use glassbot_simulation::{Random, World};
+use glassbot_training::Training;
+use glassbot_training::genome::{Mutation, blank_table};
 
 fn training(settings: &[&str]) -> Training {
     LoadedExperiment::load("maze-best", &settings.iter().map(|&setting| setting.into()).collect::<Vec<_>>())
@@ -75,14 +76,14 @@ fn machines_fire_the_first_rule_that_holds() {
 
 #[test]
 fn evolved_machines_stay_valid_and_within_their_limits() {
-    let (Training { species, world, .. }, mut random) = (
+    let (Training { search_space, world, .. }, mut random) = (
         training(&["controller={ kind = 'machine', max_states = 3, max_rules = 7, max_thresholds = 2 }"]),
         Random::new(1, 0),
     );
-    let (mut genome, mut largest) = (species.random(&mut random), 0);
+    let (mut genome, mut largest) = (search_space.random(&mut random), 0);
     for _ in 0..3000 {
-        species.mutate(&mut genome, Mutation { chance: 0.0, size: 0.0 }, &mut random);
-        let controller @ Controller::Machine(machine) = &species.express(&genome) else { panic!() };
+        search_space.mutate(&mut genome, Mutation { chance: 0.0, size: 0.0 }, &mut random);
+        let controller @ Controller::Machine(machine) = &search_space.express(&genome) else { panic!() };
         controller.check().and(controller.check_fits(&world.task.robot)).unwrap();
         assert!(machine.states.len() <= 3 && machine.inputs.iter().all(|input| input.thresholds.len() <= 2));
         largest = largest.max(machine.rule_count());
@@ -112,19 +113,19 @@ fn net_step(net: &Net, readings: &[f32], nodes: &mut Vec<f64>) -> Vec<f64> {
         sums.map(activate).collect()
     };
     match &net.design.shape {
-        &Shape::Recurrent { iterations, activation, hidden } => {
+        &Topology::Recurrent { iterations, activation, hidden } => {
             nodes.resize(hidden + 2, 0.0);
             (0..iterations).for_each(|_| *nodes = layer(&blocks, &[&inputs[..], nodes].concat(), activation));
             nodes[hidden..].to_vec()
         }
-        Shape::Layered { hidden, activation, output_activation } => {
+        Topology::Layered { hidden, activation, output_activation } => {
             let mut rest = &blocks[..];
             let last = hidden
                 .iter()
                 .fold(inputs, |values, &count| layer(rest.split_off(..count).unwrap(), &values, *activation));
             layer(rest, &last, *output_activation)
         }
-        Shape::Rbf { .. } => {
+        Topology::Rbf { .. } => {
             let activity = |unit: &[f64]| {
                 (-inputs.iter().zip(unit).map(|(input, centre)| (input - centre).powi(2)).sum::<f64>()
                     / unit[3].powi(2))
@@ -150,9 +151,9 @@ fn nets_of_every_shape_match_their_definition() {
     ];
     let mut random = Random::new(1, 0);
     for plan in plans {
-        let Training { species, world, .. } = training(&[&format!("controller={plan}")]);
-        for genome in species.founders(5, &mut random) {
-            let (controller, inputs, mut nodes) = (species.express(&genome), history(&mut random, 30), Vec::new());
+        let Training { search_space, world, .. } = training(&[&format!("controller={plan}")]);
+        for genome in search_space.founders(5, &mut random) {
+            let (controller, inputs, mut nodes) = (search_space.express(&genome), history(&mut random, 30), Vec::new());
             let Controller::Net(net) = &controller else { panic!() };
             // A large net takes the packs of a block a few at a time.
             let answers = respond(&world, &controller, &vec![inputs.clone(); 64]);

@@ -1,13 +1,14 @@
 //! `explain`, against the papers' own readings and against the simulator.
 
+use crate::common::Inner;
 use crate::common::machines::{random_machine, run_side_by_side, written};
 use crate::common::{Scratch, data};
-use glassbot::analysis::explain::{Figure, MachineReading, NetReading, TableReading, meaning, rule_firings, settle};
-use glassbot::controllers::levels::{combination, combination_count};
-use glassbot::controllers::{LevelledInput, Machine, QTable, respond, trace};
-use glassbot::simulation::geometry::{Point, direction};
-use glassbot::simulation::{Block, Random, World};
 use glassbot::{Controller, LoadedController, LoadedExperiment};
+use glassbot_analysis::explain::{Figure, MachineReading, NetReading, TableReading, meaning, rule_firings, settle};
+use glassbot_controllers::levels::{combination, combination_count};
+use glassbot_controllers::{LevelledInput, Machine, QTable, respond, trace};
+use glassbot_simulation::geometry::{Point, direction};
+use glassbot_simulation::{Block, Random, World};
 use serde_json::json;
 use std::path::Path;
 
@@ -96,20 +97,20 @@ fn a_line_follower_is_one_and_a_robot_that_only_meets_the_line_is_not() {
 /// Holds the inputs still while the real simulator moves the robot, and checks the loop against that.
 fn check_loop_by_driving(world: &World, machine: &Machine, levels: &[u8]) {
     let settled = settle(machine, &world.task.robot, levels);
-    let spelled = |legs: &[glassbot::analysis::explain::Leg]| -> Vec<(u32, u32)> {
+    let spelled = |legs: &[glassbot_analysis::explain::Leg]| -> Vec<(u32, u32)> {
         legs.iter().flat_map(|leg| vec![(leg.state.into(), leg.rule as u32); leg.steps as usize]).collect()
     };
     let (lead_in, cycle) = (spelled(&settled.lead_in), spelled(&settled.cycle));
-    let crew = Controller::Machine(machine.clone()).crew();
-    let mut block = Block::new(world, 1, crew.row(0).len());
+    let batch = Controller::Machine(machine.clone()).batch();
+    let mut block = Block::new(world, 1, batch.row(0).len());
     block.reset(0, &world.test_trials(1), 0).unwrap();
-    block.seat(0, &*crew, 0);
+    block.load(0, &*batch, 0);
     let mut poses = Vec::new();
     for &expected in lead_in.iter().chain(cycle.iter().cycle().take(200 + cycle.len())) {
         block.sense();
         (0..levels.len()).for_each(|input| block.set_input(0, input, machine.inputs[input].reading_in(levels[input])));
-        block.decide(&*crew);
-        assert_eq!(crew.state_and_rule(world, &block.columns, 0), Some(expected));
+        block.decide(&*batch);
+        assert_eq!(batch.state_and_rule(world, &block.columns, 0), Some(expected));
         block.act();
         poses.push(block.pose(0));
     }
@@ -236,7 +237,8 @@ fn a_q_tables_extremes_leave_out_states_never_visited() {
 fn an_rbf_unit_reads_as_what_the_net_does_at_its_centre() {
     let settings = ["controller.units=1".into(), "controller.round=false".into()];
     let training = LoadedExperiment::load("maze-rbf", &settings).unwrap().training().unwrap();
-    let Controller::Net(mut net) = training.species.express(&training.species.random(&mut Random::new(1, 0))) else {
+    let Controller::Net(mut net) = training.search_space.express(&training.search_space.random(&mut Random::new(1, 0)))
+    else {
         panic!("this preset trains a net")
     };
     net.parameters = vec![0.5, -0.2, 1.0, 0.4, 1.0, -0.2];

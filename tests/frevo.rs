@@ -1,11 +1,11 @@
 //! Against runs recorded from FREVO, the program that the light paper ran on.
 
 use crate::common::{Scratch, data};
-use glassbot::controllers::{Mealy, Net, trace};
 use glassbot::files::import::frevo::as_released;
-use glassbot::simulation::{Start, Starts, Trials, World};
-use glassbot::training::plan::{ControllerPlan, Encoding, RecurrentPlan};
 use glassbot::{Controller, LoadedController, LoadedExperiment};
+use glassbot_controllers::{Mealy, Net, trace};
+use glassbot_simulation::{Start, Starts, Trials, World};
+use glassbot_training::plan::{ControllerPlan, Encoding, RecurrentPlan};
 use serde_json::Value;
 
 /// FREVO's trials make one move more than the paper's 300.

@@ -4,8 +4,8 @@ use crate::common::{Scratch, data};
 use glassbot::files::evaluation::read_starts;
 use glassbot::files::experiment::{presets, to_toml};
 use glassbot::files::import::{self, ArenaOptions};
-use glassbot::simulation::{Random, Task, World};
 use glassbot::{Controller, LoadedController, LoadedExperiment, Result};
+use glassbot_simulation::{Random, Task, World};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
@@ -151,7 +151,7 @@ fn formulas() {
 
 #[test]
 fn experiments() {
-    let load = |path: &Path| LoadedExperiment::load(path.to_str().unwrap(), &[])?.training();
+    let load = |path: &Path| LoadedExperiment::load(path.to_str().unwrap(), &[])?.for_training();
     fuzz_file("a.toml", presets::text("maze-q").unwrap(), load);
     for preset in ["light-net", "maze-best"] {
         fuzz_file("a.toml", to_toml(&LoadedExperiment::load(preset, &[]).unwrap().experiment, ""), load);

@@ -1,9 +1,9 @@
 //! The `kheperax` preset against runs that were recorded from Kheperax itself.
 
 use crate::common::data;
-use glassbot::controllers::Net;
-use glassbot::simulation::{Block, Start, Starts, Trials, World};
 use glassbot::{Controller, LoadedExperiment};
+use glassbot_controllers::Net;
+use glassbot_simulation::{Block, Start, Starts, Trials, World};
 use serde::Deserialize;
 use std::f64::consts::{PI, TAU};
 
@@ -78,8 +78,8 @@ impl Network {
     }
 }
 
-fn robot_at(world: &World, [x, y, heading]: [f64; 3], crew_width: usize) -> Block<'_> {
-    let mut block = Block::new(world, 1, crew_width);
+fn robot_at(world: &World, [x, y, heading]: [f64; 3], row_length: usize) -> Block<'_> {
+    let mut block = Block::new(world, 1, row_length);
     let starts = Starts::Given([Start::at([x, y, heading.to_degrees()])].into());
     block.reset(0, &Trials::fresh(1, starts), 0).unwrap();
     block.sense();
@@ -116,9 +116,9 @@ fn each_recorded_step_gives_the_same_pose_and_readings() {
 fn whole_runs_take_the_same_path_and_touch_at_the_same_step() {
     for case in cases() {
         let task = case.task();
-        let (world, crew) = (task.world().unwrap(), case.network.as_ref().map(|net| net.controller(&task).crew()));
-        let mut block = robot_at(&world, case.start, crew.as_ref().map_or(0, |crew| crew.row(0).len()));
-        crew.iter().for_each(|crew| block.seat(0, &**crew, 0));
+        let (world, batch) = (task.world().unwrap(), case.network.as_ref().map(|net| net.controller(&task).batch()));
+        let mut block = robot_at(&world, case.start, batch.as_ref().map_or(0, |batch| batch.row(0).len()));
+        batch.iter().for_each(|batch| block.load(0, &**batch, 0));
         // At the start a ray passes through the very end of a wall, so rounding decides what it reads.
         case.obs0.iter().enumerate().for_each(|(input, &value)| block.set_input(0, input, value));
 
@@ -126,8 +126,8 @@ fn whole_runs_take_the_same_path_and_touch_at_the_same_step() {
         let mut commands = case.schedule.iter().flat_map(|&(steps, left, right)| vec![[left, right]; steps]);
         let mut errors = Vec::new();
         for step in 1.. {
-            match &crew {
-                Some(crew) => block.decide(&**crew),
+            match &batch {
+                Some(batch) => block.decide(&**batch),
                 None => block.command(0, commands.next().unwrap()),
             }
             block.act();

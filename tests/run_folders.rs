@@ -13,7 +13,9 @@ fn quick<'a>(more: &[&'a str]) -> Vec<&'a str> {
 fn interrupt(scratch: &Scratch, folder: &str) {
     let loaded = LoadedExperiment::load(QUICK[1], &[QUICK[3].into(), QUICK[5].into()]).unwrap();
     let folder = RunFolder::open(&scratch.path(folder)).unwrap();
-    folder.train(&loaded, &loaded.training().unwrap(), Some(3), false, |run| run.tally.generations < 2).unwrap_err();
+    folder
+        .train(&loaded, &loaded.for_training().unwrap(), Some(3), false, |run| run.tally.generations < 2)
+        .unwrap_err();
 }
 
 #[test]

@@ -1,11 +1,12 @@
 //! A result depends on the experiment and the seed, and on nothing else.
 
+use crate::common::Inner;
 use crate::common::Scratch;
 use glassbot::LoadedExperiment;
-use glassbot::controllers::evaluate;
-use glassbot::simulation::Random;
-use glassbot::simulation::lanes::InstructionSet;
-use glassbot::training::Run;
+use glassbot_controllers::evaluate;
+use glassbot_simulation::Random;
+use glassbot_simulation::lanes::InstructionSet;
+use glassbot_training::Run;
 use std::time::Duration;
 
 const NOISY: [&str; 3] =
@@ -68,8 +69,12 @@ fn a_trial_goes_the_same_in_any_lane_and_any_company() {
     for (task, settings) in experiments().into_iter().filter(|(task, _)| *task != "maze-q") {
         let training = load(task, &settings).training().unwrap();
         let (world, mut random) = (&training.world, Random::new(1, 0));
-        let crowd: Vec<_> =
-            training.species.founders(30, &mut random).iter().map(|genome| training.species.express(genome)).collect();
+        let crowd: Vec<_> = training
+            .search_space
+            .founders(30, &mut random)
+            .iter()
+            .map(|genome| training.search_space.express(genome))
+            .collect();
         let together = evaluate(world, &crowd, &world.test_trials(1), 0..11).unwrap();
         for job in (0..330).step_by(7) {
             let alone =

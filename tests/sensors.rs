@@ -2,7 +2,7 @@
 
 use crate::common::{Scratch, data};
 use glassbot::LoadedExperiment;
-use glassbot::simulation::task::Robot;
+use glassbot_simulation::task::Robot;
 use serde_json::Value;
 
 const TIMID: &str = "left,front,right,left_motor,right_motor\nNOWHERE,NOWHERE,NOWHERE,500,500\n*,*,*,500,-500\n";

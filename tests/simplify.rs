@@ -1,12 +1,13 @@
 //! `simplify`: the exact way never changes a controller, and the lossy way keeps to its limits and reports truly.
 
+use crate::common::Inner;
 use crate::common::machines::{random_machine, run_side_by_side, written};
 use crate::common::{Scratch, data};
-use glassbot::analysis::simplify::{exact_machine, minimise};
-use glassbot::analysis::statistics::median;
-use glassbot::controllers::{LevelledInput, Machine, Rule, evaluate, respond};
-use glassbot::simulation::Random;
 use glassbot::{Controller, LoadedExperiment};
+use glassbot_controllers::{LevelledInput, Machine, Rule, evaluate, respond};
+use glassbot_controllers::{exact_machine, machine::minimise};
+use glassbot_simulation::Random;
+use glassbot_statistics::median;
 use serde_json::Value;
 
 fn size(machine: &Machine) -> (usize, usize) {
@@ -91,7 +92,7 @@ fn a_minimised_rbf_net_gives_the_nets_commands_and_drives_the_same_trials() {
     let (world, mut most_rules) = (&training.world, 0);
     for seed in 0..20 {
         let random = &mut Random::new(seed, 2);
-        let net = training.species.express(&training.species.random(random));
+        let net = training.search_space.express(&training.search_space.random(random));
         let table = exact_machine(world, &net).unwrap();
         let small = minimise(&table).unwrap();
         assert!(run_side_by_side(&small, &table).is_some() && small.rule_count() < 150, "seed {seed}");

@@ -1,13 +1,14 @@
 //! Users keep their files, so every later version must open those in `tests/data/format-1`.
 //! Never write them again: a new format gets a folder of its own.
 
+use crate::common::Inner;
 use crate::common::{Scratch, data};
-use glassbot::analysis::check::Verdict;
 use glassbot::files::run_folder::{RunResult, read_history, read_json};
 use glassbot::files::study::StoredStudy;
 use glassbot::files::text::Source;
 use glassbot::files::{check, document, experiment};
 use glassbot::{Controller, LoadedController, LoadedExperiment};
+use glassbot_verification::Verdict;
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::path::PathBuf;

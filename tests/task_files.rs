@@ -1,8 +1,8 @@
 //! What a task or controller file may leave out or override, and the mistakes in one that are caught.
 
 use crate::common::{Scratch, data};
-use glassbot::simulation::Task;
 use glassbot::{LoadedExperiment, Result};
+use glassbot_simulation::Task;
 
 fn task(preset: &str, settings: &[&str]) -> Result<Task> {
     let settings: Vec<String> = settings.iter().map(ToString::to_string).collect();

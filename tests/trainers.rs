@@ -1,10 +1,11 @@
 //! Each trainer reaches an optimum that is known without it.
 
+use crate::common::Inner;
 use crate::common::Scratch;
-use glassbot::controllers::{Mealy, respond};
-use glassbot::simulation::Random;
-use glassbot::training::genome::{Crossover, Genome, Mutation};
 use glassbot::{Controller, LoadedExperiment};
+use glassbot_controllers::{Mealy, respond};
+use glassbot_simulation::Random;
+use glassbot_training::genome::{Crossover, Genome, Mutation};
 
 /// The best controller always drives 300, -100, and scores 0. Nothing else in the world matters.
 const TARGET: &str = "
@@ -76,16 +77,16 @@ fn the_default_trainer_beats_the_light_papers_net_with_a_few_rules() {
 
 #[test]
 fn the_hybrid_passes_rules_both_ways() {
-    use glassbot::training::trainers::hybrid::{rule_into_net, rules_into_table};
+    use glassbot_training::trainers::hybrid::{rule_into_net, rules_into_table};
     let training = LoadedExperiment::load("maze-hybrid", &[]).unwrap().training().unwrap();
     let (mut table, mut random) =
-        (glassbot::training::genome::blank_table(&training.world.task.robot).unwrap(), Random::new(1, 0));
+        (glassbot_training::genome::blank_table(&training.world.task.robot).unwrap(), Random::new(1, 0));
     // One rule: with FEEL on the left alone, drive 500, -100.
     let (state, action) = (49, 21);
     (table.visits[state], table.values[state * 25 + action]) = (1, 1.0);
     let mut parameters = vec![0.0; 30];
     rule_into_net(&mut parameters, &table, &mut random);
-    let net = training.species.express(&Genome::Reals(parameters));
+    let net = training.search_space.express(&Genome::Reals(parameters));
     assert_eq!(respond(&training.world, &net, &[vec![vec![100.0, 0.0, 0.0]]]), [[[500.0, -100.0]]]);
 
     table.values.fill(0.0);
@@ -107,13 +108,13 @@ fn reachable_states(mealy: &Mealy) -> usize {
 #[test]
 fn simao_generation_reaches_every_state_and_random_generation_does_not() {
     for (generation, is_always_connected) in [("simao", true), ("random", false)] {
-        let species = LoadedExperiment::load("light-mealy", &[format!("controller.generation={generation}")])
+        let search_space = LoadedExperiment::load("light-mealy", &[format!("controller.generation={generation}")])
             .unwrap()
             .training()
             .unwrap()
-            .species;
+            .search_space;
         let is_connected = |genome: &Genome| matches!(genome, Genome::Mealy(mealy) if reachable_states(mealy) == 6);
-        assert_eq!(species.founders(500, &mut Random::new(1, 0)).iter().all(is_connected), is_always_connected);
+        assert_eq!(search_space.founders(500, &mut Random::new(1, 0)).iter().all(is_connected), is_always_connected);
     }
 }
 
@@ -136,10 +137,12 @@ fn renaming_a_state_to_the_start_is_the_same_as_starting_there() {
 
 #[test]
 fn crossover_takes_whole_neurons_or_one_cut_as_it_says() {
-    let species = LoadedExperiment::load("light-net", &[]).unwrap().training().unwrap().species;
+    let search_space = LoadedExperiment::load("light-net", &[]).unwrap().training().unwrap().search_space;
     let (mother, father, mut random) = (Genome::Reals(vec![0.0; 28]), Genome::Reals(vec![1.0; 28]), Random::new(1, 0));
     let mut children = |crossover| {
-        (0..100).map(|_| species.spelling(&species.cross(&mother, &father, crossover, &mut random))).collect::<Vec<_>>()
+        (0..100)
+            .map(|_| search_space.flatten(&search_space.cross(&mother, &father, crossover, &mut random)))
+            .collect::<Vec<_>>()
     };
     let has_whole_neurons = |child: &Vec<f32>| child.chunks(7).all(|neuron| neuron == [neuron[0]; 7]);
     let has_one_cut = |child: &Vec<f32>| child[0] == 1.0 && child.chunk_by(|a, b| a == b).count() == 2;
@@ -153,18 +156,21 @@ fn crossover_takes_whole_neurons_or_one_cut_as_it_says() {
 
 #[test]
 fn the_distance_between_mealy_machines_is_that_between_their_strings() {
-    let (species, mut random) =
-        (LoadedExperiment::load("light-mealy", &[]).unwrap().training().unwrap().species, Random::new(1, 0));
-    for first in species.founders(50, &mut random) {
+    let (search_space, mut random) =
+        (LoadedExperiment::load("light-mealy", &[]).unwrap().training().unwrap().search_space, Random::new(1, 0));
+    for first in search_space.founders(50, &mut random) {
         let mut second = first.clone();
-        species.mutate(&mut second, Mutation { chance: 0.1, size: 0.0 }, &mut random);
+        search_space.mutate(&mut second, Mutation { chance: 0.1, size: 0.0 }, &mut random);
         let (Genome::Mealy(a), Genome::Mealy(b)) = (&first, &second) else { panic!() };
         let differing = a.to_string().chars().zip(b.to_string().chars()).filter(|(a, b)| a != b).count();
-        assert_eq!(species.distance(&species.spelling(&first), &species.spelling(&second)), differing as f64);
+        assert_eq!(
+            search_space.distance(&search_space.flatten(&first), &search_space.flatten(&second)),
+            differing as f64
+        );
     }
 }
 
 #[test]
 fn the_papers_shares_give_its_counts() {
-    assert_eq!(glassbot::training::trainers::ranking_ga::Settings::default().counts(), [8, 5, 20, 15, 2]);
+    assert_eq!(glassbot_training::trainers::ranking_ga::Settings::default().counts(), [8, 5, 20, 15, 2]);
 }

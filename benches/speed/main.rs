@@ -9,7 +9,7 @@ mod work;
 
 use clap::Parser;
 use cpu_time::ProcessTime;
-use glassbot::simulation::lanes::InstructionSet;
+use glassbot_simulation::lanes::InstructionSet;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 

@@ -1,14 +1,15 @@
 //! Each command, done through the Rust API on the files of a case's folder. `interfaces.py` reads the same files.
 
 use crate::cases::{Case, Driver};
-use glassbot::analysis::simplify::{Options, simplify};
 use glassbot::files::evaluation::Evaluation;
 use glassbot::files::run_folder::RunFolder;
 use glassbot::files::study::{Changes, StudyFolder};
 use glassbot::files::{drawing, experiment, export, import, report, study, text};
-use glassbot::simulation::Random;
-use glassbot::workflows::study::Shard;
-use glassbot::{Check, Error, LoadedController, LoadedExperiment, Result, SavedController};
+use glassbot::{Check, LoadedController, LoadedExperiment, Result, SavedController};
+use glassbot_analysis::simplify::{Options, simplify};
+use glassbot_experiments::study::Shard;
+use glassbot_simulation::Random;
+use glassbot_training::Training;
 use std::hint::black_box;
 use std::path::Path;
 
@@ -39,11 +40,11 @@ const STUDY: &str = "format = 1\ntask = 'task.toml'\nseeds = 4\n[[variants]]\nna
 /// Writes the files that a case's work reads.
 pub fn prepare(case: &Case, folder: &Path) -> Result<()> {
     let loaded = LoadedExperiment::load(case.task, &case.settings)?;
-    let (training, task) = (loaded.training()?, &loaded.experiment.task);
+    let (training, task) = (Training::new(loaded.experiment.training_plan())?, &loaded.experiment.task);
     text::write(&folder.join("task.toml"), experiment::to_toml(&loaded.experiment, ""))?;
     let controller = match &case.driver {
         Driver::None => None,
-        Driver::Random => Some(training.species.express(&training.species.random(&mut Random::new(1, 0)))),
+        Driver::Random => Some(training.search_space.express(&training.search_space.random(&mut Random::new(1, 0)))),
         Driver::Trained => Some(glassbot::train(&loaded, 1)?.controller),
         Driver::Written { file, text } => {
             text::write(&folder.join(file), text)?;
@@ -65,10 +66,10 @@ pub fn perform(work: Work, folder: &Path, out: &Path) -> Result<Option<u64>> {
     let task = || LoadedExperiment::load(&path("task.toml"), &[]);
     let controller = || LoadedController::load(&folder.join("controller.toml"), None).map(|it| it.saved.controller);
     match work {
-        Work::Show => _ = black_box(drawing::draw(&task()?.training()?.world.task.arenas[0])),
+        Work::Show => _ = black_box(drawing::draw(&task()?.for_training()?.world().task.arenas[0])),
         Work::Train => {
             let task = task()?;
-            let result = RunFolder::open(out)?.train(&task, &task.training()?, None, false, |_| true)?;
+            let result = RunFolder::open(out)?.train(&task, &task.for_training()?, None, false, |_| true)?;
             return Ok(Some(result.steps + result.test.steps));
         }
         Work::Eval | Work::PerTrial | Work::Trace => {
@@ -80,7 +81,7 @@ pub fn perform(work: Work, folder: &Path, out: &Path) -> Result<Option<u64>> {
         Work::Explain => _ = black_box(glassbot::explain(&task()?, &controller()?, 1)?.to_string()),
         Work::Simplify => {
             let options = Options { max_rules: Some(6), max_states: None, seed: 1, steps: Some(SIMPLIFY_STEPS) };
-            black_box(simplify(&task()?.world()?, &controller()?, &options, |_| Ok::<_, Error>(()))?);
+            black_box(simplify(&task()?.world()?, &controller()?, &options, &glassbot_simulation::NoProgress)?);
         }
         Work::Check => {
             black_box(glassbot::check(
@@ -103,7 +104,8 @@ pub fn perform(work: Work, folder: &Path, out: &Path) -> Result<Option<u64>> {
             import::Import { file, task: None, settings: Vec::new(), options, out: out.into() }.run()?;
         }
         Work::SideBySide => {
-            let trained = task()?.training()?.train_side_by_side(&(1..=16).collect::<Vec<_>>())?;
+            let trained =
+                Training::new(task()?.experiment.training_plan())?.train_side_by_side(&(1..=16).collect::<Vec<_>>())?;
             return Ok(Some(trained.iter().map(|trained| trained.tally.spent.steps + trained.test.steps).sum()));
         }
     }

@@ -1,10 +1,10 @@
 use super::progress::Progress;
 use super::{Output, Settings};
-use crate::analysis::check::{self, Errors};
 use crate::files::check::{open_folder, save, text};
 use crate::{Error, LoadedController, Result};
 use clap::Args;
-use glassbot_simulation::Invalid;
+use glassbot_simulation::ValidationError;
+use glassbot_verification::{self as check, Errors};
 use std::path::{Path, PathBuf};
 
 /// Prove that a controller never crashes, or show a start from which it does
@@ -56,7 +56,8 @@ impl Check {
             errors: Errors { sensor: self.sensor_error, wheel: self.wheel_error },
             claims: self.claims,
         };
-        let bad_option = |fault: Invalid| Error::bad(format_args!("--{}", fault.key), fault.message);
+        let bad_option =
+            |fault: ValidationError| Error::bad(format_args!("--{}", fault.key.replace('_', "-")), fault.message);
         check.check().map_err(bad_option)?;
         let loaded = self.settings.load(&self.task, self.arena.as_deref())?;
         let world = loaded.world()?;
@@ -66,7 +67,10 @@ impl Check {
         let folder = self.out.as_deref().map(|path| open_folder(path, &inputs)).transpose()?;
 
         let progress = Progress::new();
-        let show = |share| progress.show(share, || "at most".into());
+        let show = |status: glassbot_simulation::Status| {
+            progress.show(status.share, || "at most".into());
+            Ok(())
+        };
         let checked = check.run(&world, &controller, &show).map_err(|fault| loaded.locate(fault))?;
         folder.iter().try_for_each(|folder| save(&folder.path, &loaded.experiment, &world, &controller, &checked))?;
         Ok(Output { passed: checked.passed(), ..Output::new(&checked, text(&checked, &world, self.out.as_deref())) })

@@ -2,7 +2,7 @@ use super::Output;
 use crate::files::{experiment::presets, text};
 use crate::{Error, Result};
 use clap::Args;
-use glassbot_simulation::invalid::unknown;
+use glassbot_simulation::validation::unknown;
 use serde_json::json;
 use std::path::PathBuf;
 

@@ -17,8 +17,8 @@ pub mod words;
 
 use crate::{Error, LoadedExperiment, Result};
 use clap::{Args, Parser, Subcommand};
-use glassbot_simulation::invalid::unknown;
 use glassbot_simulation::lanes::InstructionSet;
+use glassbot_simulation::validation::unknown;
 use serde::Serialize;
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};

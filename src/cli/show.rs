@@ -27,17 +27,20 @@ pub struct Show {
 impl Show {
     pub(super) fn run(self) -> Result<Output> {
         let loaded = self.settings.load(&self.task, self.arena.as_deref())?;
-        let training = loaded.training()?;
-        let (world, task) = (&training.world, &training.world.task);
+        let training = loaded.for_training()?;
+        let (world, task) = (training.world(), &training.world().task);
         let (robot, arena) = (&task.robot, &task.arenas[0]);
         if let Some(path) = &self.svg {
             text::check_not_an_input(path, loaded.origins.names().map(Path::new))?;
-            text::write(path, ArenaPicture::described(&world.scenes[0].arena, &loaded.experiment.name).svg().as_str())?;
+            text::write(
+                path,
+                ArenaPicture::described(&world.layouts[0].arena, &loaded.experiment.name).svg().as_str(),
+            )?;
         }
         let mut text = format!("{}{}\n\n", drawing::draw(arena), drawing::LEGEND);
         _ = writeln!(text, "Arena    {:?}, at most {} steps of {} s", arena.bounds, arena.steps, robot.time_step);
-        if world.scenes.len() > 1 {
-            _ = writeln!(text, "         the first of {} layouts, which trials take in turn", world.scenes.len());
+        if world.layouts.len() > 1 {
+            _ = writeln!(text, "         the first of {} layouts, which trials take in turn", world.layouts.len());
         }
         _ = writeln!(
             text,
@@ -76,7 +79,7 @@ impl Show {
         let quantities: Map<_, _> =
             world.quantities.iter().map(|quantity| (quantity.name.clone(), json!(quantity.meaning))).collect();
         let functions = FUNCTIONS.map(|function| function.0);
-        let json = json!({ "name": training.experiment.name, "task": task, "quantities": quantities, "functions": functions, "impossible_levels": robot.impossible_levels() });
+        let json = json!({ "name": loaded.experiment.name, "task": task, "quantities": quantities, "functions": functions, "impossible_levels": robot.impossible_levels() });
         Ok(Output::new(json, text))
     }
 }

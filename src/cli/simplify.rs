@@ -3,7 +3,7 @@ use super::{Output, Settings};
 use crate::analysis::simplify::{Options, simplify};
 use crate::controllers::Machine;
 use crate::files::text::check_not_an_input;
-use crate::{Controller, Error, LoadedController, Result, SavedController};
+use crate::{Controller, LoadedController, Result, SavedController};
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use std::path::{Path, PathBuf};
@@ -51,12 +51,12 @@ impl Simplify {
         let options =
             Options { max_rules: self.max_rules, max_states: self.max_states, seed: self.seed, steps: self.steps };
         let progress = Progress::new();
-        let show = |share: f64| {
-            progress.show(share, || "tuning".into());
-            Ok::<_, Error>(())
+        let show = |status: glassbot_simulation::Status| {
+            progress.show(status.share, || "tuning".into());
+            Ok(())
         };
         let simplified =
-            simplify(&world, &original.controller, &options, show).map_err(|error| loaded.locate(error))?;
+            simplify(&world, &original.controller, &options, &show).map_err(|error| loaded.locate(error))?;
         SavedController::new(&original.name, Controller::Machine(simplified.machine.clone()), &world.task)
             .save(&self.out)?;
 

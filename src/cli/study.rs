@@ -2,8 +2,8 @@ use super::progress::Progress;
 use super::{Output, Settings};
 use crate::Result;
 use crate::files::study::{Changes, StudyFolder, load};
-use crate::workflows::study::Shard;
 use clap::Args;
+use glassbot_experiments::study::Shard;
 use std::path::PathBuf;
 
 /// Train variants on many seeds, and compare them

@@ -1,9 +1,9 @@
 use super::progress::Progress;
 use super::{Output, Settings, words};
-use crate::analysis::check::Verdict;
 use crate::files::run_folder::{EXPERIMENT, Numbered, RunFolder};
 use crate::{Error, Result};
 use clap::Args;
+use glassbot_verification::Verdict;
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -36,7 +36,7 @@ impl Train {
     pub(super) fn run(mut self) -> Result<Output> {
         self.settings.values.extend(self.from.map(|path| format!("start_from={}", serde_json::Value::from(path))));
         let loaded = self.settings.load(&self.task, self.arena.as_deref())?;
-        let training = loaded.training()?;
+        let training = loaded.for_training()?;
         let numbered = Numbered::new(&loaded.experiment.name);
         let path = match self.out {
             Some(path) => path,
@@ -52,11 +52,11 @@ impl Train {
                     .last()
                     .map_or(String::new(), |row| format!("generation {}, best {:.3}", row.generation, row.best))
             };
-            progress.show(training.experiment.budget.share_used(&run.tally), message)
+            progress.show(loaded.experiment.budget.share_used(&run.tally), message)
         })?;
 
         let (evaluations, steps) = (words::count(result.evaluations), words::count(result.steps));
-        let mut text = words::impossible_levels(&training.world.task.robot);
+        let mut text = words::impossible_levels(&training.world().task.robot);
         _ = writeln!(
             text,
             "Trained in {:.2} s: {evaluations} evaluations, {steps} steps, fitness {:.4}.",

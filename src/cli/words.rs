@@ -1,9 +1,9 @@
 //! Results in words.
 
-use glassbot_analysis::explain::percent;
-use glassbot_analysis::statistics::rate_interval;
 use glassbot_simulation::Summary;
 use glassbot_simulation::task::Robot;
+use glassbot_statistics::percent;
+use glassbot_statistics::rate_interval;
 use std::fmt::Write;
 
 /// 1234567 as 1,234,567.

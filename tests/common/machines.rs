@@ -1,8 +1,8 @@
 //! Random machines, and a judge of whether two act alike that shares no code with the simplifier.
 
-use glassbot::controllers::levels::{combination, combination_count};
-use glassbot::controllers::{LevelledInput, Machine, Rule, State};
-use glassbot::simulation::Random;
+use glassbot_controllers::levels::{combination, combination_count};
+use glassbot_controllers::{LevelledInput, Machine, Rule, State};
+use glassbot_simulation::Random;
 use std::collections::HashSet;
 
 /// Small, with few different speeds, so that rules and states often could merge.

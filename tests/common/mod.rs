@@ -2,6 +2,9 @@
 
 pub mod machines;
 
+use glassbot::LoadedExperiment;
+use glassbot_simulation::ValidationError;
+use glassbot_training::Training;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -68,5 +71,16 @@ impl Scratch {
         for word in words {
             assert!(message.contains(word), "{arguments:?} should say {word:?}, but said: {message}");
         }
+    }
+}
+
+/// The inner crates' forms of an experiment, for tests of laws that the library does not expose.
+pub trait Inner {
+    fn training(&self) -> Result<Training, ValidationError>;
+}
+
+impl Inner for LoadedExperiment {
+    fn training(&self) -> Result<Training, ValidationError> {
+        Training::new(self.experiment.training_plan())
     }
 }

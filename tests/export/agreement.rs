@@ -2,9 +2,10 @@
 
 use super::runners::{self, AVR, Runner, exported, run};
 use super::samples::{self, History};
-use glassbot::controllers::respond;
+use crate::common::Inner;
 use glassbot::files::export::Format;
 use glassbot::{LoadedExperiment, SavedController};
+use glassbot_controllers::respond;
 
 fn agrees(runner: Runner, controllers: &[SavedController]) {
     for (number, saved) in controllers.iter().enumerate() {

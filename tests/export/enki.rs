@@ -2,12 +2,13 @@
 
 use super::runners::{STRICT_C, exported, joined, run, table};
 use super::samples;
+use crate::common::Inner;
 use crate::common::Scratch;
-use glassbot::controllers::{LevelledInput, Machine, Rule};
 use glassbot::files::export::Format;
-use glassbot::simulation::World;
-use glassbot::simulation::task::Shape;
 use glassbot::{Controller, LoadedExperiment, SavedController};
+use glassbot_controllers::{LevelledInput, Machine, Rule};
+use glassbot_simulation::World;
+use glassbot_simulation::task::Shape;
 
 const STARTS: u64 = 100;
 const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/e-puck-transfer.toml");

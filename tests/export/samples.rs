@@ -1,11 +1,11 @@
 //! Controllers that reach every branch of the templates, and what the simulator makes them do.
 
 use crate::common::data;
-use glassbot::controllers::net::{Activation, Design, NetInput, Output, Shape};
-use glassbot::controllers::{LevelledInput, Machine, Net, QTable, Rule, State, trace};
-use glassbot::simulation::task::{Combine, Robot};
-use glassbot::simulation::{Random, Task};
 use glassbot::{Controller, LoadedController, LoadedExperiment, SavedController};
+use glassbot_controllers::net::{Activation, Architecture, NetInput, Output, Topology};
+use glassbot_controllers::{LevelledInput, Machine, Net, QTable, Rule, State, trace};
+use glassbot_simulation::task::{Combine, Robot};
+use glassbot_simulation::{Random, Task};
 
 /// Ends a comment, string or line in each of the languages.
 pub const HOSTILE_TITLE: &str = "*/ ??/\n#error \"\"\" ' \\N{x} \\\r# coding: rot13 \u{202e}\u{2028} }] \" \\";
@@ -56,7 +56,7 @@ const SONAR: [&str; 2] =
     ["robot.sensor_models.infrared.response=[[0.002, 20], [0.2, 2000]]", "robot.sensor_models.infrared.nothing=0"];
 
 fn random_inputs(robot: &Robot, random: &mut Random) -> Vec<LevelledInput> {
-    let levelled = |input: &glassbot::simulation::task::Input| {
+    let levelled = |input: &glassbot_simulation::task::Input| {
         let (scale, [low, high]) = (LevelledInput::scale_for(robot, input), robot.span_of(input));
         // Low in the span, where most readings are.
         let mut draw = || (random.between(low, low + (high - low) / 4.0) * f64::from(scale)) as i16;
@@ -112,14 +112,14 @@ pub fn machines() -> Vec<SavedController> {
     ]
 }
 
-fn random_net(task: &Task, shape: Shape, has_levels: bool, speeds: &[f32]) -> SavedController {
+fn random_net(task: &Task, shape: Topology, has_levels: bool, speeds: &[f32]) -> SavedController {
     let random = &mut Random::new(3, 0);
     let input = |input: LevelledInput| match has_levels {
         true => NetInput::Levelled(input),
         false => NetInput::Linear { name: input.name, gain: 0.003, offset: -0.1 },
     };
     let inputs = random_inputs(&task.robot, random).into_iter().map(input).collect();
-    let design = Design { inputs, shape, output: Output { gain: 700.1, offset: -100.3, speeds: speeds.into() } };
+    let design = Architecture { inputs, shape, output: Output { gain: 700.1, offset: -100.3, speeds: speeds.into() } };
     let parameters = (0..design.parameter_count()).map(|_| random.around_zero(1.5) as f32).collect();
     SavedController::new(HOSTILE_TITLE, Controller::Net(Net { design: design.into(), parameters }), task)
 }
@@ -127,19 +127,19 @@ fn random_net(task: &Task, shape: Shape, has_levels: bool, speeds: &[f32]) -> Sa
 pub fn nets() -> Vec<SavedController> {
     use Activation::{Clamp, Relu, Sigmoid, Tanh};
     let task = &odd_task(&[FRACTIONS]);
-    let layered = |hidden: &[usize], activation, output_activation| Shape::Layered {
+    let layered = |hidden: &[usize], activation, output_activation| Topology::Layered {
         hidden: hidden.into(),
         activation,
         output_activation,
     };
     vec![
         imported("frevo/light-net-1.zre"),
-        random_net(task, Shape::Recurrent { hidden: 5, iterations: 2, activation: Tanh }, false, &[]),
-        random_net(task, Shape::Recurrent { hidden: 8, iterations: 3, activation: Relu }, false, &[]),
+        random_net(task, Topology::Recurrent { hidden: 5, iterations: 2, activation: Tanh }, false, &[]),
+        random_net(task, Topology::Recurrent { hidden: 8, iterations: 3, activation: Relu }, false, &[]),
         random_net(task, layered(&[6, 3], Relu, Sigmoid), false, &[]),
         random_net(task, layered(&[], Tanh, Clamp), true, &[]),
-        random_net(task, Shape::Rbf { units: 5 }, false, &[]),
-        random_net(task, Shape::Rbf { units: 9 }, true, &[-500.0, -100.5, 0.1, 200.0, 500.0]),
+        random_net(task, Topology::Rbf { units: 5 }, false, &[]),
+        random_net(task, Topology::Rbf { units: 9 }, true, &[-500.0, -100.5, 0.1, 200.0, 500.0]),
     ]
 }
 
@@ -160,7 +160,7 @@ pub fn recorded(saved: &SavedController) -> Vec<History> {
     let mut saved = saved.clone();
     (saved.arena.steps, saved.arena.starts) = (150, Vec::new());
     let (world, limit) = (saved.world().unwrap(), saved.robot.max_command as f32);
-    let history = |trace: glassbot::simulation::Trace| {
+    let history = |trace: glassbot_simulation::Trace| {
         let mut memory = (0, 0);
         let answers = trace.steps.iter().map(|step| {
             let mut answer = step.commands.map(|it| if it.is_nan() { 0.0 } else { it.clamp(-limit, limit) }).to_vec();
@@ -233,7 +233,7 @@ pub fn every_threshold(saved: &SavedController) -> Vec<History> {
     histories
 }
 
-pub fn input_value(robot: &Robot, input: &glassbot::simulation::task::Input, readings: &[f32]) -> f32 {
+pub fn input_value(robot: &Robot, input: &glassbot_simulation::task::Input, readings: &[f32]) -> f32 {
     let value = |sensor: usize| match robot.no_echo_in(input, sensor) {
         Some(no_echo) => no_echo.resolve(readings[sensor].into()) as f32,
         None => readings[sensor],

@@ -4,11 +4,11 @@ use super::runners::{exported, run, table};
 use super::samples;
 use crate::common::{Scratch, data};
 use glassbot::SavedController;
-use glassbot::controllers::trace;
 use glassbot::files::export::{Format, render};
-use glassbot::simulation::Random;
-use glassbot::simulation::geometry::{Point, Solids};
-use glassbot::simulation::task::Arena;
+use glassbot_controllers::trace;
+use glassbot_simulation::Random;
+use glassbot_simulation::geometry::{Point, Solids};
+use glassbot_simulation::task::Arena;
 use serde_json::json;
 
 const LOPSIDED: &str = "format = 1

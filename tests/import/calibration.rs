@@ -1,8 +1,8 @@
 use super::*;
 use crate::common::data;
 use glassbot::files::import::ImportedRobot;
-use glassbot::simulation::Random;
-use glassbot::simulation::task::Combine;
+use glassbot_simulation::Random;
+use glassbot_simulation::task::Combine;
 
 fn calibrated(text: &str) -> Result<ImportedRobot> {
     let scratch = Scratch::new();

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::common::data;
-use glassbot::simulation::World;
+use glassbot_simulation::World;
 use serde_json::Value;
 
 /// What `import` says of a file, and the task that it writes.
@@ -29,7 +29,7 @@ fn starts_of(task: &Task) -> Vec<Point> {
     [as_trained, task.clone()].into_iter().flat_map(starts).map(|at| Point::new(at.x, at.y)).collect()
 }
 
-fn robot_named(name: &str) -> glassbot::simulation::task::Robot {
+fn robot_named(name: &str) -> glassbot_simulation::task::Robot {
     LoadedExperiment::load("explore", &[format!("robot={name}")]).unwrap().experiment.task.robot
 }
 

@@ -1,6 +1,6 @@
 use super::*;
 use crate::common::data;
-use glassbot::simulation::{Random, World};
+use glassbot_simulation::{Random, World};
 
 fn pgm(width: usize, shades: &[u8]) -> Vec<u8> {
     [format!("P5\n{width} {}\n255\n", shades.len() / width).as_bytes(), shades].concat()

@@ -1,6 +1,6 @@
 use super::*;
 use crate::common::data;
-use glassbot::simulation::Random;
+use glassbot_simulation::Random;
 
 /// Whether there is a wall on the south and on the west of each cell, and of those past the far sides.
 struct Maze(usize, Vec<[bool; 2]>);

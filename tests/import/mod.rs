@@ -11,10 +11,10 @@ mod webots;
 
 use crate::common::Scratch;
 use glassbot::files::import::{self, ArenaOptions, ImportedArena};
-use glassbot::simulation::Task;
-use glassbot::simulation::geometry::{Point, Solids};
-use glassbot::simulation::task::{Arena, Shape};
 use glassbot::{LoadedExperiment, Result};
+use glassbot_simulation::Task;
+use glassbot_simulation::geometry::{Point, Solids};
+use glassbot_simulation::task::{Arena, Shape};
 use std::path::Path;
 
 fn task() -> Task {

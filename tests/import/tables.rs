@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::common::data;
-use glassbot::controllers::Controller;
+use glassbot_controllers::Controller;
 
 fn rule_count(table: &str) -> usize {
     let scratch = Scratch::new();

@@ -7,7 +7,7 @@ mod words;
 
 use crate::common::Scratch;
 use glassbot::files::plot::number;
-use glassbot::simulation::Random;
+use glassbot_simulation::Random;
 use serde_json::Value;
 
 const LIMIT: usize = 3_000_000;

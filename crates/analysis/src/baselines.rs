@@ -2,10 +2,10 @@
 //!
 //! A high score means little if standing still gets it too.
 
-use crate::statistics::mean;
 use glassbot_controllers::{Controller, LevelledInput, Machine, Rule, evaluate};
 use glassbot_simulation::task::Robot;
-use glassbot_simulation::{Invalid, Outcome, Outcomes, World};
+use glassbot_simulation::{Outcome, Outcomes, ValidationError, World};
+use glassbot_statistics::mean;
 use serde::{Deserialize, Serialize};
 
 /// Each robot runs at most this many of the test's trials, and fewer if they would take more steps than this.
@@ -48,10 +48,10 @@ impl Baselines {
     ///
     /// It gives nothing if the task's score is not a finite number for such robots, as when it divides by the
     /// distance driven.
-    pub fn measure(world: &World, controller: &Controller, seed: u64) -> Result<Option<Self>, Invalid> {
+    pub fn measure(world: &World, controller: &Controller, seed: u64) -> Result<Option<Self>, ValidationError> {
         let trials = world.test_trials(seed);
         let affordable = (MOST_STEPS / u64::from(world.longest_trial())).clamp(FEWEST_TRIALS, MOST_TRIALS);
-        let distinct = world.distinct_trials(&trials).filter(|_| !controller.crew().is_random());
+        let distinct = world.distinct_trials(&trials).filter(|_| !controller.batch().is_random());
         let count = affordable.min(world.task.test.trials).min(distinct.unwrap_or(u64::MAX));
 
         let watched = with_spans(world)?;
@@ -123,7 +123,7 @@ fn holding(robot: &Robot, wheels: [f64; 2]) -> Controller {
 
 /// The same world with two more parts, which come last: the diagonal of the box around the robot's path, and
 /// the same for the second half of the step limit.
-fn with_spans(world: &World) -> Result<World, Invalid> {
+fn with_spans(world: &World) -> Result<World, ValidationError> {
     let span = |counts: &str| {
         let side = |axis: &str| format!("highest(if({counts}, {axis}, -1e7)) - lowest(if({counts}, {axis}, 1e7))");
         format!("hypot({}, {})", side("x"), side("y"))

@@ -1,7 +1,6 @@
 //! What can be said about a controller or a set of results. Nothing here touches a file or a terminal.
 
 pub mod baselines;
-pub mod check;
+
 pub mod explain;
 pub mod simplify;
-pub mod statistics;

@@ -1,17 +1,19 @@
 //! Runs controllers of any kind in a world. Each must fit the world's robot.
 
 use crate::Controller;
-use crate::machine::MachineCrew;
-use crate::net::NetCrew;
-use crate::q_table::QCrew;
+use crate::machine::MachineBatch;
+use crate::net::NetBatch;
+use crate::q_table::QTableBatch;
 use glassbot_simulation::engine::columns::STEPS;
-use glassbot_simulation::{self as simulation, Block, Crew, Invalid, Outcomes, Pairing, Summary, Trace, Trials, World};
+use glassbot_simulation::{
+    self as simulation, Block, ControllerBatch, Outcomes, Rollout, Summary, Trace, Trials, ValidationError, World,
+};
 use std::ops::Range;
 
 impl Controller {
-    /// This controller alone, ready for the step interface or a [`Pairing`].
-    pub fn crew(&self) -> Box<dyn Crew> {
-        crew_of(std::slice::from_ref(self))
+    /// This controller alone, ready for the step interface or a [`Rollout`].
+    pub fn batch(&self) -> Box<dyn ControllerBatch> {
+        batch_of(std::slice::from_ref(self))
     }
 
     fn can_share_block(&self, other: &Self) -> bool {
@@ -25,18 +27,18 @@ impl Controller {
 }
 
 /// Lays out one or more controllers that can share a block: any machines, or nets or Q-tables of one shape.
-pub fn crew_of(members: &[Controller]) -> Box<dyn Crew> {
+pub fn batch_of(members: &[Controller]) -> Box<dyn ControllerBatch> {
     macro_rules! all {
         ($kind:path) => {
             members.iter().filter_map(|member| if let $kind(it) = member { Some(it) } else { None })
         };
     }
     match &members[0] {
-        Controller::Machine(_) => Box::new(MachineCrew::new(all!(Controller::Machine))),
+        Controller::Machine(_) => Box::new(MachineBatch::new(all!(Controller::Machine))),
         Controller::Net(first) => {
-            Box::new(NetCrew::new(&first.design, all!(Controller::Net).map(|net| &net.parameters[..])))
+            Box::new(NetBatch::new(&first.design, all!(Controller::Net).map(|net| &net.parameters[..])))
         }
-        Controller::QTable(_) => Box::new(QCrew::new(&all!(Controller::QTable).collect::<Vec<_>>())),
+        Controller::QTable(_) => Box::new(QTableBatch::new(&all!(Controller::QTable).collect::<Vec<_>>())),
     }
 }
 
@@ -47,17 +49,22 @@ pub fn evaluate(
     controllers: &[Controller],
     trials: &Trials,
     range: Range<u64>,
-) -> Result<Outcomes, Invalid> {
+) -> Result<Outcomes, ValidationError> {
     let mut outcomes = Outcomes::default();
     for members in controllers.chunk_by(Controller::can_share_block) {
-        outcomes.append(simulation::run(Pairing { world, crew: &*crew_of(members), trials }, range.clone())?);
+        outcomes.append(simulation::run(Rollout { world, batch: &*batch_of(members), trials }, range.clone())?);
     }
     Ok(outcomes)
 }
 
 /// How one controller does on the first `count` trials.
-pub fn summarise(world: &World, controller: &Controller, trials: &Trials, count: u64) -> Result<Summary, Invalid> {
-    simulation::summarise(Pairing { world, crew: &*controller.crew(), trials }, count, |_| Ok(()))
+pub fn summarise(
+    world: &World,
+    controller: &Controller,
+    trials: &Trials,
+    count: u64,
+) -> Result<Summary, ValidationError> {
+    simulation::summarise(Rollout { world, batch: &*controller.batch(), trials }, count, |_| Ok(()))
 }
 
 pub fn trace(
@@ -65,8 +72,8 @@ pub fn trace(
     controller: &Controller,
     trials: &Trials,
     range: Range<u64>,
-) -> Result<Vec<Trace>, Invalid> {
-    simulation::trace(Pairing { world, crew: &*controller.crew(), trials }, range)
+) -> Result<Vec<Trace>, ValidationError> {
+    simulation::trace(Rollout { world, batch: &*controller.batch(), trials }, range)
 }
 
 /// What a controller commands when it is fed inputs, with no robot moving.
@@ -74,11 +81,11 @@ pub fn trace(
 /// `histories[h][step]` holds one step's inputs. Each history begins with a clear memory.
 pub fn respond(world: &World, controller: &Controller, histories: &[Vec<Vec<f32>>]) -> Vec<Vec<[f32; 2]>> {
     const LANES: usize = 64;
-    let crew = controller.crew();
-    let mut block = Block::new(world, LANES, crew.row(0).len());
+    let batch = controller.batch();
+    let mut block = Block::new(world, LANES, batch.row(0).len());
     let mut answers = vec![Vec::new(); histories.len()];
     for (histories, answers) in histories.chunks(LANES).zip(answers.chunks_mut(LANES)) {
-        (0..LANES).for_each(|lane| block.seat(lane, &*crew, 0));
+        (0..LANES).for_each(|lane| block.load(lane, &*batch, 0));
         for step in 0..histories.iter().map(Vec::len).max().unwrap_or(0) {
             let going_on =
                 || histories.iter().enumerate().filter_map(|(lane, history)| Some((lane, history.get(step)?)));
@@ -87,7 +94,7 @@ pub fn respond(world: &World, controller: &Controller, histories: &[Vec<Vec<f32>
                 // A controller that samples draws its number from the step count.
                 block.columns.set(STEPS, lane, step as f32);
             }
-            block.decide(&*crew);
+            block.decide(&*batch);
             going_on().for_each(|(lane, _)| answers[lane].push(block.commands(lane)));
         }
     }

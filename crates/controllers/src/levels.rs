@@ -1,8 +1,8 @@
 //! How a reading becomes a 16-bit number, and that number a named level.
 
-use glassbot_simulation::invalid::{Invalid, at_most, check_name, each, require, within};
 use glassbot_simulation::lanes::*;
 use glassbot_simulation::task::{Input, Robot};
+use glassbot_simulation::validation::{ValidationError, at_most, check_name, each, require, within};
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 
@@ -32,7 +32,7 @@ impl LevelledInput {
     }
 
     /// The robot's inputs, with the robot's own levels.
-    pub fn all_of(robot: &Robot) -> Result<Vec<Self>, Invalid> {
+    pub fn all_of(robot: &Robot) -> Result<Vec<Self>, ValidationError> {
         let convert = |input: &Input| {
             require(
                 input.levels.len() > 1,
@@ -90,7 +90,7 @@ impl LevelledInput {
         position_of_name(self.levels.iter(), name).map(|level| level as u8)
     }
 
-    pub(crate) fn check(&self) -> Result<(), Invalid> {
+    pub(crate) fn check(&self) -> Result<(), ValidationError> {
         check_name("name", &self.name)?;
         within("scale", self.scale, 1e-9..=1e9)?;
         at_most("levels", self.levels.len(), Self::MAX_LEVELS)?;
@@ -128,7 +128,7 @@ impl LaneLevels {
     }
 }
 
-pub fn check_inputs(inputs: &[LevelledInput]) -> Result<(), Invalid> {
+pub fn check_inputs(inputs: &[LevelledInput]) -> Result<(), ValidationError> {
     require(!inputs.is_empty(), "inputs", "a controller needs an input")?;
     at_most("inputs", inputs.len(), Robot::MAX_SENSORS)?;
     each("inputs", inputs, LevelledInput::check)?;
@@ -136,7 +136,7 @@ pub fn check_inputs(inputs: &[LevelledInput]) -> Result<(), Invalid> {
 }
 
 /// Rules may write a name in any letter case, so no two may differ by case alone.
-pub fn check_names<'a>(key: &str, mut names: impl Iterator<Item = &'a String>) -> Result<(), Invalid> {
+pub fn check_names<'a>(key: &str, mut names: impl Iterator<Item = &'a String>) -> Result<(), ValidationError> {
     let mut seen = HashSet::new();
     names.try_for_each(|name| {
         check_name(key, name)?;

@@ -5,15 +5,17 @@ pub mod levels;
 pub mod machine;
 pub mod net;
 pub mod q_table;
+pub mod tabulate;
 
-pub use drive::{crew_of, evaluate, respond, summarise, trace};
+pub use drive::{batch_of, evaluate, respond, summarise, trace};
 pub use levels::LevelledInput;
 pub use machine::{Machine, Mealy, Rule, State};
 pub use net::Net;
 pub use q_table::QTable;
+pub use tabulate::{exact_machine, tabulate};
 
-use glassbot_simulation::invalid::{Invalid, require};
-use glassbot_simulation::task::Robot;
+use glassbot_simulation::task::{Input, Robot, SensorKind};
+use glassbot_simulation::validation::{ValidationError, require};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,7 +45,7 @@ impl Controller {
     }
 
     /// Refuses a controller that contradicts itself. Everything else assumes that this has passed.
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), ValidationError> {
         match self {
             Self::Machine(machine) => machine.check(),
             Self::Net(net) => net.check(),
@@ -51,8 +53,19 @@ impl Controller {
         }
     }
 
+    /// Refuses to move a controller from the robot that it was made for to one that it does not fit.
+    pub fn check_moves(&self, from: &Robot, to: &Robot) -> Result<(), ValidationError> {
+        self.check_fits(to)?;
+        let kinds = |robot: &Robot| -> Vec<SensorKind> {
+            let kind_of = |input: &Input| robot.model_of(&robot.sensors[robot.sensors_of(input)[0]]).kind;
+            robot.controller_inputs().iter().map(kind_of).collect()
+        };
+        let message = "the controller does not fit the robot: its inputs have the same names, but come from other kinds of sensor";
+        require(kinds(from) == kinds(to), "inputs", message)
+    }
+
     /// Refuses a controller that was made for other inputs, or for faster wheels.
-    pub fn check_fits(&self, robot: &Robot) -> Result<(), Invalid> {
+    pub fn check_fits(&self, robot: &Robot) -> Result<(), ValidationError> {
         let offered: Vec<String> = robot.controller_inputs().into_iter().map(|input| input.name).collect();
         let (wanted, given) = (self.input_names().join(", "), offered.join(", "));
         require(
@@ -63,7 +76,7 @@ impl Controller {
         let limit = robot.max_command;
         let check_speed = |key: &dyn Fn() -> String, speed: f32| match f64::from(speed.abs()) <= limit * 1.000_001 {
             true => Ok(()),
-            false => Err(Invalid::new(
+            false => Err(ValidationError::new(
                 key(),
                 format_args!(
                     "the controller does not fit the robot: it commands {speed}, and the robot's limit is {limit}"

@@ -5,10 +5,10 @@
 use crate::levels::{LaneLevels, LevelledInput, check_inputs, combination, combination_count};
 use crate::machine::{Machine, Rule};
 use glassbot_simulation::engine::columns::{COMMANDS, Columns, noise};
-use glassbot_simulation::invalid::{Invalid, at_most, each, require, within};
 use glassbot_simulation::lanes::noise::source;
 use glassbot_simulation::lanes::*;
-use glassbot_simulation::{Crew, World, on_lanes};
+use glassbot_simulation::validation::{ValidationError, at_most, each, require, within};
+use glassbot_simulation::{ControllerBatch, World, on_lanes};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub struct QTable {
     pub visits: Vec<u64>,
 }
 
-pub(crate) fn check_speeds(key: &str, speeds: &[f32]) -> Result<(), Invalid> {
+pub(crate) fn check_speeds(key: &str, speeds: &[f32]) -> Result<(), ValidationError> {
     at_most(key, speeds.len(), 64)?;
     each(key, speeds, |&speed| within("", speed, -1e9..=1e9))?;
     require(speeds.is_sorted_by(|a, b| a < b), key, "must rise from each to the next")
@@ -34,7 +34,7 @@ impl QTable {
     pub const MAX_VALUES: usize = 4_000_000;
 
     /// A table of zeros.
-    pub fn new(inputs: Vec<LevelledInput>, speeds: Vec<f32>, ln_k: f32) -> Result<Self, Invalid> {
+    pub fn new(inputs: Vec<LevelledInput>, speeds: Vec<f32>, ln_k: f32) -> Result<Self, ValidationError> {
         let mut table = Self { inputs, speeds, ln_k, values: Vec::new(), visits: Vec::new() };
         table.check_size()?;
         table.values = vec![0.0; table.state_count() * table.action_count()];
@@ -77,7 +77,7 @@ impl QTable {
 
     /// State by state, each action's weight. An action of weight 0 is never taken.
     pub fn weights(&self) -> Vec<Vec<u16>> {
-        let sampler = QCrew::new(&[self]);
+        let sampler = QTableBatch::new(&[self]);
         let of_state = |row: &[Pack]| {
             let of_pack = |pack: &Pack| {
                 let totals = pack.0.map(f32::to_bits).into_iter();
@@ -106,7 +106,7 @@ impl QTable {
         Machine::table(self.inputs.clone(), unit, (0..self.state_count()).map(rule).collect())
     }
 
-    fn check_size(&self) -> Result<(), Invalid> {
+    fn check_size(&self) -> Result<(), ValidationError> {
         check_inputs(&self.inputs)?;
         check_speeds("speeds", &self.speeds)?;
         require(!self.speeds.is_empty(), "speeds", "a Q-table needs a list of speeds to choose from")?;
@@ -124,7 +124,7 @@ impl QTable {
         )
     }
 
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), ValidationError> {
         self.check_size()?;
         let (states, actions) = (self.state_count(), self.action_count());
         let is_full = self.values.len() == states * actions && self.visits.len() == states;
@@ -215,7 +215,7 @@ pub fn pick_action<S: Simd>(simd: S, totals: &[Pack], draw: u32) -> usize {
 }
 
 /// Tables with equal inputs and speeds. A member's row is just the place of its first state.
-pub(crate) struct QCrew {
+pub(crate) struct QTableBatch {
     inputs: Vec<LaneLevels>,
     commands: Vec<[f32; 2]>,
     packs_per_state: usize,
@@ -223,7 +223,7 @@ pub(crate) struct QCrew {
     rows: Vec<f32>,
 }
 
-impl QCrew {
+impl QTableBatch {
     pub fn new(members: &[&QTable]) -> Self {
         let (first, mut totals, mut rows) = (members[0], Vec::new(), Vec::new());
         let packs_per_state = first.packs_per_state();
@@ -243,7 +243,7 @@ impl QCrew {
     }
 }
 
-impl Crew for QCrew {
+impl ControllerBatch for QTableBatch {
     fn size(&self) -> usize {
         self.rows.len()
     }

@@ -2,7 +2,7 @@
 
 use crate::text::Source;
 use crate::{Error, FORMAT, Result};
-use glassbot_simulation::invalid::{Invalid, unknown, unknown_choice};
+use glassbot_simulation::validation::{ValidationError, unknown, unknown_choice};
 use serde::de::DeserializeOwned;
 use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
@@ -22,14 +22,14 @@ pub fn parse(source: &Source) -> Result<Table> {
     match table.remove("format") {
         Some(format) if format != Value::from(FORMAT) => {
             let message = format!("is {format}, and this version of glassbot reads format {FORMAT}");
-            Err(Origins::of(source.clone()).locate(Invalid::new("format", message)))
+            Err(Origins::of(source.clone()).locate(ValidationError::new("format", message)))
         }
         _ => Ok(table),
     }
 }
 
 /// Reads the value that stands at `key`.
-pub fn typed<T: DeserializeOwned>(key: &str, mut value: Value) -> std::result::Result<T, Invalid> {
+pub fn typed<T: DeserializeOwned>(key: &str, mut value: Value) -> std::result::Result<T, ValidationError> {
     make_whole(&mut value);
     serde_path_to_error::deserialize(value).map_err(|error| {
         let segments = error.path().iter().filter_map(|segment| match segment {
@@ -38,7 +38,7 @@ pub fn typed<T: DeserializeOwned>(key: &str, mut value: Value) -> std::result::R
             _ => None,
         });
         let path: Vec<String> = [key.to_string()].into_iter().filter(|key| !key.is_empty()).chain(segments).collect();
-        Invalid::new(path.join("."), plain_words(error.inner().message()))
+        ValidationError::new(path.join("."), plain_words(error.inner().message()))
     })
 }
 
@@ -85,13 +85,13 @@ pub fn typed_by_kind<T: DeserializeOwned>(
     key: &str,
     value: Value,
     default_kind: &str,
-) -> std::result::Result<T, Invalid> {
+) -> std::result::Result<T, ValidationError> {
     let mut table: Table = typed(key, value)?;
     let kind: String =
         table.remove("kind").map_or(Ok(default_kind.into()), |kind| typed(&format!("{key}.kind"), kind))?;
     typed(key, Value::Table(Table::from_iter([(kind, table.into())]))).map_err(|fault| {
         if fault.message.starts_with("unknown choice") && fault.key == key {
-            Invalid { key: format!("{key}.kind"), ..fault }
+            ValidationError { key: format!("{key}.kind"), ..fault }
         } else {
             fault
         }

@@ -1,6 +1,6 @@
 //! What can go wrong, in words for the user.
 
-use glassbot_simulation::Invalid;
+use glassbot_simulation::ValidationError;
 use std::fmt;
 use std::path::Path;
 
@@ -13,7 +13,7 @@ pub enum Error {
     BadInput { place: Place, message: String },
     /// A value is at fault, and [`crate::document::Origins::locate`] has yet to find its line.
     #[error(transparent)]
-    Invalid(#[from] Invalid),
+    Invalid(#[from] ValidationError),
     /// The input was good, but the work could not be done.
     #[error("{0}")]
     Failed(String),
@@ -50,5 +50,20 @@ fn describe(Place { name, line }: &Place, message: &str) -> String {
     match line {
         Some((number, text)) => format!("{name}:{number}: {message}\n{number:>5} | {}", plain(text.trim_end(), 160)),
         None => format!("{name}: {message}"),
+    }
+}
+
+impl From<glassbot_simulation::Cancelled> for Error {
+    fn from(_: glassbot_simulation::Cancelled) -> Self {
+        Self::Failed("interrupted".into())
+    }
+}
+
+impl From<glassbot_simulation::Stopped> for Error {
+    fn from(stopped: glassbot_simulation::Stopped) -> Self {
+        match stopped {
+            glassbot_simulation::Stopped::Invalid(fault) => fault.into(),
+            glassbot_simulation::Stopped::Cancelled => glassbot_simulation::Cancelled.into(),
+        }
     }
 }

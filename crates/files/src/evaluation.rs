@@ -4,9 +4,9 @@ use crate::csv_table::{CsvTable, Row};
 use crate::text::{NewFile, Source};
 use crate::{Error, Result};
 use glassbot_controllers::Controller;
-use glassbot_simulation::invalid::within;
 use glassbot_simulation::task::MAX_TRIALS;
-use glassbot_simulation::{Outcome, Outcomes, Pairing, Start, Starts, Summary, Trials, World, summarise, trace};
+use glassbot_simulation::validation::within;
+use glassbot_simulation::{Outcome, Outcomes, Rollout, Start, Starts, Summary, Trials, World, summarise, trace};
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -32,7 +32,7 @@ impl Evaluation {
         let (trials, count) = match &self.starts {
             Some(path) => {
                 let starts = read_starts(path, world)?;
-                let count = starts.len() * if starts[0].scene.is_some() { 1 } else { world.scenes.len() };
+                let count = starts.len() * if starts[0].layout.is_some() { 1 } else { world.layouts.len() };
                 (Trials::fresh(self.seed, Starts::Given(starts.into())), count as u64)
             }
             None if self.test => (world.test_trials(self.seed), world.task.test.trials),
@@ -49,20 +49,20 @@ impl Evaluation {
         mut progress: impl FnMut(u64, u64) -> Result<()>,
     ) -> Result<Summary> {
         let (trials, count) = self.trials(world)?;
-        let pairing = Pairing { world, crew: &*controller.crew(), trials: &trials };
+        let rollout = Rollout { world, batch: &*controller.batch(), trials: &trials };
         let mut per_trial = self.per_trial.as_deref().map(NewFile::create).transpose()?;
         let parts: String = world.part_names().map(|name| format!(",part_{name}")).collect();
         per_trial.iter_mut().try_for_each(|file| {
             file.write(format!("trial,steps,success,crashed,zones,score,x,y,heading_deg{parts}\n"))
         })?;
         let mut done = 0;
-        let summary = summarise(pairing, count, |outcomes| {
+        let summary = summarise(rollout, count, |outcomes| {
             per_trial.iter_mut().try_for_each(|file| file.write(trial_rows(done, outcomes)))?;
             done += outcomes.trials.len() as u64;
             progress(done, count)
         })?;
         per_trial.map(NewFile::finish).transpose()?;
-        self.trace.iter().try_for_each(|path| write_traces(path, pairing, controller, summary.trials))?;
+        self.trace.iter().try_for_each(|path| write_traces(path, rollout, controller, summary.trials))?;
         Ok(summary)
     }
 }
@@ -86,9 +86,9 @@ pub fn read_starts(path: &Path, world: &World) -> Result<Vec<Start>> {
     let start = |row: &Row| {
         let number = |column: Option<usize>| column.map(|column| table.number(row, column)).transpose();
         let pose = [number(x)?, number(y)?, number(heading)?].map(Option::unwrap_or_default);
-        let scene = number(layout)?
+        let layout = number(layout)?
             .map(|layout| if layout >= 0.0 && layout.fract() == 0.0 { layout as usize } else { usize::MAX });
-        let start = Start { light: number(light_x)?.zip(number(light_y)?).map(Into::into), scene, ..Start::at(pose) };
+        let start = Start { light: number(light_x)?.zip(number(light_y)?).map(Into::into), layout, ..Start::at(pose) };
         world.check_start(&start).map(|()| start).map_err(|fault| table.error(row, fault.message))
     };
     table.rows.iter().map(start).collect()
@@ -118,15 +118,15 @@ fn trial_rows(first: u64, outcomes: &Outcomes) -> String {
 
 /// A row for each step, from 0: the pose after that many moves, and what was sensed and done there.
 /// Names are single words, so none needs quoting or can be taken for a spreadsheet's formula.
-fn write_traces(path: &Path, pairing: Pairing, controller: &Controller, count: u64) -> Result<()> {
+fn write_traces(path: &Path, rollout: Rollout, controller: &Controller, count: u64) -> Result<()> {
     let mut file = NewFile::create(path)?;
     let inputs = controller.input_names();
     file.write(format!("trial,step,x,y,heading_deg,{},left_wheel,right_wheel,state,rule\n", inputs.join(",")))?;
-    let longest = pairing.world.scenes.iter().map(|scene| u64::from(scene.arena.steps)).max().unwrap_or(1);
+    let longest = rollout.world.layouts.iter().map(|layout| u64::from(layout.arena.steps)).max().unwrap_or(1);
     let batch = TRACED_STEPS.div_ceil(longest);
     for first in (0..count).step_by(batch as usize) {
         let mut rows = String::new();
-        for (trial, trace) in (first..).zip(trace(pairing, first..count.min(first + batch))?) {
+        for (trial, trace) in (first..).zip(trace(rollout, first..count.min(first + batch))?) {
             for (number, step) in trace.steps.iter().enumerate() {
                 _ = write!(rows, "{trial},{number}");
                 push_numbers(&mut rows, step.pose.map(|value| value as f32));

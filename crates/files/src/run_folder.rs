@@ -6,11 +6,13 @@
 use crate::text::{self, NewFile, Source};
 use crate::{Error, FORMAT, LoadedExperiment, Result, SavedController, VERSION, check, experiment};
 use glassbot_analysis::baselines::Baselines;
-use glassbot_analysis::check::{Checked, Verdict};
-use glassbot_analysis::statistics::rate_interval;
+use glassbot_experiments::Experiment;
+use glassbot_experiments::{CompiledExperiment, RunState};
+use glassbot_simulation::NoProgress;
 use glassbot_simulation::Summary;
-use glassbot_training::{Budget, Cost, Experiment, Generation, Run, Trained, Training};
-use glassbot_workflows::safe::Coach;
+use glassbot_statistics::rate_interval;
+use glassbot_training::{Budget, Cost, Generation, Run, Trained};
+use glassbot_verification::{Checked, Verdict};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -150,24 +152,24 @@ impl RunFolder {
     pub fn train(
         &self,
         loaded: &LoadedExperiment,
-        training: &Training,
+        training: &CompiledExperiment,
         seed: Option<u64>,
         resume: bool,
         mut go_on: impl FnMut(&Run) -> bool,
     ) -> Result<RunResult> {
-        let seed = self.claim(&training.experiment, seed, resume)?;
+        let seed = self.claim(&loaded.experiment, seed, resume)?;
         if self.path.join(RESULT).exists() {
             return Ok(RunResult {
                 controller: self.path.join(CONTROLLER).display().to_string(),
                 ..read_json(&self.path.join(RESULT))?
             });
         }
-        self.write_experiment(&training.experiment)?;
+        self.write_experiment(&loaded.experiment)?;
         let mut run = self.read_checkpoint()?.unwrap_or_else(|| training.start(seed));
-        let (mut coach, mut saved_at) = (Coach::new(training), Instant::now());
-        while !coach.is_done(&run) {
-            coach.advance(std::slice::from_mut(&mut run)).map_err(|fault| loaded.locate(fault))?;
-            let stops = !go_on(&run);
+        let mut saved_at = Instant::now();
+        while !training.is_done(&run) {
+            training.advance(std::slice::from_mut(&mut run), &NoProgress).map_err(|fault| loaded.locate(fault))?;
+            let stops = !go_on(&run.run);
             if stops || saved_at.elapsed() >= CHECKPOINT_EVERY {
                 self.write_checkpoint(&run)?;
                 saved_at = Instant::now();
@@ -179,14 +181,14 @@ impl RunFolder {
                 )));
             }
         }
-        let trained = coach.finish(&run).map_err(|fault| loaded.locate(fault))?;
-        let checked = coach.verdict(&run, &trained.controller).map_err(|fault| loaded.locate(fault))?;
+        let trained = training.finish(&run).map_err(|fault| loaded.locate(fault))?;
+        let checked = training.check(&run, &trained.controller, &NoProgress).map_err(|fault| loaded.locate(fault))?;
         if let Some(checked) = &checked {
-            check::save(&self.path, &training.experiment, &training.world, &trained.controller, checked)?;
+            check::save(&self.path, &loaded.experiment, training.world(), &trained.controller, checked)?;
         }
         let baselines =
-            Baselines::measure(&training.world, &trained.controller, seed).map_err(|fault| loaded.locate(fault))?;
-        self.save(&training.experiment, seed, &trained, checked.as_ref(), baselines)
+            Baselines::measure(training.world(), &trained.controller, seed).map_err(|fault| loaded.locate(fault))?;
+        self.save(&loaded.experiment, seed, &trained, checked.as_ref(), baselines)
     }
 
     /// Makes the folder this run's, or checks that it already is. Returns the seed.
@@ -235,14 +237,14 @@ impl RunFolder {
         text::write(&self.path.join(EXPERIMENT), experiment::to_toml(experiment, START))
     }
 
-    fn write_checkpoint(&self, run: &Run) -> Result<()> {
+    fn write_checkpoint(&self, run: &RunState) -> Result<()> {
         let state = serde_json::value::to_raw_value(run).expect("a run has only text keys");
         let checkpoint = Checkpoint { format: FORMAT, checksum: crc32fast::hash(state.get().as_bytes()), run: &state };
         text::write(&self.path.join(CHECKPOINT), serde_json::to_string(&checkpoint).expect("it is JSON already"))?;
-        self.write_history(&run.history)
+        self.write_history(&run.run.history)
     }
 
-    fn read_checkpoint(&self) -> Result<Option<Run>> {
+    fn read_checkpoint(&self) -> Result<Option<RunState>> {
         let path = self.path.join(CHECKPOINT);
         if !path.exists() {
             return Ok(None);

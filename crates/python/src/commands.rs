@@ -4,14 +4,14 @@ use crate::controller::Controller;
 use crate::convert::{Result, Shown, shown};
 use crate::task::Task;
 use crate::threads;
-use glassbot::analysis::check::{Check, Errors};
-use glassbot::analysis::{explain as reading, simplify as shrinking};
 use glassbot::cli::words;
 use glassbot::files::plot::Figure;
 use glassbot::files::report::pictures;
 use glassbot::files::run_folder::{RunFolder, read_history};
 use glassbot::files::{check as check_files, export as export_files};
 use glassbot::{Error, LoadedController};
+use glassbot_analysis::{explain as reading, simplify as shrinking};
+use glassbot_verification::{Check, Errors};
 use pyo3::prelude::*;
 use serde_json::json;
 use std::ffi::OsString;
@@ -39,7 +39,7 @@ pub fn train(
         if let Some(start) = start_from {
             loaded.experiment.start_from = Some(start.fitted_to(task)?.clone());
         }
-        let training = loaded.training()?;
+        let training = loaded.for_training()?;
         let result = RunFolder::open(&folder)?.train(&loaded, &training, seed, resume, |_| interrupt.go_on())?;
         let champion = LoadedController::load(Path::new(&result.controller), None)?.saved.controller;
         let history = read_history(&folder)?;
@@ -93,7 +93,7 @@ pub fn simplify(
     let SimplifyOptions { max_rules, max_states, seed, steps } = options;
     let options = shrinking::Options { max_rules, max_states, seed, steps };
     threads::run(py, threads, |interrupt| {
-        let simplified = shrinking::simplify(&task.world, controller.fitted_to(task)?, &options, |_| interrupt.check())
+        let simplified = shrinking::simplify(&task.world, controller.fitted_to(task)?, &options, interrupt)
             .map_err(|error| task.locate(error))?;
         let machine = glassbot::Controller::Machine(simplified.machine.clone());
         let result = shown(&simplified, simplified.to_string(), pictures::states(&task.world, &machine));
@@ -137,7 +137,7 @@ pub fn check(
         let controller = controller.fitted_to(task)?;
         check.check().and_then(|()| check.decide_claims(world, controller))?;
         let folder = out.as_deref().map(|path| check_files::open_folder(path, &inputs)).transpose()?;
-        let checked = check.run(world, controller, &|_| interrupt.go_on()).map_err(|fault| loaded.locate(fault))?;
+        let checked = check.run(world, controller, interrupt).map_err(|fault| loaded.locate(fault))?;
         // A check that was cut short must not replace a whole one.
         interrupt.check()?;
         if let Some(folder) = folder {

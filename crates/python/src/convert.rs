@@ -3,7 +3,7 @@
 use glassbot::Error;
 use glassbot::files::VERSION;
 use glassbot::files::plot::Figure;
-use glassbot::simulation::Invalid;
+use glassbot_simulation::ValidationError;
 use pyo3::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -23,8 +23,8 @@ impl From<Error> for Exception {
     }
 }
 
-impl From<Invalid> for Exception {
-    fn from(fault: Invalid) -> Self {
+impl From<ValidationError> for Exception {
+    fn from(fault: ValidationError) -> Self {
         Error::from(fault).into()
     }
 }

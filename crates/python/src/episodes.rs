@@ -2,7 +2,7 @@
 
 use crate::convert::Result;
 use crate::task::Task;
-use glassbot::workflows::episodes::{Episodes as Borrowing, Step};
+use glassbot_experiments::episodes::{Episodes as Borrowing, Step};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 

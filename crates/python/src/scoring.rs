@@ -8,8 +8,8 @@ use glassbot::Error;
 use glassbot::cli::words;
 use glassbot::files::evaluation::Evaluation;
 use glassbot::files::report::pictures;
-use glassbot::simulation::{Outcome, Outcomes, Pairing, summarise};
-use glassbot::workflows::batch::Batch;
+use glassbot_experiments::batch::Batch;
+use glassbot_simulation::{Outcome, Outcomes, Rollout, summarise};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -45,7 +45,7 @@ pub fn evaluate<'py>(
             }
             interrupt.check()
         };
-        let summary = summarise(Pairing { world, crew: &*controller.crew(), trials: &trials }, count, keep)
+        let summary = summarise(Rollout { world, batch: &*controller.batch(), trials: &trials }, count, keep)
             .map_err(|error| loaded.locate(error))?;
         let paths = pictures::trajectories(world, controller, &trials, summary.trials)?;
         Ok(shown(&summary, words::summary(&summary), paths))

@@ -3,7 +3,7 @@
 use crate::convert::{Result, Shown, pack, shown, unpack};
 use crate::threads;
 use glassbot::files::study::{Changes, StudyFolder, StudyOutcome, load};
-use glassbot::workflows::study::{FinishedRun, Job, Shard};
+use glassbot_experiments::study::{FinishedRun, Job, Shard};
 use pyo3::prelude::*;
 use serde_json::json;
 use std::path::PathBuf;
@@ -62,5 +62,5 @@ impl Study {
 
 #[pyfunction]
 pub fn run_job(py: Python, job: &str, threads: Option<usize>) -> Result<String> {
-    threads::run(py, threads, |interrupt| Ok(pack(unpack::<Job>("the job", job)?.run_while(&|| interrupt.go_on()))))
+    threads::run(py, threads, |interrupt| Ok(pack(unpack::<Job>("the job", job)?.run(interrupt)?)))
 }

@@ -2,14 +2,14 @@
 
 use crate::controller::Controller;
 use crate::convert::{Picture, Result, pack, picture, unpack};
-use glassbot::controllers::Net;
-use glassbot::controllers::net::Design;
 use glassbot::files::document::Origins;
 use glassbot::files::report::pictures;
 use glassbot::files::{drawing, experiment};
-use glassbot::simulation::World;
-use glassbot::workflows::episodes::observation_limits;
 use glassbot::{Error, LoadedExperiment};
+use glassbot_controllers::Net;
+use glassbot_controllers::net::Architecture;
+use glassbot_experiments::episodes::observation_limits;
+use glassbot_simulation::World;
 use pyo3::prelude::*;
 use std::path::Path;
 
@@ -27,7 +27,7 @@ impl Task {
     }
 
     /// The net that the task's `[controller]` describes.
-    pub fn design(&self) -> glassbot::Result<Design> {
+    pub fn design(&self) -> glassbot::Result<Architecture> {
         let experiment = &self.loaded.experiment;
         let design = experiment.controller.design(&experiment.task.robot).map_err(|fault| self.loaded.locate(fault))?;
         let message = "only a net has parameters; set controller.kind to layered, recurrent or rbf";
@@ -54,7 +54,7 @@ impl Task {
     /// Unpickles it. It needs none of the files that it was read from.
     #[new]
     fn new(packed: &str) -> Result<Self> {
-        let experiment: glassbot::training::Experiment = unpack("the pickled task", packed)?;
+        let experiment: glassbot_experiments::Experiment = unpack("the pickled task", packed)?;
         let origins = Origins::of_argument(experiment.name.clone(), "");
         Self::compile(LoadedExperiment { experiment, origins })
     }
@@ -81,7 +81,7 @@ impl Task {
     }
 
     fn bounds(&self) -> [f64; 4] {
-        self.world.scenes[0].arena.bounds
+        self.world.layouts[0].arena.bounds
     }
 
     fn parameter_count(&self) -> Result<usize> {
@@ -99,7 +99,7 @@ impl Task {
     }
 
     fn text(&self) -> String {
-        format!("{}{}", drawing::draw(&self.world.scenes[0].arena), drawing::LEGEND)
+        format!("{}{}", drawing::draw(&self.world.layouts[0].arena), drawing::LEGEND)
     }
 
     fn picture(&self) -> Picture {

@@ -2,7 +2,7 @@
 
 use crate::convert::Result;
 use glassbot::Error;
-use glassbot::simulation::invalid::within;
+use glassbot_simulation::validation::within;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::cell::RefCell;
@@ -74,4 +74,9 @@ pub fn run<T: Send>(
         })?;
         Ok(result.expect("the scope passes on a panic")?)
     })
+}
+impl glassbot_simulation::Progress for Interrupt {
+    fn update(&self, _: glassbot_simulation::Status) -> std::result::Result<(), glassbot_simulation::Cancelled> {
+        if self.go_on() { Ok(()) } else { Err(glassbot_simulation::Cancelled) }
+    }
 }

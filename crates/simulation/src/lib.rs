@@ -6,17 +6,19 @@
 pub mod engine;
 pub mod formula;
 pub mod geometry;
-pub mod invalid;
 pub mod lanes;
+pub mod progress;
 pub mod random;
 pub mod task;
+pub mod validation;
 
-pub use engine::block::{Block, Crew};
+pub use engine::block::{Block, ControllerBatch};
 pub use engine::outcome::{Outcome, Outcomes, Summary};
-pub use engine::run::{Pairing, run, summarise};
+pub use engine::run::{Rollout, run, summarise};
 pub use engine::trace::{Trace, TraceStep, trace, trace_steps};
 pub use engine::trials::{Start, Starts, Trials};
 pub use engine::world::World;
-pub use invalid::Invalid;
+pub use progress::{Cancelled, NoProgress, Progress, Stage, Status, Stopped};
 pub use random::Random;
 pub use task::Task;
+pub use validation::ValidationError;

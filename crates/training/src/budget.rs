@@ -1,6 +1,6 @@
 //! What a run may spend, and what it has spent.
 
-use glassbot_simulation::invalid::{Invalid, require, within};
+use glassbot_simulation::validation::{ValidationError, require, within};
 use serde::{Deserialize, Serialize};
 
 /// A run ends after the generation in which it reaches any of these.
@@ -73,7 +73,7 @@ impl Budget {
         limits.into_iter().filter_map(|(used, limit)| Some(used as f64 / limit? as f64)).reduce(f64::max)
     }
 
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), ValidationError> {
         let counts = [
             ("budget.generations", self.generations),
             ("budget.evaluations", self.evaluations),

@@ -1,14 +1,14 @@
 //! Runs any trainer a generation at a time, within a budget, and tests its champion.
 
 use crate::budget::{Budget, Tally};
-use crate::genome::Species;
-use crate::judge::Judge;
+use crate::evaluator::Evaluator;
+use crate::genome::SearchSpace;
 use crate::plan::ControllerPlan;
-use crate::proof_plan::{Lessons, ProofPlan};
+
 use crate::trainers::{Standing, Trainer, TrainerPlan, q_learning};
 use glassbot_controllers::{Controller, summarise};
-use glassbot_simulation::invalid::require;
-use glassbot_simulation::{Invalid, Random, Summary, Task, World};
+
+use glassbot_simulation::{Random, Summary, Task, ValidationError, World};
 use serde::{Deserialize, Serialize};
 use std::time::Instant;
 
@@ -17,26 +17,23 @@ const LONGEST_HISTORY: usize = 4096;
 /// The seed's stream for the trainer's own choices; trials use others.
 const TRAINER_STREAM: u64 = 3;
 
-/// Everything that a result depends on, apart from the seed and the version.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Experiment {
-    pub name: String,
+/// What to train, on which task, how, and for how long.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TrainingPlan {
     pub task: Task,
     pub controller: ControllerPlan,
     pub trainer: TrainerPlan,
     pub budget: Budget,
     /// A saved controller to begin from.
     pub start_from: Option<Controller>,
-    /// [`Training`] alone refuses to train with this, since it cannot check its champions.
-    pub proof: Option<ProofPlan>,
 }
 
-/// An experiment, checked and compiled. It serves any number of runs.
+/// A plan, checked and compiled. It serves any number of runs.
 #[derive(Debug)]
 pub struct Training {
-    pub experiment: Experiment,
+    pub plan: TrainingPlan,
     pub world: World,
-    pub species: Species,
+    pub search_space: SearchSpace,
     /// See [`World::for_training`].
     training_world: Option<World>,
 }
@@ -47,7 +44,7 @@ pub struct Run {
     pub seed: u64,
     pub tally: Tally,
     pub history: Vec<Generation>,
-    pub lessons: Lessons,
+
     history_stride: u64,
     random: Random,
     trainer: Trainer,
@@ -76,13 +73,13 @@ pub struct Trained {
 }
 
 impl Training {
-    pub fn new(experiment: Experiment) -> Result<Self, Invalid> {
-        let world = World::new(experiment.task.clone())?;
-        let species = Species::new(&experiment.controller, &world.task.robot, experiment.start_from.as_ref())?;
-        experiment.trainer.check(&species, &world.task.robot).map_err(|fault| fault.under("trainer"))?;
-        experiment.budget.check()?;
-        experiment.proof.iter().try_for_each(|plan| plan.check(&world.task))?;
-        Ok(Self { training_world: world.for_training(), experiment, world, species })
+    pub fn new(plan: TrainingPlan) -> Result<Self, ValidationError> {
+        let world = World::new(plan.task.clone())?;
+        let search_space = SearchSpace::new(&plan.controller, &world.task.robot, plan.start_from.as_ref())?;
+        plan.trainer.check(&search_space, &world.task.robot).map_err(|fault| fault.under("trainer"))?;
+        plan.budget.check()?;
+
+        Ok(Self { training_world: world.for_training(), plan, world, search_space })
     }
 
     fn training_world(&self) -> &World {
@@ -90,12 +87,12 @@ impl Training {
     }
 
     pub fn start(&self, seed: u64) -> Run {
-        let trainer = self.experiment.trainer.start(&self.species);
+        let trainer = self.plan.trainer.start(&self.search_space);
         Run {
             seed,
             tally: Tally::default(),
             history: Vec::new(),
-            lessons: Lessons::default(),
+
             history_stride: 1,
             random: Random::new(seed, TRAINER_STREAM),
             trainer,
@@ -103,34 +100,33 @@ impl Training {
     }
 
     pub fn is_done(&self, run: &Run) -> bool {
-        self.experiment.budget.share_used(&run.tally) >= 1.0
+        self.plan.budget.share_used(&run.tally) >= 1.0
     }
 
     /// How many runs [`Self::advance`] should be given at once to fill the lanes.
     pub fn runs_side_by_side(&self) -> usize {
-        if matches!(self.experiment.trainer, TrainerPlan::QLearning(_)) { 16 } else { 1 }
+        if matches!(self.plan.trainer, TrainerPlan::QLearning(_)) { 16 } else { 1 }
     }
 
     /// One more generation of each run that is not done. A run ends the same alone or in company.
-    pub fn advance(&self, runs: &mut [Run]) -> Result<(), Invalid> {
-        let message = "`Training` alone proves nothing; call `glassbot::train`, or drive the run with a `Coach`";
-        require(self.experiment.proof.is_none(), "proof", message)?;
+    pub fn advance<'a>(&self, runs: impl IntoIterator<Item = &'a mut Run>) -> Result<(), ValidationError> {
+        let mut runs: Vec<&mut Run> = runs.into_iter().collect();
         let world = self.training_world();
-        let budget = &self.experiment.budget;
+        let budget = &self.plan.budget;
         let mut learners = Vec::new();
         let (mut standings, mut learning) = (Vec::new(), Vec::new());
         for (index, run) in runs.iter_mut().enumerate().filter(|(_, run)| !self.is_done(run)) {
-            let mut judge = Judge { world, trials: world.training_trials(run.seed), tally: &mut run.tally };
+            let mut evaluator = Evaluator { world, trials: world.training_trials(run.seed), tally: &mut run.tally };
             match &mut run.trainer {
                 Trainer::QLearning(learner) => {
-                    learners.push((learner, judge));
+                    learners.push((learner, evaluator));
                     learning.push(index);
                 }
                 trainer => {
                     let began = Instant::now();
                     standings.push((
                         index,
-                        trainer.generation(&self.species, &mut run.random, &mut judge)?,
+                        trainer.generation(&self.search_space, &mut run.random, &mut evaluator)?,
                         began.elapsed(),
                     ));
                 }
@@ -141,7 +137,7 @@ impl Training {
         standings.extend(learning.into_iter().zip(learnt).map(|(index, standing)| (index, standing, began.elapsed())));
         for (index, standing, time) in standings {
             runs[index].tally.seconds += time.as_secs_f64();
-            self.record(&mut runs[index], standing);
+            self.record(runs[index], standing);
         }
         Ok(())
     }
@@ -168,25 +164,25 @@ impl Training {
 
     /// A run's last generation, best first, if its trainer keeps one ranked population.
     pub fn population(&self, run: &Run) -> Vec<Controller> {
-        run.trainer.population(&self.species)
+        run.trainer.population(&self.search_space)
     }
 
     /// Chooses the champion of a run that has had at least one generation, and tests it.
-    pub fn finish(&self, run: &Run) -> Result<Trained, Invalid> {
+    pub fn finish(&self, run: &Run) -> Result<Trained, ValidationError> {
         let (world, mut tally) = (&self.world, run.tally.clone());
-        let mut judge =
-            Judge { world: self.training_world(), trials: world.training_trials(run.seed), tally: &mut tally };
-        let (controller, record) = run.trainer.champion(&self.species, &mut judge)?;
+        let mut evaluator =
+            Evaluator { world: self.training_world(), trials: world.training_trials(run.seed), tally: &mut tally };
+        let (controller, record) = run.trainer.champion(&self.search_space, &mut evaluator)?;
         let test = summarise(world, &controller, &world.test_trials(run.seed), world.task.test.trials)?;
         Ok(Trained { controller, fitness: record.mean(), test, tally, history: run.history.clone() })
     }
 
-    /// A whole run, with no checkpoints. An experiment with a `[proof]` table is refused.
-    pub fn train(&self, seed: u64) -> Result<Trained, Invalid> {
+    /// A whole run, with no checkpoints.
+    pub fn train(&self, seed: u64) -> Result<Trained, ValidationError> {
         self.train_side_by_side(&[seed]).map(|mut trained| trained.remove(0))
     }
 
-    pub fn train_side_by_side(&self, seeds: &[u64]) -> Result<Vec<Trained>, Invalid> {
+    pub fn train_side_by_side(&self, seeds: &[u64]) -> Result<Vec<Trained>, ValidationError> {
         let mut runs: Vec<Run> = seeds.iter().map(|&seed| self.start(seed)).collect();
         while runs.iter().any(|run| !self.is_done(run)) {
             self.advance(&mut runs)?;

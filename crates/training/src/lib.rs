@@ -3,15 +3,15 @@
 
 mod budget;
 mod driver;
+mod evaluator;
 pub mod genome;
-mod judge;
 pub mod plan;
-mod proof_plan;
+
 pub mod trainers;
 
 pub use budget::{Budget, Cost, Tally};
-pub use driver::{Experiment, Generation, Run, Trained, Training};
-pub use judge::Judge;
+pub use driver::{Generation, Run, Trained, Training, TrainingPlan};
+pub use evaluator::Evaluator;
 pub use plan::ControllerPlan;
-pub use proof_plan::{Lessons, ProofPlan};
+
 pub use trainers::TrainerPlan;

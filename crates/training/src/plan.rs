@@ -1,9 +1,9 @@
 //! The `[controller]` table of an experiment: which kind of controller to train, and how large.
 
 use glassbot_controllers::LevelledInput;
-use glassbot_controllers::net::{Activation, Design, NetInput, Output, Shape};
-use glassbot_simulation::invalid::{Invalid, require};
+use glassbot_controllers::net::{Activation, Architecture, NetInput, Output, Topology};
 use glassbot_simulation::task::Robot;
+use glassbot_simulation::validation::{ValidationError, require};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -144,15 +144,15 @@ pub enum Encoding {
 
 impl ControllerPlan {
     /// The net that this plan describes for a robot, unless it describes another kind.
-    pub fn design(&self, robot: &Robot) -> Result<Option<Design>, Invalid> {
+    pub fn design(&self, robot: &Robot) -> Result<Option<Architecture>, ValidationError> {
         let (shape, encoding, last, round) = match self.clone() {
             Self::Recurrent(RecurrentPlan { hidden, iterations, activation, inputs, .. }) => {
-                (Shape::Recurrent { hidden, iterations, activation }, inputs, Some(activation), false)
+                (Topology::Recurrent { hidden, iterations, activation }, inputs, Some(activation), false)
             }
             Self::Layered(LayeredPlan { hidden, activation, output_activation, inputs, .. }) => {
-                (Shape::Layered { hidden, activation, output_activation }, inputs, Some(output_activation), false)
+                (Topology::Layered { hidden, activation, output_activation }, inputs, Some(output_activation), false)
             }
-            Self::Rbf(RbfPlan { units, inputs, round }) => (Shape::Rbf { units }, inputs, None, round),
+            Self::Rbf(RbfPlan { units, inputs, round }) => (Topology::Rbf { units }, inputs, None, round),
             _ => return Ok(None),
         };
         require(
@@ -164,14 +164,14 @@ impl ControllerPlan {
         // Full reverse to full speed is -1 to 1 for a signed output, and 0 to 1 for the others.
         let top = robot.top_speed() as f32;
         let (gain, offset) = if matches!(last, None | Some(Activation::Tanh)) { (top, 0.0) } else { (2.0 * top, -top) };
-        let design = Design { inputs: encoding.inputs(robot)?, shape, output: Output { gain, offset, speeds } };
+        let design = Architecture { inputs: encoding.inputs(robot)?, shape, output: Output { gain, offset, speeds } };
         design.check().map_err(|fault| fault.under("controller"))?;
         Ok(Some(design))
     }
 }
 
 impl Encoding {
-    fn inputs(self, robot: &Robot) -> Result<Vec<NetInput>, Invalid> {
+    fn inputs(self, robot: &Robot) -> Result<Vec<NetInput>, ValidationError> {
         if self == Self::Levels {
             return Ok(LevelledInput::all_of(robot)?.into_iter().map(NetInput::Levelled).collect());
         }

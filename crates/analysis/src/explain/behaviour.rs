@@ -115,7 +115,7 @@ struct Walls {
 
 impl Walls {
     fn along(world: &World, trace: &Trace) -> Self {
-        let (solids, mut walls) = (&world.scenes[trace.scene].solids, Self::default());
+        let (solids, mut walls) = (&world.layouts[trace.layout].solids, Self::default());
         let (border, reach) = (solids.border(), reach_of(&world.task.robot));
         let place = |step: usize| Point::new(trace.steps[step].pose[0], trace.steps[step].pose[1]);
         let stride = trace.steps.len().div_ceil(SAMPLES);

@@ -1,7 +1,7 @@
 //! What can be read from the numbers of a Q-table or a net.
 
 use super::motion::meaning;
-use glassbot_controllers::net::{NetInput, Shape};
+use glassbot_controllers::net::{NetInput, Topology};
 use glassbot_controllers::{Controller, Net, QTable, respond};
 use glassbot_simulation::World;
 use serde::Serialize;
@@ -89,7 +89,7 @@ pub struct Response {
 impl NetReading {
     pub fn new(net: &Net, world: &World) -> Self {
         let (units, responses) = match net.design.shape {
-            Shape::Rbf { .. } => {
+            Topology::Rbf { .. } => {
                 (net.blocks().into_iter().map(|unit| Unit::new(net, unit, world)).collect(), Vec::new())
             }
             _ => (Vec::new(), responses(net, world)),
@@ -113,14 +113,14 @@ impl Unit {
                 NetInput::Linear { gain, offset, .. } => {
                     let [low, high] = robot.span_of(&source).map(|end| end as f32);
                     let reading = if *gain == 0.0 { low } else { ((at - offset) / gain).clamp(low, high) };
-                    (super::text::rounded(reading.into()), reading * gain + offset)
+                    (glassbot_statistics::rounded(reading.into()), reading * gain + offset)
                 }
             };
             centre.push(name);
             square += (at - nearest) * (at - nearest);
         }
         let commands = [weights[0], weights[1]].map(|weight| weight * net.design.output.gain);
-        let peak = libm::exp(f64::from(square * Shape::falloff(width)));
+        let peak = libm::exp(f64::from(square * Topology::falloff(width)));
         // Units add up before the wheels' limit applies, so one unit is not clamped.
         let limit = commands.iter().fold(robot.max_command, |limit, &command| limit.max(command.abs().into()));
         Self { centre, width: width.abs(), commands, meaning: meaning(commands, limit), peak }

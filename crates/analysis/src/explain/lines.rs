@@ -20,7 +20,7 @@ pub(super) fn follows_a_line(world: &World, trace: &Trace) -> bool {
         return false;
     }
     let reach = 1.25 * offset.max(robot.radius);
-    let floor = Floor::of(&world.scenes[trace.scene].arena);
+    let floor = Floor::of(&world.layouts[trace.layout].arena);
     let samples = trace.steps.iter().step_by(trace.steps.len().div_ceil(SAMPLES));
     let places: Vec<Point> = samples.map(|step| Point::new(step.pose[0], step.pose[1])).collect();
     let is_on_line: Vec<bool> = places.iter().map(|&place| floor.changes_shade_near(place, reach)).collect();

@@ -2,8 +2,8 @@
 
 use super::loops::{Loop, settle};
 use super::motion::{Course, meaning};
-use crate::simplify::cover::Coverer;
-use crate::simplify::regions::{Bounds, Region, regions_of};
+use glassbot_controllers::machine::cover::Coverer;
+use glassbot_controllers::machine::regions::{Bounds, Region, regions_of};
 use glassbot_controllers::{LevelledInput, Machine, Rule};
 use glassbot_simulation::task::{Input, Robot, SensorKind, SensorModel};
 use serde::Serialize;

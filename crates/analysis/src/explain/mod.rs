@@ -17,12 +17,12 @@ pub use learned::{NetReading, Response, Situation, TableReading, Unit};
 pub use loops::{Leg, Loop, settle};
 pub use machine::{ConstantInput, MachineReading, RuleReading, Threshold};
 pub use motion::{Course, Figure, meaning};
-pub use text::percent;
+
 pub use watch::{Firing, Share, Watched};
 
-use crate::simplify::tabulate;
+use glassbot_controllers::tabulate;
 use glassbot_controllers::{Controller, Machine};
-use glassbot_simulation::{Invalid, Trials, World};
+use glassbot_simulation::{Trials, ValidationError, World};
 use serde::Serialize;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -50,7 +50,11 @@ pub enum Reading {
 }
 
 /// Reads a controller that fits the world's robot. With `trials`, such as the task's test, it also watches it drive.
-pub fn explain(world: &World, controller: &Controller, trials: Option<&Trials>) -> Result<Explanation, Invalid> {
+pub fn explain(
+    world: &World,
+    controller: &Controller,
+    trials: Option<&Trials>,
+) -> Result<Explanation, ValidationError> {
     let robot = &world.task.robot;
     let (reading, rules) = match controller {
         Controller::Machine(machine) => (Reading::Machine(MachineReading::new(machine, robot)), Some(machine.clone())),

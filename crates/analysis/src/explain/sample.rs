@@ -1,12 +1,12 @@
 //! Records a sample of a controller's trials, of bounded size whatever the task's step limit.
 
 use glassbot_controllers::{Controller, respond};
-use glassbot_simulation::{Invalid, Pairing, Trace, Trials, World, trace_steps};
+use glassbot_simulation::{Rollout, Trace, Trials, ValidationError, World, trace_steps};
 
 pub const MOST_TRACES: u64 = 500;
 
 pub fn longest_trial(world: &World) -> u64 {
-    world.scenes.iter().map(|scene| u64::from(scene.arena.steps)).max().unwrap_or(1)
+    world.layouts.iter().map(|layout| u64::from(layout.arena.steps)).max().unwrap_or(1)
 }
 
 /// As many trials, from `first` on, as could take `steps`. A single trial that is longer is cut short.
@@ -16,10 +16,10 @@ pub fn some_traces(
     trials: &Trials,
     first: u64,
     steps: u32,
-) -> Result<Vec<Trace>, Invalid> {
-    let pairing = Pairing { world, crew: &*driver.crew(), trials };
+) -> Result<Vec<Trace>, ValidationError> {
+    let rollout = Rollout { world, batch: &*driver.batch(), trials };
     let count = u64::from(steps).div_ceil(longest_trial(world)).min(MOST_TRACES);
-    trace_steps(pairing, first..first + pairing.distinct_trials().map_or(count, |all| all.min(count)), 0..steps)
+    trace_steps(rollout, first..first + rollout.distinct_trials().map_or(count, |all| all.min(count)), 0..steps)
 }
 
 /// What a teacher would command at each step of another's trials, had it sensed the same until then.

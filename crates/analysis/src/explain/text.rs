@@ -1,6 +1,7 @@
 //! An explanation, for a person to read in a screen or so.
 
 use super::*;
+use glassbot_statistics::{percent, rounded};
 use std::fmt::{self, Formatter};
 
 /// Longer lists are cut short here. JSON has them whole.
@@ -10,22 +11,6 @@ const MOST_ROWS: usize = 12;
 /// "1 rule", or "2 rules".
 pub(crate) fn counted(count: usize, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
-}
-
-/// A share that is not quite none or all never looks as if it were.
-pub fn percent(share: f64) -> String {
-    match 100.0 * share {
-        percent if percent > 0.0 && percent < 0.05 => "<0.1%".into(),
-        percent if (99.95..100.0).contains(&percent) => ">99.9%".into(),
-        percent => format!("{percent:.1}%"),
-    }
-}
-
-/// To three digits, or to a whole number if that has more.
-pub(crate) fn rounded(value: f64) -> String {
-    let decimals = (2.0 - libm::log10(value.abs()).floor()).clamp(0.0, 12.0) as usize;
-    let text = format!("{value:.decimals$}");
-    if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').into() }
 }
 
 fn pair(commands: [f32; 2]) -> String {

@@ -3,7 +3,7 @@
 use super::sample::some_traces;
 use super::{Behaviour, RuleReading, meaning, rule_firings};
 use glassbot_controllers::{Controller, Machine};
-use glassbot_simulation::{Invalid, Trials, World};
+use glassbot_simulation::{Trials, ValidationError, World};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -47,7 +47,7 @@ impl Watched {
         controller: &Controller,
         rules: Option<&Machine>,
         trials: &Trials,
-    ) -> Result<Self, Invalid> {
+    ) -> Result<Self, ValidationError> {
         let traces = some_traces(world, controller, trials, 0, STEPS)?;
         let steps = || traces.iter().flat_map(|trace| &trace.steps);
         let behaviours = shares(traces.iter().map(|trace| Behaviour::of(world, trace)));

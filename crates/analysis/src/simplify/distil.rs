@@ -7,7 +7,7 @@ use super::fit::{Cell, RuleList};
 use crate::explain::sample::{MOST_TRACES, answers_along, some_traces};
 use glassbot_controllers::{Controller, LevelledInput, Machine, Rule, State};
 use glassbot_simulation::task::{Input, Robot};
-use glassbot_simulation::{Invalid, Trace, Trials, World};
+use glassbot_simulation::{Trace, Trials, ValidationError, World};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -40,7 +40,7 @@ impl<'a> School<'a> {
         teacher: &'a Controller,
         trials: &'a Trials,
         levels: Option<Vec<LevelledInput>>,
-    ) -> Result<Self, Invalid> {
+    ) -> Result<Self, ValidationError> {
         let (robot, traces) = (&world.task.robot, some_traces(world, teacher, trials, 0, STEPS_PER_ROUND)?);
         let speed_unit = Machine::speed_unit_for(robot.top_speed());
         let top = (robot.max_command as f32 / speed_unit * 1.000_000_1) as i16;
@@ -51,7 +51,7 @@ impl<'a> School<'a> {
     }
 
     /// Students of up to `max_rules`, from each round. A state stands for the kind of command last given.
-    pub fn students(&self, states: usize, max_rules: usize) -> Result<Vec<Machine>, Invalid> {
+    pub fn students(&self, states: usize, max_rules: usize) -> Result<Vec<Machine>, ValidationError> {
         let states = states.min(self.actions.len()).min(max_rules);
         let (mut examples, mut students) = (vec![BTreeMap::new(); states], Vec::new());
         self.add_examples(&mut examples, &self.teachers_traces);

@@ -5,7 +5,7 @@
 
 use glassbot_controllers::{Controller, evaluate};
 use glassbot_simulation::task::Contact;
-use glassbot_simulation::{Invalid, Trials, World};
+use glassbot_simulation::{Trials, ValidationError, World};
 use std::ops::Range;
 
 /// Doing better than the teacher is worth this share of doing as much worse, and only up to a margin of safety.
@@ -30,7 +30,7 @@ pub struct Goal<'a> {
 
 impl<'a> Goal<'a> {
     /// Measures the teacher on the first `count` trials.
-    pub fn new(world: &'a World, trials: Trials, teacher: &Controller, count: u64) -> Result<Self, Invalid> {
+    pub fn new(world: &'a World, trials: Trials, teacher: &Controller, count: u64) -> Result<Self, ValidationError> {
         let parts = parts_of_score(world, &trials, teacher)?;
         let marks = vec![(0.0, 1.0); parts.len() + 3];
         let mut goal = Self { world, trials, parts, marks, steps: 0 };
@@ -39,7 +39,7 @@ impl<'a> Goal<'a> {
     }
 
     /// From now on, gains are relative to how the teacher does on these trials.
-    pub fn mark(&mut self, teacher: &Controller, range: Range<u64>) -> Result<(), Invalid> {
+    pub fn mark(&mut self, teacher: &Controller, range: Range<u64>) -> Result<(), ValidationError> {
         self.marks.fill((0.0, 1.0));
         let rows = self.drive(std::slice::from_ref(teacher), range)?.remove(0);
         for (measure, mean) in mean(&rows).into_iter().enumerate() {
@@ -53,7 +53,7 @@ impl<'a> Goal<'a> {
     }
 
     /// For each controller, its gains in each trial.
-    pub fn drive(&mut self, controllers: &[Controller], range: Range<u64>) -> Result<Vec<Vec<Gains>>, Invalid> {
+    pub fn drive(&mut self, controllers: &[Controller], range: Range<u64>) -> Result<Vec<Vec<Gains>>, ValidationError> {
         let count = (range.end - range.start) as usize;
         let outcomes = evaluate(self.world, controllers, &self.trials, range)?;
         self.steps += outcomes.steps();
@@ -83,8 +83,8 @@ pub fn keeps_all(gains: &[f64]) -> bool {
 }
 
 /// Finds the parts that matter, and which way, by adding a little to each and watching the score.
-fn parts_of_score(world: &World, trials: &Trials, teacher: &Controller) -> Result<Vec<(usize, f64)>, Invalid> {
-    let total = |world: &World| -> Result<f64, Invalid> {
+fn parts_of_score(world: &World, trials: &Trials, teacher: &Controller) -> Result<Vec<(usize, f64)>, ValidationError> {
+    let total = |world: &World| -> Result<f64, ValidationError> {
         let outcomes = evaluate(world, std::slice::from_ref(teacher), trials, 0..16)?;
         Ok(outcomes.trials.iter().map(|outcome| f64::from(outcome.score)).sum())
     };

@@ -2,8 +2,8 @@
 //! machine that does the task well in its own way, and reading that would say nothing about the teacher.
 
 use crate::explain::sample::{answers_along, some_traces};
-use glassbot_controllers::{Controller, crew_of};
-use glassbot_simulation::{Block, Invalid, Trace, TraceStep, Trials, World};
+use glassbot_controllers::{Controller, batch_of};
+use glassbot_simulation::{Block, Trace, TraceStep, Trials, ValidationError, World};
 
 /// Tuning compares each mutant with the teacher on about this many steps, from the beginnings of its trials.
 const LESSON_STEPS: usize = 3000;
@@ -21,7 +21,12 @@ fn gap_on(world: &World) -> impl Fn([f32; 2], [f32; 2]) -> f32 + use<> {
 }
 
 /// The share of a student's own steps in which the teacher, had it sensed the same, would do nearly the same.
-pub fn agreement(world: &World, teacher: &Controller, student: &Controller, trials: &Trials) -> Result<f64, Invalid> {
+pub fn agreement(
+    world: &World,
+    teacher: &Controller,
+    student: &Controller,
+    trials: &Trials,
+) -> Result<f64, ValidationError> {
     let (traces, gap) = (some_traces(world, student, trials, 0, 50_000)?, gap_on(world));
     let answers = answers_along(world, teacher, &traces).concat();
     let steps = traces.iter().flat_map(|trace| &trace.steps).zip(&answers);
@@ -49,14 +54,14 @@ impl<'a> Lessons<'a> {
 
     /// For each machine, from 0 to 1. A near miss earns a part, so that tuning can tell which way to go.
     pub fn likeness(&self, machines: &[Controller]) -> Vec<f64> {
-        let (gap, crew) = (gap_on(self.world), crew_of(machines));
+        let (gap, batch) = (gap_on(self.world), batch_of(machines));
         let (mut block, mut totals) =
-            (Block::new(self.world, machines.len(), crew.row(0).len()), vec![0.0; machines.len()]);
+            (Block::new(self.world, machines.len(), batch.row(0).len()), vec![0.0; machines.len()]);
         for lesson in &self.lessons {
-            (0..machines.len()).for_each(|lane| block.seat(lane, &*crew, lane));
+            (0..machines.len()).for_each(|lane| block.load(lane, &*batch, lane));
             for step in *lesson {
                 block.set_all_inputs(&step.inputs);
-                block.decide(&*crew);
+                block.decide(&*batch);
                 for (lane, total) in totals.iter_mut().enumerate() {
                     *total += f64::from(1.0 - gap(block.commands(lane), step.commands) / (3.0 * MARGIN)).max(0.0);
                 }

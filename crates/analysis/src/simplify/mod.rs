@@ -3,26 +3,26 @@
 //! The exact way is `tabulate`, then `minimise`. If there is none, or its machine is past the limits,
 //! `search` has students `distil`led or `prune`d from the controller, and `tune`s them toward a `goal`.
 
-pub(crate) mod cover;
 mod distil;
 mod fit;
 mod goal;
 mod likeness;
-mod minimise;
+
 mod prune;
-pub(crate) mod regions;
+
 mod search;
-mod tabulate;
+
 mod text;
 mod tune;
 
-pub use minimise::minimise;
-pub use tabulate::{exact_machine, tabulate};
+use glassbot_controllers::machine::minimise;
+use glassbot_controllers::tabulate;
 
 use crate::explain::{Behaviour, Watched, meaning};
 use glassbot_controllers::{Controller, Machine, summarise};
-use glassbot_simulation::invalid::within;
-use glassbot_simulation::{Invalid, Summary, World};
+use glassbot_simulation::validation::within;
+use glassbot_simulation::{Progress, Stopped};
+use glassbot_simulation::{Summary, ValidationError, World};
 use serde::Serialize;
 
 /// Each figure comes from the task's test, but from no more trials than this.
@@ -40,6 +40,13 @@ pub struct Options {
 
 impl Options {
     pub const MAX_STEPS: u64 = 1_000_000_000_000;
+
+    /// Refuses options that are out of range. The error's key is the option's name.
+    pub fn check(&self) -> Result<(), ValidationError> {
+        within("max_rules", self.max_rules.unwrap_or(1), 1..=Machine::MAX_RULES)?;
+        within("max_states", self.max_states.unwrap_or(1), 1..=Machine::MAX_STATES)?;
+        within("steps", self.steps.unwrap_or(1), 1..=Self::MAX_STEPS)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -81,17 +88,15 @@ pub struct Scored {
 }
 
 /// The controller must fit the world's robot. `progress` is told the share that is done, and may stop the work.
-pub fn simplify<E: From<Invalid>>(
+pub fn simplify(
     world: &World,
     controller: &Controller,
     options: &Options,
-    progress: impl FnMut(f64) -> Result<(), E>,
-) -> Result<Simplified, E> {
-    within("max_rules", options.max_rules.unwrap_or(1), 1..=Machine::MAX_RULES)?;
-    within("max_states", options.max_states.unwrap_or(1), 1..=Machine::MAX_STATES)?;
-    within("steps", options.steps.unwrap_or(1), 1..=Options::MAX_STEPS)?;
+    progress: &dyn Progress,
+) -> Result<Simplified, Stopped> {
+    options.check()?;
     let trials = world.test_trials(options.seed);
-    let score = |driver: &Controller, agreement: Option<f64>| -> Result<Scored, Invalid> {
+    let score = |driver: &Controller, agreement: Option<f64>| -> Result<Scored, ValidationError> {
         let machine = if let Controller::Machine(machine) = driver { Some(machine) } else { None };
         let test = summarise(world, driver, &trials, world.task.test.trials.min(MOST_TEST_TRIALS))?;
         Ok(Scored {

@@ -6,10 +6,11 @@ use super::likeness::Lessons;
 use super::tune::Tuner;
 use super::{Options, prune};
 use crate::explain::sample::longest_trial;
-use glassbot_controllers::net::Shape;
+use glassbot_controllers::net::Topology;
 use glassbot_controllers::{Controller, LevelledInput, Machine};
-use glassbot_simulation::{Invalid, Random, Trials, World};
-use glassbot_training::genome::MachineSpecies;
+use glassbot_simulation::{Progress, Stage, Status, Stopped};
+use glassbot_simulation::{Random, Trials, World};
+use glassbot_training::genome::MachineSpace;
 use glassbot_training::plan::MachinePlan;
 
 const DEFAULT_RULES: usize = 24;
@@ -31,13 +32,13 @@ pub struct Found {
 }
 
 /// `rules` is the teacher as a machine, or the nearest thing to that, if there is one.
-pub fn search<E: From<Invalid>>(
+pub fn search(
     world: &World,
     teacher: &Controller,
     rules: Option<&Machine>,
     options: &Options,
-    mut progress: impl FnMut(f64) -> Result<(), E>,
-) -> Result<Found, E> {
+    progress: &dyn Progress,
+) -> Result<Found, Stopped> {
     let (robot, lean_world) = (&world.task.robot, world.for_training());
     let world = lean_world.as_ref().unwrap_or(world);
     // They start as the test's do, but none of them is one of the test's.
@@ -48,19 +49,19 @@ pub fn search<E: From<Invalid>>(
     let distinct = world.distinct_trials(&trials);
     let pool = distinct.unwrap_or(sample).min(sample);
     // A teacher that draws its actions needs many trials even where there are few starts.
-    let for_teacher = |count: u64| if teacher.crew().is_random() { count.max(sample) } else { count };
+    let for_teacher = |count: u64| if teacher.batch().is_random() { count.max(sample) } else { count };
 
     let levels = levels_of(teacher);
     let plan =
         plan_for(teacher, options, levels.as_deref(), levels.is_some() && levels == LevelledInput::all_of(robot).ok());
     let goal = Goal::new(world, trials.clone(), teacher, for_teacher(pool))?;
     let school = School::new(world, teacher, &trials, levels)?;
-    let (lessons, species) = (Lessons::new(world, &school.teachers_traces), MachineSpecies::new(&plan, robot)?);
-    let mut tuner = Tuner::new(goal, lessons, species, pool, Random::new(options.seed, TUNER_STREAM));
+    let (lessons, search_space) = (Lessons::new(world, &school.teachers_traces), MachineSpace::new(&plan, robot)?);
+    let mut tuner = Tuner::new(goal, lessons, search_space, pool, Random::new(options.seed, TUNER_STREAM));
     let mut students = Vec::new();
     for states in (1..=plan.max_states).filter(|&states| states <= 3 || states == plan.max_states) {
         students.extend(school.students(states, plan.max_rules)?);
-        progress(0.0)?;
+        progress.update(Status { share: 0.0, stage: Stage::Tuning })?;
     }
     if let Some(machine) = rules {
         let traces = &school.teachers_traces;
@@ -74,7 +75,7 @@ pub fn search<E: From<Invalid>>(
         if share >= 1.0 {
             break;
         }
-        progress(share)?;
+        progress.update(Status { share, stage: Stage::Tuning })?;
         tuner.generation()?;
     }
 
@@ -95,7 +96,7 @@ fn levels_of(controller: &Controller) -> Option<Vec<LevelledInput>> {
     match controller {
         Controller::Machine(machine) => Some(machine.inputs.clone()),
         Controller::QTable(table) => Some(table.inputs.clone()),
-        Controller::Net(net) => super::tabulate::levelled_inputs(net),
+        Controller::Net(net) => glassbot_controllers::tabulate::levelled_inputs(net),
     }
 }
 
@@ -111,7 +112,7 @@ fn plan_for(
         Controller::Machine(machine) => {
             (machine.states.len(), machine.rule_count(), machine.rules().any(|(_, rule)| rule.after > 0))
         }
-        Controller::Net(net) if matches!(net.design.shape, Shape::Recurrent { .. }) => {
+        Controller::Net(net) if matches!(net.design.shape, Topology::Recurrent { .. }) => {
             (DEFAULT_STATES, DEFAULT_RULES, true)
         }
         _ => (1, DEFAULT_RULES, false),

@@ -1,7 +1,8 @@
 //! A simplification, for a person to read.
 
 use super::{Scored, Simplified};
-use crate::explain::text::{counted, percent, write_rules, write_table};
+use crate::explain::text::{counted, write_rules, write_table};
+use glassbot_statistics::percent;
 use std::fmt;
 
 impl fmt::Display for Simplified {

@@ -7,8 +7,8 @@ use super::goal::{Gains, Goal, mean, merit};
 use super::likeness::Lessons;
 use super::prune::one_cut_smaller;
 use glassbot_controllers::{Controller, Machine};
-use glassbot_simulation::{Invalid, Random};
-use glassbot_training::genome::MachineSpecies;
+use glassbot_simulation::{Random, ValidationError};
+use glassbot_training::genome::MachineSpace;
 use std::rc::Rc;
 
 const MUTANTS: usize = 64;
@@ -40,7 +40,7 @@ struct Entrant {
 pub struct Tuner<'a> {
     pub goal: Goal<'a>,
     lessons: Lessons<'a>,
-    species: MachineSpecies,
+    search_space: MachineSpace,
     pool: u64,
     random: Random,
     /// Smallest first. Each is better than the one before it.
@@ -58,13 +58,14 @@ fn controllers_of(entrants: &[Entrant]) -> Vec<Controller> {
 }
 
 impl<'a> Tuner<'a> {
-    pub fn new(goal: Goal<'a>, lessons: Lessons<'a>, species: MachineSpecies, pool: u64, random: Random) -> Self {
-        Self { goal, lessons, species, pool, random, front: Vec::new() }
+    pub fn new(goal: Goal<'a>, lessons: Lessons<'a>, search_space: MachineSpace, pool: u64, random: Random) -> Self {
+        Self { goal, lessons, search_space, pool, random, front: Vec::new() }
     }
 
-    /// Lets in the best of these machines. Those past the species' limits are passed over.
-    pub fn admit(&mut self, machines: &[Machine]) -> Result<(), Invalid> {
-        let mut machines: Vec<Machine> = machines.iter().filter_map(|machine| self.species.adopt(machine)).collect();
+    /// Lets in the best of these machines. Those past the search space' limits are passed over.
+    pub fn admit(&mut self, machines: &[Machine]) -> Result<(), ValidationError> {
+        let mut machines: Vec<Machine> =
+            machines.iter().filter_map(|machine| self.search_space.adopt(machine)).collect();
         machines.sort_by_key(Machine::rule_count);
         for same_size in machines.chunk_by(|a, b| a.rule_count() == b.rule_count()) {
             self.race(same_size.iter().map(|machine| (machine.clone(), None)).collect())?;
@@ -73,7 +74,7 @@ impl<'a> Tuner<'a> {
     }
 
     /// Races one batch of mutants.
-    pub fn generation(&mut self) -> Result<(), Invalid> {
+    pub fn generation(&mut self) -> Result<(), ValidationError> {
         let mut entrants = Vec::new();
         while entrants.len() < MUTANTS {
             // Most effort goes to the two best, of which one is likely to be chosen.
@@ -86,17 +87,17 @@ impl<'a> Tuner<'a> {
             // A cut before a mutation makes room, so that a machine at its limit can swap a rule.
             let cuts = self.random.chance(0.15);
             if cuts {
-                machine = self.species.adopt(self.random.pick(&one_cut_smaller(&machine))).unwrap_or(machine);
+                machine = self.search_space.adopt(self.random.pick(&one_cut_smaller(&machine))).unwrap_or(machine);
             }
             if !cuts || self.random.chance(0.5) {
-                self.species.mutate(&mut machine, &mut self.random);
+                self.search_space.mutate(&mut machine, &mut self.random);
             }
             entrants.push((machine, Some(parent)));
         }
         self.race(entrants)
     }
 
-    fn race(&mut self, machines: Vec<(Machine, Option<Rc<Champion>>)>) -> Result<(), Invalid> {
+    fn race(&mut self, machines: Vec<(Machine, Option<Rc<Champion>>)>) -> Result<(), ValidationError> {
         let (count, mut entrants) = (machines.len(), Vec::<Entrant>::new());
         for (machine, parent) in machines {
             let mut known = entrants.iter().map(|it| &it.machine).chain(self.front.iter().map(|it| &it.machine));
@@ -137,7 +138,7 @@ impl<'a> Tuner<'a> {
         Ok(())
     }
 
-    fn run(&mut self, entrants: &mut [Entrant], trials: std::ops::Range<u64>) -> Result<(), Invalid> {
+    fn run(&mut self, entrants: &mut [Entrant], trials: std::ops::Range<u64>) -> Result<(), ValidationError> {
         let results = self.goal.drive(&controllers_of(entrants), trials)?;
         entrants.iter_mut().zip(results).for_each(|(entrant, gains)| entrant.gains.extend(gains));
         Ok(())

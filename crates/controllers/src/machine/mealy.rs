@@ -8,8 +8,8 @@
 
 use super::{Machine, Rule, State};
 use crate::levels::LevelledInput;
-use glassbot_simulation::invalid::{Invalid, require};
 use glassbot_simulation::task::Robot;
+use glassbot_simulation::validation::{ValidationError, require};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use winnow::Parser;
@@ -57,7 +57,7 @@ impl Mealy {
     }
 
     /// The same controller as a machine, for a robot with as many inputs.
-    pub fn to_machine(&self, robot: &Robot) -> Result<Machine, Invalid> {
+    pub fn to_machine(&self, robot: &Robot) -> Result<Machine, ValidationError> {
         let inputs = robot.controller_inputs();
         let (wanted, given) = (self.thresholds.len(), inputs.len());
         require(

@@ -1,14 +1,18 @@
 //! The readable controller: levels, states, and ordered rules. It is all integers.
 
-mod crew;
+mod batch;
+pub mod cover;
 mod mealy;
+mod minimise;
+pub mod regions;
 mod text;
 
-pub(crate) use crew::MachineCrew;
+pub(crate) use batch::MachineBatch;
 pub use mealy::{Mealy, Transition};
+pub use minimise::minimise;
 
 use crate::levels::{LevelledInput, check_inputs, check_names};
-use glassbot_simulation::invalid::{Invalid, at_most, require, within};
+use glassbot_simulation::validation::{ValidationError, at_most, require, within};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -124,7 +128,7 @@ impl Machine {
         state.map_or(format!("always.{place}"), |state| format!("states.{state}.rules.{place}"))
     }
 
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), ValidationError> {
         check_inputs(&self.inputs)?;
         within("speed_unit", self.speed_unit, 1e-9..=1e9)?;
         require(!self.states.is_empty(), "states", "a machine needs a state")?;
@@ -150,7 +154,7 @@ impl Machine {
         };
         let unsound = self.rules().position(|(_, rule)| !is_sound(rule));
         unsound.map_or(Ok(()), |number| {
-            Err(Invalid::new(
+            Err(ValidationError::new(
                 self.key_of_rule(number),
                 "the rule names a level or state that the machine does not have",
             ))

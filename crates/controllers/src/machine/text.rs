@@ -7,7 +7,7 @@
 
 use super::{Machine, Rule};
 use crate::levels::{LevelledInput, position_of_name};
-use glassbot_simulation::invalid::unknown;
+use glassbot_simulation::validation::unknown;
 use winnow::Parser;
 use winnow::combinator::{alt, opt, preceded, repeat};
 use winnow::error::EmptyError;

@@ -1,28 +1,28 @@
 //! Controllers that are a list of real numbers: recurrent, layered and RBF nets.
 
-mod crew;
+mod batch;
 mod radial;
 
-pub use crew::NetCrew;
+pub use batch::NetBatch;
 
 use crate::levels::LevelledInput;
-use glassbot_simulation::invalid::{Invalid, at_most, check_name, each, require, within};
 use glassbot_simulation::task::Robot;
+use glassbot_simulation::validation::{ValidationError, at_most, check_name, each, require, within};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Net {
-    pub design: Arc<Design>,
-    /// Block after block; see [`Design::blocks`].
+    pub design: Arc<Architecture>,
+    /// Block after block; see [`Architecture::blocks`].
     pub parameters: Vec<f32>,
 }
 
 /// Everything about a net that training leaves alone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Design {
+pub struct Architecture {
     pub inputs: Vec<NetInput>,
-    pub shape: Shape,
+    pub shape: Topology,
     pub output: Output,
 }
 
@@ -35,7 +35,7 @@ pub enum NetInput {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Shape {
+pub enum Topology {
     /// Nodes are the inputs, the hidden ones, then the left and right output. Each that is not an
     /// input reads them all. They update together, `iterations` times a step, and start at 0.
     Recurrent { hidden: usize, iterations: usize, activation: Activation },
@@ -74,7 +74,7 @@ impl NetInput {
     }
 }
 
-impl Shape {
+impl Topology {
     /// An RBF unit is never narrower than this, whatever its width parameter says.
     pub const NARROWEST: f32 = 1e-3;
 
@@ -92,7 +92,7 @@ impl Shape {
     }
 }
 
-impl Design {
+impl Architecture {
     pub const MAX_PARAMETERS: usize = 100_000;
     pub const LARGEST_PARAMETER: f32 = 1e9;
 
@@ -100,18 +100,18 @@ impl Design {
     pub fn layers(&self) -> Vec<(usize, usize)> {
         let inputs = self.inputs.len();
         match &self.shape {
-            Shape::Recurrent { hidden, .. } => vec![(hidden + 2, inputs + hidden + 2)],
-            Shape::Layered { hidden, .. } => {
+            Topology::Recurrent { hidden, .. } => vec![(hidden + 2, inputs + hidden + 2)],
+            Topology::Layered { hidden, .. } => {
                 hidden.iter().copied().chain([2]).zip([inputs].into_iter().chain(hidden.iter().copied())).collect()
             }
-            Shape::Rbf { units } => vec![(*units, inputs)],
+            Topology::Rbf { units } => vec![(*units, inputs)],
         }
     }
 
     /// The length of each block of parameters. A neuron's is its bias, then a weight for each value
     /// that it reads. An RBF unit's is its centre, its width, and its left and right weights.
     pub fn blocks(&self) -> Vec<usize> {
-        let extra = if matches!(self.shape, Shape::Rbf { .. }) { 3 } else { 1 };
+        let extra = if matches!(self.shape, Topology::Rbf { .. }) { 3 } else { 1 };
         self.layers().into_iter().flat_map(|(count, sources)| std::iter::repeat_n(sources + extra, count)).collect()
     }
 
@@ -119,7 +119,7 @@ impl Design {
         self.blocks().iter().sum()
     }
 
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), ValidationError> {
         require(!self.inputs.is_empty(), "inputs", "a controller needs an input")?;
         at_most("inputs", self.inputs.len(), Robot::MAX_SENSORS)?;
         each("inputs", &self.inputs, |input| match input {
@@ -131,13 +131,13 @@ impl Design {
             }
         })?;
         match &self.shape {
-            Shape::Recurrent { hidden, iterations, .. } => {
+            Topology::Recurrent { hidden, iterations, .. } => {
                 within("hidden", *hidden, 0..=1000).and(within("iterations", *iterations, 1..=100))?
             }
-            Shape::Layered { hidden, .. } => {
+            Topology::Layered { hidden, .. } => {
                 at_most("hidden", hidden.len(), 16).and(each("hidden", hidden, |&count| within("", count, 1..=1000)))?
             }
-            Shape::Rbf { units } => within("units", *units, 1..=1000)?,
+            Topology::Rbf { units } => within("units", *units, 1..=1000)?,
         }
         let (count, limit) = (self.parameter_count(), Self::MAX_PARAMETERS);
         require(
@@ -150,8 +150,8 @@ impl Design {
     }
 }
 
-fn sane(key: &str, value: f32) -> Result<(), Invalid> {
-    within(key, value, -Design::LARGEST_PARAMETER..=Design::LARGEST_PARAMETER)
+fn sane(key: &str, value: f32) -> Result<(), ValidationError> {
+    within(key, value, -Architecture::LARGEST_PARAMETER..=Architecture::LARGEST_PARAMETER)
 }
 
 impl Net {
@@ -161,7 +161,7 @@ impl Net {
         self.design.blocks().into_iter().filter_map(|length| rest.split_off(..length)).collect()
     }
 
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), ValidationError> {
         self.design.check()?;
         let (given, wanted) = (self.parameters.len(), self.design.parameter_count());
         require(

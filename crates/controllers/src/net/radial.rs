@@ -1,6 +1,6 @@
 //! RBF nets on lanes. Units go through their work a few at a time, from distance to output.
 
-use super::Shape;
+use super::Topology;
 use glassbot_simulation::engine::columns::Columns;
 use glassbot_simulation::lanes::*;
 
@@ -18,7 +18,7 @@ pub fn lay_out(mut parameters: &[f32], inputs: usize, sizes: &[usize], row: &mut
         let group = parameters.split_off(..size * (inputs + 3)).expect("a net has all its parameters");
         for place in 0..inputs + 3 {
             let values = group[place..].iter().step_by(inputs + 3);
-            row.extend(values.map(|&value| if place == inputs { Shape::falloff(value) } else { value }));
+            row.extend(values.map(|&value| if place == inputs { Topology::falloff(value) } else { value }));
         }
     }
 }
@@ -52,15 +52,15 @@ fn add_group<S: Simd, const N: usize>(simd: S, places: Places, is_first: bool, c
     for pack in columns.packs() {
         let (centres, rest) = pack[parameters..].as_chunks::<N>().0.split_at(input_count);
         let [falloffs, weights @ ..] = rest.first_chunk::<3>().expect("a unit has a width and two weights");
-        let mut squares = Several([zero; N]);
+        let mut squares = Unrolled([zero; N]);
         for (input, centres) in pack[inputs..][..input_count].iter().zip(centres) {
-            let offsets = Several([input.get(simd); N]) - Several::get(simd, centres);
+            let offsets = Unrolled([input.get(simd); N]) - Unrolled::get(simd, centres);
             squares = squares + offsets * offsets;
         }
-        let activities = math::exp(squares * Several::get(simd, falloffs));
+        let activities = math::exp(squares * Unrolled::get(simd, falloffs));
         let mut sums = if is_first { [zero; 2] } else { [pack[outputs].get(simd), pack[outputs + 1].get(simd)] };
         for (sum, weights) in sums.iter_mut().zip(weights) {
-            for term in (activities * Several::get(simd, weights)).0 {
+            for term in (activities * Unrolled::get(simd, weights)).0 {
                 *sum += term;
             }
         }

@@ -8,11 +8,11 @@ pub(crate) use report::page;
 use crate::run_folder::{RunFolder, read_json, write_json};
 use crate::text::{self, check_not_an_input};
 use crate::{Error, FORMAT, Result, SavedController, drawing, experiment};
-use glassbot_analysis::check::{Checked, Finding, Stop, Stuck, Verdict};
 use glassbot_controllers::Controller;
+use glassbot_experiments::Experiment;
 use glassbot_simulation::World;
 use glassbot_simulation::task::{Arena, Shape};
-use glassbot_training::Experiment;
+use glassbot_verification::{Checked, FoundStart, Stop, Stuck, Verdict};
 use serde::{Deserialize, Serialize};
 use std::fmt::Write;
 use std::path::Path;
@@ -83,7 +83,7 @@ pub fn read(folder: &Path) -> Result<Checked> {
 }
 
 /// A file for `eval --starts`.
-pub fn starts_csv(found: &Finding) -> String {
+pub fn starts_csv(found: &FoundStart) -> String {
     let columns = [
         ("x", Some(found.x)),
         ("y", Some(found.y)),
@@ -118,7 +118,7 @@ pub fn text(checked: &Checked, world: &World, folder: Option<&Path>) -> String {
         _ = writeln!(text, "\n{heading}\n  {}", lines.join("\n  "));
     }
     if let Some(Stuck { layout, boxes }) = &checked.proof.stuck {
-        let Arena { bounds, walls, .. } = world.scenes[*layout].arena.clone();
+        let Arena { bounds, walls, .. } = world.layouts[*layout].arena.clone();
         let patches = boxes.iter().copied().map(Shape::from_box).collect();
         let map = drawing::draw(&Arena { bounds, walls, patches, ..Arena::default() }).replace(':', "?");
         _ = write!(text, "\nWhere the proof stuck (?)\n{map}");

@@ -1,15 +1,15 @@
 //! A check's map, and its section of a report.
 
 use super::{CHECKED_CONTROLLER, CHECKED_TASK};
-use crate::plot::{ArenaPicture, Block, Cells, Colour, Figure, Page, Svg};
+use crate::plot::{ArenaPicture, Cells, Colour, Element, Figure, Page, Svg};
 use crate::report::contact::world_until_contact;
 use crate::report::shown::Shown;
 use crate::report::task_words::length_unit;
 use crate::report::{Found, NamedStart, RunReport, figures};
 use crate::{Error, LoadedController, LoadedExperiment, Result};
-use glassbot_analysis::check::Checked;
 use glassbot_controllers::Controller;
 use glassbot_simulation::World;
+use glassbot_verification::Checked;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -27,11 +27,11 @@ fn figure(world: &World, controller: &Controller, checked: &Checked) -> Result<O
         return Ok(Some(Figure::new("check", &figures::caption_of(&shown), figures::path_of(&shown))));
     }
     Ok(checked.proof.stuck.as_ref().and_then(|stuck| {
-        let mut picture = ArenaPicture::new(&world.scenes.get(stuck.layout)?.arena, "Where the proof stuck");
+        let mut picture = ArenaPicture::new(&world.layouts.get(stuck.layout)?.arena, "Where the proof stuck");
         picture.unit = length_unit(&world.task.robot);
         let name = "where the proof stuck (the robot's centre)".into();
         picture.cells = vec![Cells { name, colour: Colour::ORANGE, boxes: stuck.boxes.clone() }];
-        let layout = if world.scenes.len() > 1 { format!(" in layout {}", stuck.layout) } else { String::new() };
+        let layout = if world.layouts.len() > 1 { format!(" in layout {}", stuck.layout) } else { String::new() };
         Some(Figure::new("check", &format!("Where the proof stuck{layout}."), picture.svg()))
     }))
 }
@@ -73,9 +73,9 @@ pub(crate) fn page(folder: &Path, run: Option<RunReport>) -> Result<Page> {
         (run.controller != controller, "another controller", CHECKED_CONTROLLER),
         (run.task.experiment.task != world.task, "another task or arena", CHECKED_TASK),
     ];
-    let mut blocks = vec![Block::Facts(vec![("verdict".into(), checked.verdict.to_string())])];
+    let mut blocks = vec![Element::Facts(vec![("verdict".into(), checked.verdict.to_string())])];
     for (_, what, file) in differences.iter().filter(|it| it.0) {
-        blocks.push(Block::Text(format!("This check is of {what} than the rest of this page: see {file}.")));
+        blocks.push(Element::Text(format!("This check is of {what} than the rest of this page: see {file}.")));
     }
     let mut sections = checked.sections();
     if run.controller == controller && run.task.experiment.task.robot == world.task.robot {
@@ -87,13 +87,13 @@ pub(crate) fn page(folder: &Path, run: Option<RunReport>) -> Result<Page> {
             sections.iter_mut().for_each(|(_, lines)| lines.retain(|line| !line.contains(&worst_score)));
         }
     }
-    blocks.push(Block::Text(checked.reason.clone()));
+    blocks.push(Element::Text(checked.reason.clone()));
     // A verdict means little without its assumptions, so they come before the evidence.
     let (assumptions, evidence): (Vec<_>, Vec<_>) =
         sections.into_iter().partition(|(_, lines)| *lines == checked.assumptions);
-    let list = |(heading, lines): (&str, Vec<String>)| Block::List(heading.into(), lines);
+    let list = |(heading, lines): (&str, Vec<String>)| Element::List(heading.into(), lines);
     blocks.extend(assumptions.into_iter().map(list));
-    blocks.extend(figure.map(|figure| Block::Figures(vec![figure])));
+    blocks.extend(figure.map(|figure| Element::Figures(vec![figure])));
     blocks.extend(evidence.into_iter().map(list));
     let mut page = run.page()?;
     page.section_first("Check", blocks);

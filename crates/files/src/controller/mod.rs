@@ -7,8 +7,8 @@ use crate::text::{self, Source};
 use crate::toml_writer::{shorten, to_text, to_value};
 use crate::{Error, FORMAT, Result, import};
 use glassbot_controllers::Controller;
-use glassbot_simulation::invalid::{Invalid, require};
 use glassbot_simulation::task::{Arena, Robot, Score, SensorKind};
+use glassbot_simulation::validation::{ValidationError, require};
 use glassbot_simulation::{Task, World};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -35,7 +35,7 @@ impl SavedController {
     }
 
     /// Its own robot in its own arena, with no score: enough to ask what it would do.
-    pub fn world(&self) -> std::result::Result<World, Invalid> {
+    pub fn world(&self) -> std::result::Result<World, ValidationError> {
         World::new(self.bare_task())
     }
 
@@ -67,16 +67,17 @@ impl SavedController {
     }
 
     /// A file that leaves out its robot or arena takes the task's.
-    fn from_table(mut table: Table, task: Option<&Task>) -> std::result::Result<Self, Invalid> {
-        let kind =
-            table.remove("kind").ok_or_else(|| Invalid::new("", "this is not a controller file: it has no `kind`"))?;
+    fn from_table(mut table: Table, task: Option<&Task>) -> std::result::Result<Self, ValidationError> {
+        let kind = table
+            .remove("kind")
+            .ok_or_else(|| ValidationError::new("", "this is not a controller file: it has no `kind`"))?;
         let robot = table.remove("robot");
         let arena = table.remove("arena");
         let name = table.remove("name").map_or(Ok("controller".into()), |name| typed("name", name))?;
         let controller = stored::from_table(&typed::<String>("kind", kind)?, table)?;
         let task_for = |key: &str| {
             let advice = "name a task to take it from, such as maze-safe (for `export`, with --task)";
-            task.ok_or_else(|| Invalid::new("", format_args!("this controller file has no `{key}`; {advice}")))
+            task.ok_or_else(|| ValidationError::new("", format_args!("this controller file has no `{key}`; {advice}")))
         };
         let robot = match robot {
             Some(robot) => typed("robot", robot)?,

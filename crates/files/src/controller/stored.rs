@@ -2,9 +2,9 @@
 
 use crate::document::typed;
 use crate::toml_writer;
-use glassbot_controllers::net::{Activation, Design, NetInput, Output, Shape};
+use glassbot_controllers::net::{Activation, Architecture, NetInput, Output, Topology};
 use glassbot_controllers::{Controller, LevelledInput, Machine, Net, QTable, Rule, State};
-use glassbot_simulation::invalid::{Invalid, at_most, require, unknown};
+use glassbot_simulation::validation::{ValidationError, at_most, require, unknown};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use toml::{Table, Value};
@@ -76,7 +76,7 @@ pub fn guide(controller: &Controller) -> &'static str {
              # `always` rules first. \"after N steps\" counts from the last \"go to\". A wheel's command is its\n\
              # speed * speed_unit. A level begins where reading * scale reaches its threshold."
         }
-        Controller::Net(net) if matches!(net.design.shape, Shape::Rbf { .. }) => {
+        Controller::Net(net) if matches!(net.design.shape, Topology::Rbf { .. }) => {
             "# A glassbot RBF net. Each row of parameters is a unit: its centre, its width, and its weights\n# for the left and right wheel."
         }
         Controller::Net(_) => {
@@ -95,7 +95,7 @@ impl From<&LevelledInput> for StoredInput {
     }
 }
 
-fn read_inputs(inputs: Vec<StoredInput>) -> Result<Vec<NetInput>, Invalid> {
+fn read_inputs(inputs: Vec<StoredInput>) -> Result<Vec<NetInput>, ValidationError> {
     let read = |(index, input)| match input {
         StoredInput {
             name,
@@ -108,7 +108,7 @@ fn read_inputs(inputs: Vec<StoredInput>) -> Result<Vec<NetInput>, Invalid> {
         StoredInput { name, scale: None, levels: None, thresholds: None, gain: Some(gain), offset: Some(offset) } => {
             Ok(NetInput::Linear { name, gain, offset })
         }
-        _ => Err(Invalid::new(
+        _ => Err(ValidationError::new(
             format_args!("inputs.{index}"),
             "an input has `scale`, `levels` and `thresholds`, or in a net `gain` and `offset`",
         )),
@@ -116,10 +116,10 @@ fn read_inputs(inputs: Vec<StoredInput>) -> Result<Vec<NetInput>, Invalid> {
     inputs.into_iter().enumerate().map(read).collect()
 }
 
-fn read_levelled_inputs(inputs: Vec<StoredInput>) -> Result<Vec<LevelledInput>, Invalid> {
+fn read_levelled_inputs(inputs: Vec<StoredInput>) -> Result<Vec<LevelledInput>, ValidationError> {
     let levelled = |input| match input {
         NetInput::Levelled(input) => Ok(input),
-        NetInput::Linear { .. } => Err(Invalid::new("inputs", "this kind of controller reads levels")),
+        NetInput::Linear { .. } => Err(ValidationError::new("inputs", "this kind of controller reads levels")),
     };
     let inputs: Vec<LevelledInput> = read_inputs(inputs)?.into_iter().map(levelled).collect::<Result<_, _>>()?;
     glassbot_controllers::levels::check_inputs(&inputs).map(|()| inputs)
@@ -141,15 +141,15 @@ pub fn to_value(controller: &Controller) -> Value {
             })
         }
         Controller::Net(net) => {
-            let Design { inputs, shape, output } = (*net.design).clone();
+            let Architecture { inputs, shape, output } = (*net.design).clone();
             let (hidden, iterations, activation, output_activation) = match shape {
-                Shape::Recurrent { hidden, iterations, activation } => {
+                Topology::Recurrent { hidden, iterations, activation } => {
                     (vec![hidden], Some(iterations), Some(activation), None)
                 }
-                Shape::Layered { hidden, activation, output_activation } => {
+                Topology::Layered { hidden, activation, output_activation } => {
                     (hidden, None, Some(activation), Some(output_activation))
                 }
-                Shape::Rbf { units } => (vec![units], None, None, None),
+                Topology::Rbf { units } => (vec![units], None, None, None),
             };
             let input = |input| match input {
                 NetInput::Linear { name, gain, offset } => {
@@ -184,13 +184,13 @@ pub fn to_value(controller: &Controller) -> Value {
     Value::Table([("kind".to_string(), controller.kind().into())].into_iter().chain(keys).collect())
 }
 
-pub fn from_table(kind: &str, table: Table) -> Result<Controller, Invalid> {
+pub fn from_table(kind: &str, table: Table) -> Result<Controller, ValidationError> {
     let controller = match kind {
         "machine" => Controller::Machine(read_machine(typed("", table.into())?)?),
         "recurrent" | "layered" | "rbf" => Controller::Net(read_net(kind, typed("", table.into())?)?),
         "q-table" => Controller::QTable(read_table(typed("", table.into())?)?),
         _ => {
-            return Err(Invalid::new(
+            return Err(ValidationError::new(
                 "kind",
                 unknown("kind", kind, ["machine", "recurrent", "layered", "rbf", "q-table"]),
             ));
@@ -199,14 +199,16 @@ pub fn from_table(kind: &str, table: Table) -> Result<Controller, Invalid> {
     controller.check().map(|()| controller)
 }
 
-fn read_machine(StoredMachine { speed_unit, always, states, inputs }: StoredMachine) -> Result<Machine, Invalid> {
+fn read_machine(
+    StoredMachine { speed_unit, always, states, inputs }: StoredMachine,
+) -> Result<Machine, ValidationError> {
     at_most("states", states.len(), Machine::MAX_STATES)?;
     at_most("states", always.len() + states.iter().map(|state| state.rules.len()).sum::<usize>(), Machine::MAX_RULES)?;
     let named = states.iter().map(|state| State { name: state.name.clone(), rules: Vec::new() }).collect();
     let mut machine = Machine { inputs: read_levelled_inputs(inputs)?, speed_unit, always: Vec::new(), states: named };
-    let parse = |machine: &Machine, key: &str, texts: &[String]| -> Result<Vec<Rule>, Invalid> {
+    let parse = |machine: &Machine, key: &str, texts: &[String]| -> Result<Vec<Rule>, ValidationError> {
         let rule = |(index, text): (usize, &String)| {
-            machine.parse_rule(text).map_err(|message| Invalid::new(format_args!("{key}.{index}"), message))
+            machine.parse_rule(text).map_err(|message| ValidationError::new(format_args!("{key}.{index}"), message))
         };
         texts.iter().enumerate().map(rule).collect()
     };
@@ -217,21 +219,21 @@ fn read_machine(StoredMachine { speed_unit, always, states, inputs }: StoredMach
     Ok(machine)
 }
 
-fn read_net(kind: &str, stored: StoredNet) -> Result<Net, Invalid> {
+fn read_net(kind: &str, stored: StoredNet) -> Result<Net, ValidationError> {
     let shape = match (kind, &stored.hidden[..], stored.iterations, stored.activation, stored.output_activation) {
         ("recurrent", &[hidden], Some(iterations), Some(activation), None) => {
-            Shape::Recurrent { hidden, iterations, activation }
+            Topology::Recurrent { hidden, iterations, activation }
         }
         ("layered", _, None, Some(activation), Some(output_activation)) => {
-            Shape::Layered { hidden: stored.hidden, activation, output_activation }
+            Topology::Layered { hidden: stored.hidden, activation, output_activation }
         }
-        ("rbf", &[units], None, None, None) => Shape::Rbf { units },
+        ("rbf", &[units], None, None, None) => Topology::Rbf { units },
         _ => {
             let keys = "a recurrent net has one `hidden` size, `iterations` and `activation`; a layered net has `activation` and `output_activation`; an RBF net has just one `hidden` size";
-            return Err(Invalid::new("kind", keys));
+            return Err(ValidationError::new("kind", keys));
         }
     };
-    let design = Design { inputs: read_inputs(stored.inputs)?, shape, output: stored.output };
+    let design = Architecture { inputs: read_inputs(stored.inputs)?, shape, output: stored.output };
     design.check()?;
     for (index, (row, wanted)) in stored.parameters.iter().zip(design.blocks()).enumerate() {
         require(
@@ -243,7 +245,7 @@ fn read_net(kind: &str, stored: StoredNet) -> Result<Net, Invalid> {
     Ok(Net { design: Arc::new(design), parameters: stored.parameters.concat() })
 }
 
-fn read_table(StoredTable { ln_k, speeds, inputs, states }: StoredTable) -> Result<QTable, Invalid> {
+fn read_table(StoredTable { ln_k, speeds, inputs, states }: StoredTable) -> Result<QTable, ValidationError> {
     let table = QTable::new(read_levelled_inputs(inputs)?, speeds, ln_k)?;
     for (state, row) in states.iter().enumerate().take(table.state_count()) {
         let (levels, actions) = (table.level_names(state).join(" "), table.action_count());

@@ -4,7 +4,7 @@ use super::presets;
 use crate::document::{self, Origins};
 use crate::text::Source;
 use crate::{Error, Result};
-use glassbot_simulation::invalid::{Invalid, unknown};
+use glassbot_simulation::validation::{ValidationError, unknown};
 use std::path::Path;
 use toml::{Table, Value};
 
@@ -56,7 +56,7 @@ impl Layers {
         reading.files.set(reading.files.get() + 1);
         let preset = presets::text(name);
         if preset.is_none() && (reading.depth > MAX_DEPTH || reading.files.get() > MAX_FILES) {
-            return Err(Invalid::new(
+            return Err(ValidationError::new(
                 "",
                 format_args!(
                     "files name one another in a loop, or past the limits of {MAX_DEPTH} deep and {MAX_FILES} in all"
@@ -69,7 +69,7 @@ impl Layers {
             Some(text) => {
                 Self::read_source(Source::new(format_args!("preset {name}"), &text), Reading { depth, ..reading })
             }
-            None if !path.exists() => Err(Invalid::new(
+            None if !path.exists() => Err(ValidationError::new(
                 "",
                 format_args!("there is no such file, and it is an {}", unknown("preset", name, presets::names())),
             )
@@ -148,8 +148,10 @@ impl Layers {
             _ => return Ok(value),
         };
         let mut other = Self::read_named(&name, reading).map_err(under(key))?;
-        let mut found =
-            other.table.remove(part).ok_or_else(|| Invalid::new(key, format_args!("`{name}` holds no {part}")))?;
+        let mut found = other
+            .table
+            .remove(part)
+            .ok_or_else(|| ValidationError::new(key, format_args!("`{name}` holds no {part}")))?;
         self.origins.add(other.origins.moved(part, key));
         if value.is_table() {
             merge(&mut found, value, false);
@@ -204,7 +206,7 @@ impl Layers {
         let mut root = Value::Table(std::mem::take(&mut self.table));
         let placed = if path.len() > MAX_DEPTH { None } else { place(&mut root, &path, value) };
         self.table = if let Value::Table(table) = root { table } else { unreachable!("the root stays a table") };
-        placed.ok_or_else(|| own.locate(Invalid::new(key, "there is no such key or list position")))?;
+        placed.ok_or_else(|| own.locate(ValidationError::new(key, "there is no such key or list position")))?;
         if !names_a_file {
             self.origins.add(own);
         }

@@ -9,10 +9,11 @@ pub use layers::Layers;
 use crate::document::{Origins, typed, typed_by_kind};
 use crate::toml_writer::{to_table_with_kind, to_text, to_value};
 use crate::{Error, FORMAT, LoadedController, Result};
-use glassbot_simulation::invalid::{Invalid, unknown};
+use glassbot_experiments::Experiment;
 use glassbot_simulation::task::Arena;
+use glassbot_simulation::validation::{ValidationError, unknown};
 use glassbot_simulation::{Task, World};
-use glassbot_training::{Budget, Experiment, Training};
+use glassbot_training::Budget;
 use std::path::Path;
 use toml::{Table, Value};
 
@@ -66,8 +67,8 @@ impl LoadedExperiment {
         World::new(self.experiment.task.clone()).map_err(|fault| self.locate(fault))
     }
 
-    pub fn training(&self) -> Result<Training> {
-        Training::new(self.experiment.clone()).map_err(|fault| self.locate(fault))
+    pub fn for_training(&self) -> Result<glassbot_experiments::CompiledExperiment> {
+        glassbot_experiments::CompiledExperiment::new(self.experiment.clone()).map_err(|fault| self.locate(fault))
     }
 
     /// Adds the file and line to a fault that was found while the experiment ran.
@@ -79,11 +80,11 @@ impl LoadedExperiment {
 fn experiment_of(mut table: Table, default_name: &str) -> Result<Experiment> {
     if let Some(key) = table.keys().find(|key| !KEYS[2..].contains(&key.as_str())) {
         let hint = if key == "kind" { "; this looks like a controller, and a task is needed here" } else { "" };
-        return Err(Invalid::new(key, unknown("key", key, KEYS) + hint).into());
+        return Err(ValidationError::new(key, unknown("key", key, KEYS) + hint).into());
     }
     formulas_as_text(&mut table);
     let mut required = |key: &str| {
-        table.remove(key).ok_or_else(|| Invalid::new("", format_args!("a task needs `{key}`; a first line such as base = \"maze-best\" takes whatever is left out from a preset")))
+        table.remove(key).ok_or_else(|| ValidationError::new("", format_args!("a task needs `{key}`; a first line such as base = \"maze-best\" takes whatever is left out from a preset")))
     };
     let (arena, robot, score) = (required("arena")?, required("robot")?, required("score")?);
     let arenas: Vec<Arena> = if arena.is_array() { typed("arena", arena)? } else { vec![typed("arena", arena)?] };

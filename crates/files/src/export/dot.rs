@@ -3,7 +3,7 @@
 use super::{banner, fill, names};
 use crate::SavedController;
 use askama::Template;
-use glassbot_controllers::net::Shape;
+use glassbot_controllers::net::Topology;
 use glassbot_controllers::{Controller, LevelledInput, Machine, Net, QTable};
 use std::collections::BTreeMap;
 
@@ -63,7 +63,7 @@ fn of_net(net: &Net) -> Graph {
     let mut nodes: Vec<Node> = net.design.inputs.iter().map(|input| node(input.name().into())).collect();
     let (inputs, blocks, mut edges) = (nodes.len(), net.blocks(), Vec::new());
     let mut join = |from: usize, to: usize, label: String| edges.push(Edge { from, to, lines: vec![label] });
-    if let Shape::Rbf { units } = net.design.shape {
+    if let Topology::Rbf { units } = net.design.shape {
         for (unit, block) in blocks.iter().enumerate() {
             nodes.push(Node {
                 heading: format!("unit {}", unit + 1),

@@ -11,7 +11,7 @@ use crate::text::{self, Source, check_not_an_input};
 use crate::{Error, LoadedController, LoadedExperiment, Result, SavedController, VERSION};
 use code::Code;
 use glassbot_controllers::{Controller, Mealy};
-use glassbot_simulation::invalid::unknown;
+use glassbot_simulation::validation::unknown;
 use serde::Serialize;
 use std::fmt;
 use std::path::{Path, PathBuf};

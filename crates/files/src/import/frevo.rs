@@ -5,7 +5,7 @@ use crate::{Error, Result};
 use glassbot_controllers::machine::Transition;
 use glassbot_controllers::net::Activation;
 use glassbot_controllers::{Controller, Machine, Mealy, Net};
-use glassbot_simulation::{Invalid, task::Robot};
+use glassbot_simulation::{ValidationError, task::Robot};
 use glassbot_training::ControllerPlan;
 use glassbot_training::plan::{Encoding, RecurrentPlan};
 use roxmltree::{Document, Node, ParsingOptions};
@@ -199,7 +199,11 @@ impl Reader<'_> {
 ///
 /// It compares each threshold with 1 when the sensor sees nothing and with 0 when it sees the light,
 /// and it finds the row by a product, so that it cannot tell left from right.
-pub fn as_released(stored: &Mealy, thresholds: [&[u16]; 2], robot: &Robot) -> std::result::Result<Machine, Invalid> {
+pub fn as_released(
+    stored: &Mealy,
+    thresholds: [&[u16]; 2],
+    robot: &Robot,
+) -> std::result::Result<Machine, ValidationError> {
     let level = |input: usize, sees: usize| {
         thresholds[input].iter().filter(|&&threshold| 1 - sees >= usize::from(threshold)).count()
     };

@@ -24,8 +24,8 @@ use crate::text::{Source, extension};
 use crate::{Error, LoadedExperiment, Result, SavedController};
 use glassbot_controllers::Controller;
 use glassbot_simulation::Task;
-use glassbot_simulation::invalid::within;
 use glassbot_simulation::task::Robot;
+use glassbot_simulation::validation::within;
 use std::path::Path;
 
 /// What a picture or a micromouse maze does not say of itself.

@@ -7,7 +7,7 @@ use crate::document::typed;
 use crate::text::Source;
 use crate::{Error, Result};
 use glassbot_simulation::geometry::{Point, direction};
-use glassbot_simulation::invalid::{Invalid, require, within};
+use glassbot_simulation::validation::{ValidationError, require, within};
 use serde::Deserialize;
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -47,29 +47,30 @@ enum Cell {
     Unexplored,
 }
 
-fn number(key: &str, text: &str, range: RangeInclusive<f64>) -> std::result::Result<f64, Invalid> {
-    let number = text.parse().map_err(|_| Invalid::new(key, format_args!("must be a number, but is `{text}`")))?;
+fn number(key: &str, text: &str, range: RangeInclusive<f64>) -> std::result::Result<f64, ValidationError> {
+    let number =
+        text.parse().map_err(|_| ValidationError::new(key, format_args!("must be a number, but is `{text}`")))?;
     within(key, number, range).map(|()| number)
 }
 
 impl Map {
-    fn placing(&self) -> std::result::Result<Placing, Invalid> {
+    fn placing(&self) -> std::result::Result<Placing, ValidationError> {
         let resolution = number("resolution", &self.resolution, 1e-5..=1e3)?;
         match self.origin.iter().map(|text| text.parse().ok()).collect::<Vec<Option<f64>>>()[..] {
             [Some(x), Some(y), Some(yaw)] if x.is_finite() && y.is_finite() && !yaw.is_infinite() => {
                 let yaw = if yaw.is_nan() { 0.0 } else { yaw };
                 Ok(Placing { origin: Point::new(x, y), step: direction(yaw.to_degrees()) * resolution })
             }
-            _ => Err(Invalid::new("origin", "must be three numbers: [x, y, yaw]")),
+            _ => Err(ValidationError::new("origin", "must be three numbers: [x, y, yaw]")),
         }
     }
 
-    fn mode(&self) -> std::result::Result<Mode, Invalid> {
+    fn mode(&self) -> std::result::Result<Mode, ValidationError> {
         typed("mode", self.mode.as_deref().unwrap_or("trinary").to_lowercase().into())
     }
 
     /// What each shade of an opaque pixel means. Occupancy is compared in single precision, as nav2 does it.
-    fn cells(&self, mode: Mode) -> std::result::Result<[Cell; 256], Invalid> {
+    fn cells(&self, mode: Mode) -> std::result::Result<[Cell; 256], ValidationError> {
         if mode == Mode::Raw {
             return Ok(std::array::from_fn(|shade| match shade {
                 0 => Cell::Free,
@@ -106,7 +107,7 @@ pub fn read(source: &Source, path: &Path, radius: f64) -> Result<Found> {
         let line = error.location().map_or(1, |location| location.line().max(1) as usize);
         source.error_on_line(line, format_args!("this is not a whole ROS map: {}", error.without_snippet()))
     })?;
-    let locate = |fault: Invalid| {
+    let locate = |fault: ValidationError| {
         let line = source.text.lines().position(|line| line.trim_start().starts_with(&fault.key));
         source.error_on_line(line.unwrap_or(0) + 1, fault)
     };
@@ -117,7 +118,7 @@ pub fn read(source: &Source, path: &Path, radius: f64) -> Result<Found> {
     // map_saver may write the whole path on the robot's own computer, and the two files are then copied together.
     let named = path.parent().unwrap_or(path).join(&map.image);
     let beside = path.with_file_name(map.image.rsplit(['/', '\\']).next().unwrap_or_default());
-    let missing = || locate(Invalid::new("image", format_args!("there is no file {}", named.display())));
+    let missing = || locate(ValidationError::new("image", format_args!("there is no file {}", named.display())));
     let image = [&named, &beside].into_iter().find(|path| path.is_file()).ok_or_else(missing)?;
     let mut picture = Picture::read(image)?;
 

@@ -4,8 +4,8 @@ use crate::Result;
 use crate::csv_table::{CsvTable, Row};
 use crate::text::Source;
 use glassbot_controllers::{Controller, LevelledInput, Machine, Rule};
-use glassbot_simulation::invalid::unknown;
 use glassbot_simulation::task::Robot;
+use glassbot_simulation::validation::unknown;
 
 pub const MOTORS: [&str; 2] = ["left_motor", "right_motor"];
 

@@ -15,7 +15,7 @@ const TALLEST: f64 = 440.0;
 const MOST_PATH_POINTS: usize = 30_000;
 const MOST_MARKS: usize = 4000;
 
-/// Draws the arena without its layouts: give it a [`glassbot_simulation::World`]'s scene to see one.
+/// Draws the arena without its layouts: give it a [`glassbot_simulation::World`]'s layout to see one.
 #[derive(Clone, Debug)]
 pub struct ArenaPicture<'a> {
     pub arena: &'a Arena,

@@ -22,7 +22,7 @@ pub fn state_graph(machine: &Machine) -> Svg {
     let mut names: Vec<&str> = machine.states[..shown].iter().map(|state| state.name.as_str()).collect();
     names.extend((!machine.always.is_empty()).then_some("any"));
     let key = |node: usize| if node == shown { "any".into() } else { node.to_string() };
-    let layout = Layout::new(&names);
+    let layout = LayoutExtras::new(&names);
 
     let mut arrows = BTreeMap::<_, Vec<usize>>::new();
     for (number, (state, rule)) in machine.rules().enumerate() {
@@ -76,7 +76,7 @@ fn ranges(numbers: &[usize]) -> String {
 type Curve = [Point; 4];
 
 /// In pixels, with y pointing down.
-struct Layout {
+struct LayoutExtras {
     count: usize,
     radius: f64,
     /// The radius of the circle that the states lie on.
@@ -85,7 +85,7 @@ struct Layout {
     size: [f64; 2],
 }
 
-impl Layout {
+impl LayoutExtras {
     fn new(names: &[&str]) -> Self {
         let longest = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(LONGEST_NAME);
         let (count, radius) = (names.len(), (LETTER * longest as f64 / 2.0 + 6.0).max(22.0));

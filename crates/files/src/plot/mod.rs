@@ -19,7 +19,7 @@ pub use arena::{ArenaPicture, Cells, Marker, Marks, Paths};
 pub use axes::Frame;
 pub use chart::{LineChart, Series};
 pub use graph::state_graph;
-pub use page::{Block, Figure, Page, Table};
+pub use page::{Element, Figure, Page, Table};
 pub use page_files::{PAGE, PLOTS};
 pub(crate) use svg::shortened;
 pub use svg::{Colour, Svg, number};

@@ -14,10 +14,10 @@ pub struct Page {
     title: String,
     /// The paragraphs under the title.
     introduction: Vec<String>,
-    sections: Vec<(String, Vec<Block>)>,
+    sections: Vec<(String, Vec<Element>)>,
 }
 
-pub enum Block {
+pub enum Element {
     /// A paragraph.
     Text(String),
     /// A small heading, and its points.
@@ -97,12 +97,12 @@ impl Page {
     }
 
     /// Adds a section, which the page's menu links to.
-    pub fn section(&mut self, heading: &str, blocks: impl IntoIterator<Item = Block>) {
+    pub fn section(&mut self, heading: &str, blocks: impl IntoIterator<Item = Element>) {
         self.sections.push((heading.into(), blocks.into_iter().collect()));
     }
 
     /// Adds a section above all the others.
-    pub fn section_first(&mut self, heading: &str, blocks: impl IntoIterator<Item = Block>) {
+    pub fn section_first(&mut self, heading: &str, blocks: impl IntoIterator<Item = Element>) {
         self.section(heading, blocks);
         self.sections.rotate_right(1);
     }
@@ -113,7 +113,7 @@ impl Page {
 
     pub fn figures(&self) -> impl Iterator<Item = &Figure> {
         let blocks = self.sections.iter().flat_map(|(_, blocks)| blocks);
-        blocks.flat_map(|block| if let Block::Figures(figures) = block { &figures[..] } else { &[] })
+        blocks.flat_map(|block| if let Element::Figures(figures) = block { &figures[..] } else { &[] })
     }
 }
 

@@ -173,11 +173,11 @@ fn a_page_keeps_text_as_text_and_figures_in_its_folder() {
     let (folder, words) = (tempfile::tempdir().unwrap(), || HOSTILE.to_string());
     let mut page = Page::new(HOSTILE, HOSTILE);
     let blocks = [
-        Block::Text(words()),
-        Block::Code(words()),
-        Block::Facts(vec![(words(), words())]),
-        Block::Table(Table::new(&[HOSTILE], [vec![words()]])),
-        Block::Figures(vec![Figure::new("../<b>", HOSTILE, LineChart::default().svg())]),
+        Element::Text(words()),
+        Element::Code(words()),
+        Element::Facts(vec![(words(), words())]),
+        Element::Table(Table::new(&[HOSTILE], [vec![words()]])),
+        Element::Figures(vec![Figure::new("../<b>", HOSTILE, LineChart::default().svg())]),
     ];
     page.section(HOSTILE, blocks);
     let (path, plots) = page.write(folder.path()).unwrap();

@@ -1,9 +1,9 @@
 //! The moment at which a robot touches a wall. The simulator drops that move, so it is swept again here.
 
-use glassbot_analysis::check::Finding;
 use glassbot_simulation::geometry::{Point, Solids, direction, nearest_on_segment};
 use glassbot_simulation::task::{Contact, Motion, Score};
-use glassbot_simulation::{Invalid, Trace, World};
+use glassbot_simulation::{Trace, ValidationError, World};
+use glassbot_verification::FoundStart;
 
 /// The last move is tried at this many places.
 const SAMPLES: u32 = 512;
@@ -19,7 +19,7 @@ pub struct Touch {
 
 /// The world in which a check's counterexample runs until it touches a wall, whatever else ends the task's trials.
 /// Its trials have no success and no score.
-pub fn world_until_contact(world: &World, crash: &Finding) -> Result<World, Invalid> {
+pub fn world_until_contact(world: &World, crash: &FoundStart) -> Result<World, ValidationError> {
     let mut task = world.task.clone();
     task.trial.contact = Contact::End;
     task.trial.stop = "false".into();
@@ -35,7 +35,7 @@ impl Touch {
     /// Where the last move of a trace, which must run to its trial's end, meets a wall.
     pub fn ending(world: &World, trace: &Trace) -> Option<Self> {
         let robot = &world.task.robot;
-        let solids = &world.scenes[trace.scene].solids;
+        let solids = &world.layouts[trace.layout].solids;
         let last = trace.steps.last()?;
         let from = Point::new(last.pose[0], last.pose[1]);
         let heading = trace.outcome.heading_deg();

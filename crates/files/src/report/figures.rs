@@ -4,9 +4,9 @@ use super::shown::{Ending, Shown};
 use super::survey::Survey;
 use super::task_words::length_unit;
 use crate::plot::{ArenaPicture, Colour, Figure, LineChart, Marker, Marks, Paths, Series, Svg, number};
-use glassbot_analysis::statistics::rate_interval;
 use glassbot_simulation::geometry::Point;
 use glassbot_simulation::{Outcome, Start, World};
+use glassbot_statistics::rate_interval;
 use glassbot_training::Generation;
 
 const SECTORS: usize = 12;
@@ -76,9 +76,9 @@ pub fn trajectory(place: usize, shown: &Shown) -> Figure {
     Figure::new(&format!("trajectory-{}", place + 1), &caption_of(shown), path_of(shown))
 }
 
-/// A mark for each trial in one scene: at its light if `at_lights`, and else at its start.
-pub fn failure_map(world: &World, survey: &Survey, scene: usize, at_lights: bool) -> Figure {
-    let is_here = |(start, _): &(Start, Outcome)| start.scene == Some(scene);
+/// A mark for each trial in one layout: at its light if `at_lights`, and else at its start.
+pub fn failure_map(world: &World, survey: &Survey, layout: usize, at_lights: bool) -> Figure {
+    let is_here = |(start, _): &(Start, Outcome)| start.layout == Some(layout);
     let later_failures = survey.later.iter().filter(|it| !it.2.success).map(|&(_, start, outcome)| (start, outcome));
     let mut trials: Vec<_> = survey.first.iter().copied().filter(is_here).collect();
     let sampled = trials.len();
@@ -91,7 +91,7 @@ pub fn failure_map(world: &World, survey: &Survey, scene: usize, at_lights: bool
         Marks::new(&format!("{name} ({})", poses.len()), colour, marker, poses)
     };
     let what = if at_lights { "Where the light was" } else { "Where the robot started" };
-    let mut picture = ArenaPicture::new(&world.scenes[scene].arena, &format!("{what}, by how the trial ended"));
+    let mut picture = ArenaPicture::new(&world.layouts[layout].arena, &format!("{what}, by how the trial ended"));
     picture.unit = length_unit(&world.task.robot);
     let has_crashed = |outcome: &Outcome| Ending::of(world, outcome) == Ending::Crashed;
     picture.marks = vec![
@@ -101,9 +101,9 @@ pub fn failure_map(world: &World, survey: &Survey, scene: usize, at_lights: bool
     ];
     // The rarest go on top, where they are not hidden.
     picture.marks.sort_by_key(|marks| std::cmp::Reverse(marks.poses.len()));
-    let (name, layout) = match world.scenes.len() {
+    let (name, layout) = match world.layouts.len() {
         1 => ("failures".into(), String::new()),
-        _ => (format!("failures-{scene}"), format!(" of layout {scene}")),
+        _ => (format!("failures-{layout}"), format!(" of layout {layout}")),
     };
     let later = match trials.len() - sampled {
         0 => String::new(),

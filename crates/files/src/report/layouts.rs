@@ -5,17 +5,17 @@ use glassbot_simulation::World;
 use glassbot_simulation::task::Arena;
 use std::cmp::Reverse;
 
-/// Up to `count` scenes, in their own order. Half are those with most failures. The rest are those least like
+/// Up to `count` layouts, in their own order. Half are those with most failures. The rest are those least like
 /// the ones before, so that a task with two cues shows both.
 pub fn choose(world: &World, survey: &Survey, count: usize) -> Vec<usize> {
-    let failures = survey.failures_by_scene(world);
-    let mut candidates: Vec<usize> = (0..world.scenes.len()).filter(|&scene| failures[scene].is_some()).collect();
-    candidates.sort_by_key(|&scene| Reverse(failures[scene]));
+    let failures = survey.failures_by_layout(world);
+    let mut candidates: Vec<usize> = (0..world.layouts.len()).filter(|&layout| failures[layout].is_some()).collect();
+    candidates.sort_by_key(|&layout| Reverse(failures[layout]));
     let mut chosen: Vec<usize> = Vec::new();
     while chosen.len() < count && !candidates.is_empty() {
-        let novelty = |scene: usize| {
-            let arena = &world.scenes[scene].arena;
-            chosen.iter().map(|&other| differences(arena, &world.scenes[other].arena)).min()
+        let novelty = |layout: usize| {
+            let arena = &world.layouts[layout].arena;
+            chosen.iter().map(|&other| differences(arena, &world.layouts[other].arena)).min()
         };
         let takes_worst = chosen.len() < count.div_ceil(2) && failures[candidates[0]] > Some(0);
         let most_novel = || (0..candidates.len()).min_by_key(|&place| Reverse(novelty(candidates[place])));

@@ -5,7 +5,7 @@ use super::reading::rules_of;
 use super::shown::Shown;
 use crate::plot::{ArenaPicture, Colour, Figure, Marker, Marks, state_graph};
 use glassbot_controllers::Controller;
-use glassbot_simulation::{Invalid, Trials, World};
+use glassbot_simulation::{Trials, ValidationError, World};
 
 pub use figures::learning_curves;
 
@@ -13,7 +13,7 @@ const TRIALS_DRAWN: u64 = 3;
 
 /// The task's first layout.
 pub fn arena(world: &World) -> Figure {
-    Figure::new("arena", "The arena.", ArenaPicture::described(&world.scenes[0].arena, "The arena").svg())
+    Figure::new("arena", "The arena.", ArenaPicture::described(&world.layouts[0].arena, "The arena").svg())
 }
 
 /// The controller's states, if it has several.
@@ -28,7 +28,7 @@ pub fn trajectories(
     controller: &Controller,
     trials: &Trials,
     count: u64,
-) -> Result<Vec<Figure>, Invalid> {
+) -> Result<Vec<Figure>, ValidationError> {
     let draw = |trial: u64| {
         let shown = Shown::record(format!("Trial {trial}"), world, controller, trials, trial)?;
         Ok(figures::trajectory(trial as usize, &shown))
@@ -38,7 +38,7 @@ pub fn trajectories(
 
 /// A dot at each place where a robot ended, in the task's first layout.
 pub fn final_positions(world: &World, positions: impl Iterator<Item = [f64; 2]>) -> Figure {
-    let mut picture = ArenaPicture::described(&world.scenes[0].arena, "Final positions");
+    let mut picture = ArenaPicture::described(&world.layouts[0].arena, "Final positions");
     picture.marks.insert(0, Marks::new("end", Colour::BLUE, Marker::Dot, positions.map(|[x, y]| [x, y, 0.0])));
     Figure::new("final-positions", "Where each net ended, as the mean over its trials.", picture.svg())
 }

@@ -1,11 +1,12 @@
 //! The controller as `explain` reads it.
 
-use crate::plot::{Block, Figure, Table, shortened, state_graph};
-use glassbot_analysis::explain::{Firing, Watched, explain, percent};
-use glassbot_analysis::simplify::{exact_machine, minimise};
+use crate::plot::{Element, Figure, Table, shortened, state_graph};
+use glassbot_analysis::explain::{Firing, Watched, explain};
 use glassbot_controllers::levels::combination;
 use glassbot_controllers::{Controller, Machine};
-use glassbot_simulation::{Invalid, Trials, World};
+use glassbot_controllers::{exact_machine, machine::minimise};
+use glassbot_simulation::{Trials, ValidationError, World};
+use glassbot_statistics::percent;
 
 const MOST_FIRINGS: usize = 16;
 const MOST_LINES: usize = 200;
@@ -38,10 +39,10 @@ pub fn section(
     controller: &Controller,
     rules: Option<&Machine>,
     trials: &Trials,
-) -> Result<Vec<Block>, Invalid> {
+) -> Result<Vec<Element>, ValidationError> {
     let watched = Watched::new(world, controller, rules, trials)?;
     let by_trial = watched.behaviours.iter().map(|it| format!("{} {}", it.name.name(), percent(it.share)));
-    let mut blocks = vec![Block::Text(format!(
+    let mut blocks = vec![Element::Text(format!(
         "Behaviour: {}. By trial, of {} watched: {}.",
         watched.behaviour.name(),
         watched.trials,
@@ -50,9 +51,9 @@ pub fn section(
     let has_states = rules.is_some_and(|machine| machine.states.len() > 1);
     if let Some(machine) = rules.filter(|_| has_states) {
         let caption = "The states. Each arrow has the numbers of the rules that take it.";
-        blocks.push(Block::Figures(vec![Figure::new("state-graph", caption, state_graph(machine))]));
+        blocks.push(Element::Figures(vec![Figure::new("state-graph", caption, state_graph(machine))]));
     }
-    blocks.push(Block::Table(match rules {
+    blocks.push(Element::Table(match rules {
         Some(_) => firings(controller, &watched.firings, has_states),
         None => {
             Table::new(&["steps", "move"], watched.motions.iter().map(|it| vec![percent(it.share), it.name.into()]))
@@ -63,7 +64,7 @@ pub fn section(
     if explained.lines().count() > MOST_LINES {
         lines.push("`glassbot explain` prints the rest.".into());
     }
-    blocks.push(Block::Code(lines.join("\n")));
+    blocks.push(Element::Code(lines.join("\n")));
     Ok(blocks)
 }
 

@@ -3,7 +3,7 @@
 use super::rule_list::RuleList;
 use super::shown::{Ending, Shown};
 use super::task_words::length_unit;
-use crate::plot::{ArenaPicture, Block, Frame, Svg, number, state_graph};
+use crate::plot::{ArenaPicture, Element, Frame, Svg, number, state_graph};
 use crate::{Error, Result};
 use askama::Template;
 use glassbot_controllers::net::NetInput;
@@ -45,7 +45,7 @@ struct Trial {
     contact: Option<[f64; 2]>,
 }
 
-pub fn replay(robot: &Robot, controller: &Controller, machine: Option<&Machine>, shown: &[Shown]) -> Result<Block> {
+pub fn replay(robot: &Robot, controller: &Controller, machine: Option<&Machine>, shown: &[Shown]) -> Result<Element> {
     let (rules, fired) = RuleList::new(controller, machine, robot.max_command, shown);
     let levelled = levelled_inputs(controller);
     let (mut arenas, mut trials): (Vec<&Arena>, _) = (Vec::new(), Vec::new());
@@ -81,7 +81,7 @@ pub fn replay(robot: &Robot, controller: &Controller, machine: Option<&Machine>,
         rules,
         json: serde_json::to_string(&(setting, trials)).expect("it has only text keys"),
     };
-    page.render().map(Block::Html).map_err(|cause| Error::Failed(format!("cannot make the replay: {cause}")))
+    page.render().map(Element::Html).map_err(|cause| Error::Failed(format!("cannot make the replay: {cause}")))
 }
 
 impl Trial {

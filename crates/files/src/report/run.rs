@@ -3,20 +3,20 @@
 use super::shown::Shown;
 use super::survey::{Notable, Survey, only_the_light_moves};
 use super::{figures, layouts, reading, replay::replay, task_words};
-use crate::plot::{ArenaPicture, Block, Page, Table, number, shortened};
+use crate::plot::{ArenaPicture, Element, Page, Table, number, shortened};
 use crate::run_folder::{CONTROLLER, EXPERIMENT, HISTORY, RESULT, RunResult, read_history, read_json};
 use crate::{LoadedController, LoadedExperiment, Result};
-use glassbot_analysis::explain::percent;
-use glassbot_analysis::statistics::rate_interval;
 use glassbot_controllers::Controller;
 use glassbot_simulation::{Start, Summary, Trials, World};
+use glassbot_statistics::percent;
+use glassbot_statistics::rate_interval;
 use glassbot_training::Generation;
 use std::path::Path;
 use std::sync::Arc;
 
 /// What the walls and floors of all arena pictures may take up. A detailed arena gets fewer pictures.
 const ARENA_BYTES: usize = 1_000_000;
-const MOST_SCENES: usize = 4;
+const MOST_LAYOUTS: usize = 4;
 /// With room for this many pictures, the replay's trials may come from any layout.
 const AMPLE_PICTURES: usize = 30;
 
@@ -78,11 +78,11 @@ impl RunReport {
         let (controller, seed) = (&self.controller, self.result.as_ref().map_or(1, |result| result.seed));
         let survey = Survey::run(world, controller, world.test_trials(seed), world.task.test.trials)?;
         let pictures = pictures_that_fit(world, &survey);
-        // Each scene is drawn for the replay and for its map.
-        let scenes = layouts::choose(world, &survey, (pictures / 4).clamp(1, MOST_SCENES));
-        let trajectories = pictures.saturating_sub(2 * scenes.len()).max(1);
-        let stay_in_scenes = pictures < AMPLE_PICTURES && scenes.len() < world.scenes.len();
-        let shown = self.record_trials(world, &survey, seed, &scenes, stay_in_scenes)?;
+        // Each layout is drawn for the replay and for its map.
+        let layouts = layouts::choose(world, &survey, (pictures / 4).clamp(1, MOST_LAYOUTS));
+        let trajectories = pictures.saturating_sub(2 * layouts.len()).max(1);
+        let stay_in_layouts = pictures < AMPLE_PICTURES && layouts.len() < world.layouts.len();
+        let shown = self.record_trials(world, &survey, seed, &layouts, stay_in_layouts)?;
 
         let mut page = Page::new(&self.task.experiment.name, &task_words::task(world));
         page.introduce(format!("The controller: {} {}", self.size(), task_words::units(&world.task.robot)));
@@ -91,10 +91,10 @@ impl RunReport {
         page.section("Replay", [replay(&world.task.robot, controller, rules.as_ref(), &shown)?]);
         page.section("Controller", reading::section(world, controller, rules.as_ref(), &survey.trials)?);
         let drawn = shown.iter().take(trajectories).enumerate().map(|(place, it)| figures::trajectory(place, it));
-        page.section("Trajectories", [Block::Figures(drawn.collect())]);
-        page.section("Failures", failures(world, &survey, Survey::from_anywhere(world, controller, seed), &scenes));
+        page.section("Trajectories", [Element::Figures(drawn.collect())]);
+        page.section("Failures", failures(world, &survey, Survey::from_anywhere(world, controller, seed), &layouts));
         if !self.history.is_empty() {
-            let curves = Block::Figures(figures::learning_curves(&self.history));
+            let curves = Element::Figures(figures::learning_curves(&self.history));
             page.section("Training", self.result.iter().map(training_facts).chain([curves]));
         }
         page.section("Score", score(world, &survey.summary));
@@ -107,10 +107,10 @@ impl RunReport {
         world: &'a World,
         survey: &Survey,
         seed: u64,
-        scenes: &[usize],
-        stay_in_scenes: bool,
+        layouts: &[usize],
+        stay_in_layouts: bool,
     ) -> Result<Vec<Shown<'a>>> {
-        let mut notable = survey.notable(world, scenes, stay_in_scenes);
+        let mut notable = survey.notable(world, layouts, stay_in_layouts);
         let worst_in_test = notable.iter().map(|(_, trial)| trial.outcome.score).fold(f32::MAX, f32::min);
         let mut shown = Vec::new();
         for NamedStart { found, start, trials, world: other } in &self.starts {
@@ -126,10 +126,10 @@ impl RunReport {
             }
             shown.push(trial);
         }
-        if scenes.contains(&0) {
+        if layouts.contains(&0) {
             shown.extend(Shown::listed_starts(world, &self.controller, seed)?);
         }
-        let among = if stay_in_scenes { " of the layouts shown" } else { "" };
+        let among = if stay_in_layouts { " of the layouts shown" } else { "" };
         for (why, ranked) in notable {
             let name = format!("{}{among}", why.name());
             shown.push(Shown::record(name, world, &self.controller, &survey.trials, ranked.trial)?);
@@ -154,7 +154,7 @@ impl RunReport {
     }
 
     /// The figures are measured anew, so they hold for the files as they are now.
-    fn test(&self, world: &World, summary: &Summary) -> Vec<Block> {
+    fn test(&self, world: &World, summary: &Summary) -> Vec<Element> {
         let Summary { trials, successes, crashes, is_sample, .. } = *summary;
         let rate =
             |part: u64| if is_sample { percent(part as f64 / trials as f64) } else { format!("{part} of {trials}") };
@@ -180,28 +180,28 @@ impl RunReport {
             words += &format!(" Training's own test, of {} trials, gave {success} and a score of {score}", test.trials);
             words += if was_cut_short { "." } else { ": the controller, the task or glassbot has changed since." };
         }
-        vec![facts_block(facts), Block::Text(words)]
+        vec![facts_block(facts), Element::Text(words)]
     }
 }
 
 /// How many pictures of the task's arenas a page has room for.
 fn pictures_that_fit(world: &World, survey: &Survey) -> usize {
-    let bytes = |scene: usize| ArenaPicture::new(&world.scenes[scene].arena, "").svg().as_str().len();
-    ARENA_BYTES / layouts::choose(world, survey, MOST_SCENES).into_iter().map(bytes).max().unwrap_or(1)
+    let bytes = |layout: usize| ArenaPicture::new(&world.layouts[layout].arena, "").svg().as_str().len();
+    ARENA_BYTES / layouts::choose(world, survey, MOST_LAYOUTS).into_iter().map(bytes).max().unwrap_or(1)
 }
 
-fn failures(world: &World, test: &Survey, from_anywhere: Option<Survey>, scenes: &[usize]) -> Vec<Block> {
+fn failures(world: &World, test: &Survey, from_anywhere: Option<Survey>, layouts: &[usize]) -> Vec<Element> {
     let (survey, at_lights) = (from_anywhere.as_ref().unwrap_or(test), only_the_light_moves(world));
-    let maps = scenes.iter().map(|&scene| figures::failure_map(world, survey, scene, at_lights));
-    let mut blocks = vec![Block::Figures(maps.chain(figures::success_by_direction(survey, at_lights)).collect())];
+    let maps = layouts.iter().map(|&layout| figures::failure_map(world, survey, layout, at_lights));
+    let mut blocks = vec![Element::Figures(maps.chain(figures::success_by_direction(survey, at_lights)).collect())];
     if let Some(Survey { summary: Summary { successes, trials, .. }, .. }) = from_anywhere {
         let words = "The test starts only where the arena lists, so here the robot started anywhere instead";
-        blocks.insert(0, Block::Text(format!("{words}: {successes} of {trials} such trials succeeded.")));
+        blocks.insert(0, Element::Text(format!("{words}: {successes} of {trials} such trials succeeded.")));
     }
     blocks
 }
 
-fn training_facts(result: &RunResult) -> Block {
+fn training_facts(result: &RunResult) -> Element {
     let mut facts = vec![
         ("generations", result.generations.to_string()),
         ("evaluations", result.evaluations.to_string()),
@@ -213,16 +213,16 @@ fn training_facts(result: &RunResult) -> Block {
 }
 
 /// Each named part with its mean, which shows the term that a champion exploits.
-fn score(world: &World, summary: &Summary) -> Vec<Block> {
+fn score(world: &World, summary: &Summary) -> Vec<Element> {
     let (score, success) = (&world.task.score, &world.task.trial.success);
     let parts = score.parts.iter().chain(&score.each_step);
     let parts = parts.filter_map(|(name, formula)| Some((name.as_str(), formula, *summary.parts.get(name)?)));
     let rows =
         [("success", success, summary.success_rate), ("score", &score.total, summary.score)].into_iter().chain(parts);
     let row = |(name, formula, mean): (&str, &String, f64)| vec![name.into(), number(mean), shortened(formula, 1000)];
-    vec![Block::Table(Table::new(&["name", "mean in the test", "formula"], rows.map(row)))]
+    vec![Element::Table(Table::new(&["name", "mean in the test", "formula"], rows.map(row)))]
 }
 
-fn facts_block(facts: Vec<(&str, String)>) -> Block {
-    Block::Facts(facts.into_iter().map(|(name, value)| (name.into(), value)).collect())
+fn facts_block(facts: Vec<(&str, String)>) -> Element {
+    Element::Facts(facts.into_iter().map(|(name, value)| (name.into(), value)).collect())
 }

@@ -4,7 +4,7 @@ use super::contact::Touch;
 use super::survey::tests_listed_starts;
 use glassbot_controllers::Controller;
 use glassbot_simulation::task::{Arena, Contact};
-use glassbot_simulation::{Invalid, Outcome, Pairing, Trace, Trials, World, trace_steps};
+use glassbot_simulation::{Outcome, Rollout, Trace, Trials, ValidationError, World, trace_steps};
 
 /// The most steps of one trial that are drawn or replayed.
 const LONGEST_SHOWN: u32 = 4000;
@@ -52,9 +52,9 @@ impl<'a> Shown<'a> {
         controller: &Controller,
         trials: &Trials,
         trial: u64,
-    ) -> Result<Self, Invalid> {
-        let pairing = Pairing { world, crew: &*controller.crew(), trials };
-        let trace_from = |first: u32| trace_steps(pairing, trial..trial + 1, first..first + LONGEST_SHOWN);
+    ) -> Result<Self, ValidationError> {
+        let rollout = Rollout { world, batch: &*controller.batch(), trials };
+        let trace_from = |first: u32| trace_steps(rollout, trial..trial + 1, first..first + LONGEST_SHOWN);
         let mut trace = trace_from(0)?.remove(0);
         let outcome = trace.outcome;
         let ending = Ending::of(world, &outcome);
@@ -68,8 +68,8 @@ impl<'a> Shown<'a> {
     }
 
     /// The first of the arena's listed starts, unless they are the test's own.
-    pub fn listed_starts(world: &'a World, controller: &Controller, seed: u64) -> Result<Vec<Self>, Invalid> {
-        let listed = if tests_listed_starts(world) { 0 } else { world.scenes[0].arena.starts.len() as u64 };
+    pub fn listed_starts(world: &'a World, controller: &Controller, seed: u64) -> Result<Vec<Self>, ValidationError> {
+        let listed = if tests_listed_starts(world) { 0 } else { world.layouts[0].arena.starts.len() as u64 };
         let record = |trial: u64| {
             Self::record(format!("Listed start {}", trial + 1), world, controller, &world.arena_trials(seed), trial)
         };
@@ -77,7 +77,7 @@ impl<'a> Shown<'a> {
     }
 
     pub fn arena(&self) -> &'a Arena {
-        &self.world.scenes[self.trace.scene].arena
+        &self.world.layouts[self.trace.layout].arena
     }
 
     /// The pose in which the trial ended, if the trace goes that far.
@@ -106,7 +106,7 @@ impl<'a> Shown<'a> {
             Ending::Failed => "failed after",
         };
         let layout =
-            if self.world.scenes.len() > 1 { format!(" in layout {}", self.trace.scene) } else { String::new() };
+            if self.world.layouts.len() > 1 { format!(" in layout {}", self.trace.layout) } else { String::new() };
         format!("{}: {ending} {steps} step{}{layout}", self.name, if steps == 1 { "" } else { "s" })
     }
 }

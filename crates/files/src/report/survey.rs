@@ -3,7 +3,7 @@
 use super::shown::Ending;
 use glassbot_controllers::Controller;
 use glassbot_simulation::task::{Arena, StartRule};
-use glassbot_simulation::{Invalid, Outcome, Pairing, Start, Starts, Summary, Trials, World, summarise};
+use glassbot_simulation::{Outcome, Rollout, Start, Starts, Summary, Trials, ValidationError, World, summarise};
 
 /// A survey stops at about this many steps, so that a report takes seconds whatever the test's size.
 const MOST_STEPS: u64 = 100_000_000;
@@ -38,11 +38,11 @@ impl Notable {
     }
 }
 
-/// A trial of a survey: its number, its scene and how it went.
+/// A trial of a survey: its number, its layout and how it went.
 #[derive(Clone, Copy)]
 pub struct Ranked {
     pub trial: u64,
-    pub scene: usize,
+    pub layout: usize,
     pub outcome: Outcome,
 }
 
@@ -56,12 +56,12 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn run(world: &World, controller: &Controller, trials: Trials, count: u64) -> Result<Self, Invalid> {
-        let longest = world.scenes.iter().map(|scene| u64::from(scene.arena.steps)).max().unwrap_or(1);
+    pub fn run(world: &World, controller: &Controller, trials: Trials, count: u64) -> Result<Self, ValidationError> {
+        let longest = world.layouts.iter().map(|layout| u64::from(layout.arena.steps)).max().unwrap_or(1);
         let count = count.min((MOST_STEPS / longest).max(FEWEST_TRIALS));
         let (mut first, mut later, mut numbers) = (Vec::new(), Vec::new(), 0..);
         let (mut failures, mut lowest, mut highest) = (0, f32::MAX, f32::MIN);
-        let summary = summarise(Pairing { world, crew: &*controller.crew(), trials: &trials }, count, |outcomes| {
+        let summary = summarise(Rollout { world, batch: &*controller.batch(), trials: &trials }, count, |outcomes| {
             for (&outcome, trial) in outcomes.trials.iter().zip(&mut numbers) {
                 let is_record = !(lowest..=highest).contains(&outcome.score);
                 if trial < MAPPED_TRIALS {
@@ -72,7 +72,7 @@ impl Survey {
                 failures += usize::from(!outcome.success);
                 (lowest, highest) = (lowest.min(outcome.score), highest.max(outcome.score));
             }
-            Ok::<(), Invalid>(())
+            Ok::<(), ValidationError>(())
         })?;
         Ok(Self { trials, summary, first, later })
     }
@@ -90,11 +90,12 @@ impl Survey {
         is_needed.then(|| Self::run(world, controller, Trials::fresh(seed, starts), MAPPED_TRIALS).ok())?
     }
 
-    /// The trials that say most about the controller, and one from each of `scenes`.
-    /// If `stay_in_scenes`, none comes from another scene.
-    pub fn notable(&self, world: &World, scenes: &[usize], stay_in_scenes: bool) -> Vec<(Notable, Ranked)> {
-        let all = self.kept().map(|(trial, start, outcome)| Ranked { trial, scene: start.scene.unwrap_or(0), outcome });
-        let mut ranked: Vec<Ranked> = all.filter(|one| !stay_in_scenes || scenes.contains(&one.scene)).collect();
+    /// The trials that say most about the controller, and one from each of `layouts`.
+    /// If `stay_in_layouts`, none comes from another layout.
+    pub fn notable(&self, world: &World, layouts: &[usize], stay_in_layouts: bool) -> Vec<(Notable, Ranked)> {
+        let all =
+            self.kept().map(|(trial, start, outcome)| Ranked { trial, layout: start.layout.unwrap_or(0), outcome });
+        let mut ranked: Vec<Ranked> = all.filter(|one| !stay_in_layouts || layouts.contains(&one.layout)).collect();
         ranked.sort_by(|a, b| a.outcome.score.total_cmp(&b.outcome.score));
         let middle_of = |is_wanted: &dyn Fn(&Ranked) -> bool| {
             let wanted: Vec<&Ranked> = ranked.iter().filter(|one| is_wanted(one)).collect();
@@ -113,10 +114,10 @@ impl Survey {
                 notable.push((why, choice));
             }
         }
-        for &scene in scenes {
+        for &layout in layouts {
             // The best or worst trial of a layout may not show what the controller usually does there.
-            let is_seen = notable.iter().any(|(why, other)| other.scene == scene && *why == Notable::Median);
-            let choice = middle_of(&|one| one.scene == scene && one.trial < MAPPED_TRIALS).filter(|_| !is_seen);
+            let is_seen = notable.iter().any(|(why, other)| other.layout == layout && *why == Notable::Median);
+            let choice = middle_of(&|one| one.layout == layout && one.trial < MAPPED_TRIALS).filter(|_| !is_seen);
             if let Some(&choice) = choice.filter(|one| notable.iter().all(|(_, other)| other.trial != one.trial)) {
                 notable.push((Notable::OfLayout, choice));
             }
@@ -124,18 +125,18 @@ impl Survey {
         notable
     }
 
-    /// For each scene, how many of the kept trials failed there, or None if none ran there.
-    pub fn failures_by_scene(&self, world: &World) -> Vec<Option<u32>> {
-        let mut failures = vec![None; world.scenes.len()];
+    /// For each layout, how many of the kept trials failed there, or None if none ran there.
+    pub fn failures_by_layout(&self, world: &World) -> Vec<Option<u32>> {
+        let mut failures = vec![None; world.layouts.len()];
         for (_, start, outcome) in self.kept() {
-            *failures[start.scene.unwrap_or(0)].get_or_insert(0) += u32::from(!outcome.success);
+            *failures[start.layout.unwrap_or(0)].get_or_insert(0) += u32::from(!outcome.success);
         }
         failures
     }
 }
 
 fn has_listed_starts(world: &World) -> bool {
-    world.scenes.iter().all(|scene| !scene.arena.starts.is_empty())
+    world.layouts.iter().all(|layout| !layout.arena.starts.is_empty())
 }
 
 /// Whether the test starts only where the arenas list.
@@ -146,5 +147,5 @@ pub fn tests_listed_starts(world: &World) -> bool {
 /// Whether the test's trials differ by where the light is, and not by where the robot starts.
 pub fn only_the_light_moves(world: &World) -> bool {
     let light_moves = |arena: &Arena| arena.lights.first().is_some_and(|light| !light.is_fixed());
-    tests_listed_starts(world) && world.scenes.iter().all(|scene| light_moves(&scene.arena))
+    tests_listed_starts(world) && world.layouts.iter().all(|layout| light_moves(&layout.arena))
 }

@@ -19,14 +19,14 @@ fn length(robot: &Robot, value: f64) -> String {
 /// What the robot is, where it drives, and what it has to do.
 pub fn task(world: &World) -> String {
     let robot = &world.task.robot;
-    let place = match &world.scenes[..] {
-        [scene] => {
-            let [x0, y0, x1, y1] = scene.arena.bounds;
+    let place = match &world.layouts[..] {
+        [layout] => {
+            let [x0, y0, x1, y1] = layout.arena.bounds;
             format!("an arena of {} by {}", number(x1 - x0), length(robot, y1 - y0))
         }
-        scenes => format!("one of {} layouts, numbered from 0", scenes.len()),
+        layouts => format!("one of {} layouts, numbered from 0", layouts.len()),
     };
-    let steps = world.scenes.iter().map(|scene| scene.arena.steps).max().unwrap_or(0);
+    let steps = world.layouts.iter().map(|layout| layout.arena.steps).max().unwrap_or(0);
     let contact = match world.task.trial.contact {
         Contact::End => "Touching a wall ends the trial.",
         Contact::Block => "A wall blocks it, and the trial goes on.",
@@ -83,14 +83,14 @@ fn success(world: &World) -> String {
 fn condition(world: &World, formula: &str) -> Option<String> {
     if let Some(choices) = formula.trim().strip_prefix("if(zone_count > 0,").and_then(|rest| rest.strip_suffix(')')) {
         let (with_zones, without) = choices.split_once(',')?;
-        return match world.scenes.iter().filter(|scene| scene.zone_count() > 0).count() {
+        return match world.layouts.iter().filter(|layout| layout.zone_count() > 0).count() {
             0 => condition(world, without),
-            count if count == world.scenes.len() => condition(world, with_zones),
+            count if count == world.layouts.len() => condition(world, with_zones),
             _ => None,
         };
     }
     let is_zone = |name: &str| {
-        world.scenes.iter().flat_map(|scene| &scene.arena.zones).any(|zone| zone.name.as_deref() == Some(name))
+        world.layouts.iter().flat_map(|layout| &layout.arena.zones).any(|zone| zone.name.as_deref() == Some(name))
     };
     Some(match formula.split_whitespace().collect::<Vec<_>>()[..] {
         ["not", "crashed"] => "never touches a wall".into(),

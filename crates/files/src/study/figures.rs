@@ -3,11 +3,11 @@
 use super::folder::StoredStudy;
 use super::markup::Section;
 use super::tables;
-use crate::plot::{self, Block, LineChart, Series, number, state_graph};
+use crate::plot::{self, Element, LineChart, Series, number, state_graph};
 use crate::report::{figures::trajectory, reading, shown::Shown};
 use crate::{LoadedController, LoadedExperiment, Result};
 use glassbot_controllers::{Controller, evaluate};
-use glassbot_workflows::study::{Figure, Measure, Record, Results, Show};
+use glassbot_experiments::study::{FigurePlan, Measure, Results, RunRecord, Show};
 
 /// More lines than this in one chart cannot be told apart.
 const CURVES_IN_A_CHART: usize = 6;
@@ -16,7 +16,7 @@ const MOST_PICTURES: usize = 24;
 const TRIALS_SEARCHED: u64 = 1000;
 
 pub fn sections(stored: &StoredStudy, results: &Results) -> Result<Vec<Section>> {
-    let usual = [Show::Curves, Show::Paths].map(|show| Figure { show, ..Figure::default() });
+    let usual = [Show::Curves, Show::Paths].map(|show| FigurePlan { show, ..FigurePlan::default() });
     let figures = if stored.design().figures.is_empty() { &usual[..] } else { &stored.design().figures };
     let mut sections = Vec::new();
     for (index, figure) in figures.iter().enumerate() {
@@ -37,18 +37,18 @@ pub fn sections(stored: &StoredStudy, results: &Results) -> Result<Vec<Section>>
 struct Drawing<'a> {
     stored: &'a StoredStudy,
     results: &'a Results,
-    figure: &'a Figure,
+    figure: &'a FigurePlan,
     /// Its place among the study's figures, which keeps their files apart.
     number: usize,
     variants: Vec<usize>,
 }
 
-fn side_by_side(pictures: Vec<plot::Figure>) -> Vec<Block> {
-    if pictures.is_empty() { Vec::new() } else { vec![Block::Figures(pictures)] }
+fn side_by_side(pictures: Vec<plot::Figure>) -> Vec<Element> {
+    if pictures.is_empty() { Vec::new() } else { vec![Element::Figures(pictures)] }
 }
 
 impl Drawing<'_> {
-    fn curves(&self) -> Vec<Block> {
+    fn curves(&self) -> Vec<Element> {
         let axis = self.figure.along.unwrap_or(self.stored.design().axis);
         let series = |&variant: &usize| {
             let curve = axis.curve(&self.results.runs[variant]);
@@ -67,7 +67,7 @@ impl Drawing<'_> {
         side_by_side(series.chunks(CURVES_IN_A_CHART).take(MOST_PICTURES).enumerate().map(chart).collect())
     }
 
-    fn load(&self, variant: usize, run: &Record) -> Result<(LoadedExperiment, Controller)> {
+    fn load(&self, variant: usize, run: &RunRecord) -> Result<(LoadedExperiment, Controller)> {
         let task = self.stored.task_file(variant, self.figure.test.as_deref());
         let champion = LoadedController::load(&self.stored.champion_file(variant, run.seed), None)?;
         let task = LoadedExperiment::load(&task.to_string_lossy(), &[])?;
@@ -75,8 +75,8 @@ impl Drawing<'_> {
         Ok((task, champion.saved.controller))
     }
 
-    fn paths(&self) -> Result<Vec<Block>> {
-        let (Figure { count, failed, .. }, mut pictures) = (self.figure, Vec::new());
+    fn paths(&self) -> Result<Vec<Element>> {
+        let (FigurePlan { count, failed, .. }, mut pictures) = (self.figure, Vec::new());
         for &variant in &self.variants {
             let ranked = self.results.ranked(&[variant]);
             let Some(&(_, run)) = ranked.get(ranked.len() / 2).filter(|_| pictures.len() < MOST_PICTURES) else {
@@ -97,27 +97,27 @@ impl Drawing<'_> {
         Ok(side_by_side(pictures))
     }
 
-    fn best(&self) -> Result<Vec<Block>> {
+    fn best(&self) -> Result<Vec<Element>> {
         let Some(&(variant, run)) = self.results.ranked(&self.variants).last() else { return Ok(Vec::new()) };
         let (task, champion) = self.load(variant, run)?;
         let score = run.measures.get("score").and_then(Measure::number).map(number).unwrap_or_default();
         let words = format!("{}, seed {}, has the highest test score: {score}.", run.variant, run.seed);
-        let (world, mut blocks) = (task.world()?, vec![Block::Text(words)]);
+        let (world, mut blocks) = (task.world()?, vec![Element::Text(words)]);
         let rules = reading::rules_of(&world, &champion);
         blocks.extend(reading::section(&world, &champion, rules.as_ref(), &world.test_trials(run.seed))?);
         // A study may have several state graphs, so each is drawn under a name of its own.
-        blocks.retain(|block| !matches!(block, Block::Figures(_)));
+        blocks.retain(|block| !matches!(block, Element::Figures(_)));
         if let Controller::Machine(machine) = &champion {
             let graph = plot::Figure::new(&format!("states-{}", self.number), "Its states.", state_graph(machine));
-            blocks.extend((machine.states.len() > 1).then(|| Block::Figures(vec![graph])));
+            blocks.extend((machine.states.len() > 1).then(|| Element::Figures(vec![graph])));
         }
         Ok(blocks)
     }
 
-    fn runs(&self) -> Vec<Block> {
-        let Figure { count, measures, .. } = self.figure;
+    fn runs(&self) -> Vec<Element> {
+        let FigurePlan { count, measures, .. } = self.figure;
         let runs = self.variants.iter().flat_map(|&variant| self.results.runs[variant].iter().take(*count));
         let measures = if measures.is_empty() { &self.stored.design().measures } else { measures };
-        vec![Block::Table(tables::runs(runs, measures))]
+        vec![Element::Table(tables::runs(runs, measures))]
     }
 }

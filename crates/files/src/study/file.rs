@@ -6,11 +6,11 @@ use crate::experiment::{Layers, presets};
 use crate::plot::shortened;
 use crate::text::Source;
 use crate::{Error, LoadedController, LoadedExperiment, Place, Result};
-use glassbot_simulation::invalid::{Invalid, at_most, check_name, require, within};
+use glassbot_experiments::study::{self, Axis, FigurePlan, Listing, Study, StudyClaim, StudyDesign, Variant, scaled};
 use glassbot_simulation::task::{Robot, Score};
+use glassbot_simulation::validation::{ValidationError, at_most, check_name, require, within};
 use glassbot_simulation::{Task, World};
 use glassbot_training::Budget;
-use glassbot_workflows::study::{self, Axis, Claim, Design, Figure, Listing, Study, Variant, scaled};
 use indexmap::{IndexMap, IndexSet};
 use serde::Deserialize;
 use std::path::Path;
@@ -48,8 +48,8 @@ struct StudyFile {
     level: Option<f64>,
     groups: Option<Vec<String>>,
     baseline: Option<String>,
-    claims: Vec<Claim>,
-    figures: Vec<Figure>,
+    claims: Vec<StudyClaim>,
+    figures: Vec<FigurePlan>,
 }
 
 #[derive(Default, Deserialize)]
@@ -143,10 +143,10 @@ impl Reader<'_> {
             }
         }
 
-        let trained = variants.iter().filter(|variant| variant.source == study::Source::Trained);
+        let trained = variants.iter().filter(|variant| variant.source == study::ChampionSource::Trained);
         let budgets: Vec<Budget> = trained.map(|variant| variant.experiment.budget).collect();
         let is_fair = |budget: &Budget| *budget == budgets[0] && budget.generations.is_none();
-        let mut design = Design {
+        let mut design = StudyDesign {
             name: shortened(file.name.as_deref().unwrap_or(default_name), 200),
             about: file.about.clone(),
             variants: listings.into_values().collect(),
@@ -194,7 +194,7 @@ impl Reader<'_> {
         let own_task = entry.task.clone().map(|task| (task, format!("{key}.task")));
         let task = in_grid.or(own_task).or(self.file.task.clone().map(|task| (task, "task".into())));
         let (task, task_key) =
-            &task.ok_or_else(|| Invalid::new(key, "needs a `task`: a preset's name or an experiment file"))?;
+            &task.ok_or_else(|| ValidationError::new(key, "needs a `task`: a preset's name or an experiment file"))?;
         for (index, choice) in choices.iter().enumerate() {
             let set_later = self.changes.settings.iter().filter_map(|setting| Some(setting.split_once('=')?.0.trim()));
             let is_kept = set_later.chain(choices[..index].iter().map(|it| &*it.key)).all(|key| key != choice.key);
@@ -218,7 +218,7 @@ impl Reader<'_> {
         if let Some(budget) = &self.file.budget {
             let rival = overrides.iter().find(|it| it.key.split('.').next() == Some("budget"));
             let message = "the study's [budget] holds for every variant; remove it to give each its own";
-            rival.map_or(Ok(()), |rival| Err(Invalid::new(&rival.written_at, message)))?;
+            rival.map_or(Ok(()), |rival| Err(ValidationError::new(&rival.written_at, message)))?;
             overrides.push(Override::new("budget", budget.clone(), "budget".into()));
         }
         let mut layers = Layers::read(task, self.folder).map_err(|error| self.blame(task_key, error))?;
@@ -231,13 +231,13 @@ impl Reader<'_> {
                 Some(path) => {
                     let fixed = LoadedController::load(&self.folder.join(path), Some(&loaded.world()?.task));
                     let fixed = fixed.map_err(|error| self.blame(&format!("{key}.controller"), error))?;
-                    study::Source::Fixed(fixed.saved.controller)
+                    study::ChampionSource::Fixed(fixed.saved.controller)
                 }
                 None => {
                     let message = "a study must give the same rows on any machine, so give it a [budget] of `evaluations` or `steps`";
                     let has_no_clock = require(loaded.experiment.budget.seconds.is_none(), "budget.seconds", message);
                     has_no_clock.map_err(|fault| loaded.locate(fault))?;
-                    loaded.training().map(|_| study::Source::Trained)?
+                    loaded.for_training().map(|_| study::ChampionSource::Trained)?
                 }
             };
             let robot = &loaded.experiment.task.robot;
@@ -267,7 +267,7 @@ impl Reader<'_> {
         if let Some(factor) = test.scale {
             within(format_args!("{key}.scale"), factor, 0.01..=100.0)?;
             task.arenas.iter_mut().for_each(|arena| *arena = scaled(arena, factor));
-            World::new(task.clone()).map_err(|fault| Invalid::new(format_args!("{key}.scale"), fault))?;
+            World::new(task.clone()).map_err(|fault| ValidationError::new(format_args!("{key}.scale"), fault))?;
         }
         let inputs =
             |robot: &Robot| robot.controller_inputs().into_iter().map(|it| it.name).collect::<Vec<_>>().join(", ");
@@ -287,7 +287,7 @@ impl Reader<'_> {
     fn give_line(&self, error: Error) -> Error {
         match &error {
             Error::BadInput { place, message } if place.name.starts_with(OVERRIDE) => {
-                match self.origins.locate(Invalid::new(&place.name[OVERRIDE.len()..], "")) {
+                match self.origins.locate(ValidationError::new(&place.name[OVERRIDE.len()..], "")) {
                     Error::BadInput { place, .. } => Error::BadInput { place, message: message.clone() },
                     _ => error,
                 }
@@ -299,7 +299,9 @@ impl Reader<'_> {
     /// A fault of a whole file, such as that it is missing, belongs to the key that names the file.
     fn blame(&self, key: &str, error: Error) -> Error {
         match error {
-            Error::BadInput { place: Place { line: None, .. }, .. } => self.origins.locate(Invalid::new(key, error)),
+            Error::BadInput { place: Place { line: None, .. }, .. } => {
+                self.origins.locate(ValidationError::new(key, error))
+            }
             other => other,
         }
     }

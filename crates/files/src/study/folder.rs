@@ -6,13 +6,12 @@ use super::StudyOutcome;
 use super::outcome::OUTPUTS;
 use crate::run_folder::{EXPERIMENT, Numbered, read_json, write_json};
 use crate::{Error, FORMAT, Result, SavedController, VERSION, experiment, text};
-use glassbot_training::Experiment;
-use glassbot_workflows::study::{Design, FinishedRun, Job, Record, Results, Shard, Study, Variant, run_jobs};
+use glassbot_experiments::Experiment;
+use glassbot_experiments::study::{FinishedRun, Job, Results, RunRecord, Shard, Study, StudyDesign, Variant, run_jobs};
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub const MANIFEST: &str = "study.json";
 const VARIANTS: &str = "variants";
@@ -24,7 +23,7 @@ const LOCK: &str = ".lock";
 struct Manifest {
     format: u32,
     version: String,
-    design: Design,
+    design: StudyDesign,
     /// For each of the design's variants.
     variants: Vec<Identity>,
 }
@@ -41,7 +40,7 @@ struct StoredRecord {
     format: u32,
     /// Its variant's.
     checksum: u32,
-    run: Record,
+    run: RunRecord,
 }
 
 /// What a folder holds, which is enough to show its results without the study's file.
@@ -103,7 +102,7 @@ impl StoredStudy {
         }
     }
 
-    pub fn design(&self) -> &Design {
+    pub fn design(&self) -> &StudyDesign {
         &self.manifest.design
     }
 
@@ -125,7 +124,7 @@ impl StoredStudy {
     }
 
     /// A record that is damaged or belongs elsewhere counts as missing, and its run is done again.
-    fn record(&self, variant: usize, seed: u64) -> Option<Record> {
+    fn record(&self, variant: usize, seed: u64) -> Option<RunRecord> {
         let StoredRecord { format, checksum, run } = read_json(&self.record_file(variant, seed)).ok()?;
         let is_whole = run.error.is_some() || self.champion_file(variant, seed).exists();
         let is_ours = (format, checksum, run.seed) == (FORMAT, self.manifest.variants[variant].checksum, seed);
@@ -135,7 +134,7 @@ impl StoredStudy {
     /// The results, or else the number of runs that are missing.
     pub fn results(&self) -> std::result::Result<Results, usize> {
         let variants = self.design().variants.iter().enumerate();
-        let runs: Vec<Vec<Record>> = variants
+        let runs: Vec<Vec<RunRecord>> = variants
             .map(|(index, it)| it.seeds.iter().filter_map(|&seed| self.record(index, seed)).collect())
             .collect();
         match self.design().run_count() - runs.iter().map(Vec::len).sum::<usize>() {
@@ -231,13 +230,11 @@ impl StudyFolder {
     /// and this gives an error.
     pub fn run(&self, shard: Shard, go_on: impl Fn(usize, usize) -> bool + Sync) -> Result<StudyOutcome> {
         let jobs = self.pending(shard, rayon::current_num_threads());
-        let (count, done) = (jobs.iter().map(|job| job.seeds.len()).sum(), AtomicUsize::new(0));
-        let store = |run| self.store(run).map(|()| _ = done.fetch_add(1, Ordering::Relaxed));
-        run_jobs(&jobs, || go_on(done.load(Ordering::Relaxed), count), store)?;
-        if done.into_inner() < count {
-            let path = self.stored.path.display();
-            return Err(Error::Failed(format!("interrupted; to go on, repeat the command with --out {path}")));
-        }
+        let progress = |status: glassbot_simulation::Status| match status.stage {
+            glassbot_simulation::Stage::Study { done, all } if !go_on(done, all) => Err(glassbot_simulation::Cancelled),
+            _ => Ok(()),
+        };
+        run_jobs(&jobs, &progress, |run| self.store(run))?;
         self.assemble()
     }
 }

@@ -1,10 +1,10 @@
 //! Tables as plain text, Markdown, LaTeX and CSV. In each, a user's words stay words.
 
-use crate::plot::{Block, Table, shortened};
+use crate::plot::{Element, Table, shortened};
 use std::fmt::Write;
 
 /// A heading and what stands under it.
-pub type Section = (String, Vec<Block>);
+pub type Section = (String, Vec<Element>);
 
 /// Longer tables are split, since a LaTeX table does not break across pages.
 const LATEX_ROWS: usize = 40;
@@ -42,13 +42,13 @@ fn markdown_text(text: &str) -> String {
 
 pub fn markdown(title: &str, sections: &[Section]) -> String {
     let mut text = format!("# {}\n", markdown_text(title));
-    for (heading, blocks) in sections.iter().filter(|(_, blocks)| !matches!(blocks[..], [Block::Figures(_)])) {
+    for (heading, blocks) in sections.iter().filter(|(_, blocks)| !matches!(blocks[..], [Element::Figures(_)])) {
         _ = writeln!(text, "\n## {}", markdown_text(heading));
         for block in blocks {
             let lines: Vec<String> = match block {
-                Block::Text(words) => vec![markdown_text(words)],
-                Block::Code(code) => code.lines().map(|line| format!("    {}", one_line(line))).collect(),
-                Block::Table(table) => {
+                Element::Text(words) => vec![markdown_text(words)],
+                Element::Code(code) => code.lines().map(|line| format!("    {}", one_line(line))).collect(),
+                Element::Table(table) => {
                     let mut rows = aligned(table, markdown_text);
                     rows.insert(1, rows[0].iter().map(|cell| "-".repeat(cell.chars().count().max(1))).collect());
                     rows.iter().map(|row| format!("| {} |", row.join(" | "))).collect()
@@ -81,10 +81,10 @@ fn latex_text(text: &str) -> String {
 pub fn latex(sections: &[Section]) -> String {
     let mut text = String::from("% These need \\usepackage{graphicx}, which shrinks a table that is too wide.\n\n");
     for (heading, blocks) in sections {
-        let notes = blocks.iter().filter_map(|block| if let Block::Text(words) = block { Some(words) } else { None });
+        let notes = blocks.iter().filter_map(|block| if let Element::Text(words) = block { Some(words) } else { None });
         let caption = latex_text(&notes.fold(format!("{heading}."), |caption, words| format!("{caption} {words}")));
         for block in blocks {
-            let Block::Table(table) = block else { continue };
+            let Element::Table(table) = block else { continue };
             let rows = aligned(table, latex_text);
             let is_long = |cell: &&String| cell.len() > 32;
             let wrapped = format!("p{{{:.2}\\linewidth}}", 0.7 / rows[0].iter().filter(is_long).count().max(1) as f64);

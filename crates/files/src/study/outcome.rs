@@ -3,10 +3,10 @@
 use super::folder::StoredStudy;
 use super::markup::{self, Section, one_line, plain};
 use super::{figures, tables};
-use crate::plot::{Block, PAGE, PLOTS, Page, number};
+use crate::plot::{Element, PAGE, PLOTS, Page, number};
 use crate::run_folder::write_json;
 use crate::{Error, FORMAT, Result, VERSION, text};
-use glassbot_workflows::study::{Axis, Design, Results};
+use glassbot_experiments::study::{Axis, Results, StudyDesign};
 use serde::Serialize;
 use std::fmt::Write;
 
@@ -87,21 +87,21 @@ impl StoredStudy {
     }
 }
 
-fn page(design: &Design, sections: Vec<Section>) -> Page {
+fn page(design: &StudyDesign, sections: Vec<Section>) -> Page {
     let mut page = Page::new(&design.name, format!("{} A study of {} runs.", design.about, design.run_count()).trim());
     sections.into_iter().for_each(|(heading, blocks)| page.section(&heading, blocks));
     page
 }
 
 /// A run ends only after a whole generation, so it can overshoot a small budget by far.
-fn spent_unequally(design: &Design, results: &Results) -> bool {
+fn spent_unequally(design: &StudyDesign, results: &Results) -> bool {
     let variants = results.variants.iter();
     let spent = variants.filter_map(|it| if design.axis == Axis::Evaluations { it.evaluations } else { it.steps });
     let spent = spent.filter(|&spent| spent > 0.0);
     spent.clone().fold(0.0, f64::max) > 1.25 * spent.fold(f64::INFINITY, f64::min)
 }
 
-fn about_medians(design: &Design, results: &Results) -> String {
+fn about_medians(design: &StudyDesign, results: &Results) -> String {
     let confidence = number(100.0 * (1.0 - design.level));
     let mut words = format!("Medians over the seeds, with {confidence}% bootstrap intervals.");
     if design.variants.iter().any(|variant| variant.seeds.len() < 10) {
@@ -118,7 +118,7 @@ fn about_medians(design: &Design, results: &Results) -> String {
     words
 }
 
-fn about_comparisons(design: &Design, results: &Results) -> String {
+fn about_comparisons(design: &StudyDesign, results: &Results) -> String {
     let (count, differing) = (results.comparisons.len(), results.comparisons.iter().filter(|it| it.differs).count());
     format!(
         "Mann-Whitney tests find a difference in {differing} of {count} comparisons, at level {} after Holm's correction.",
@@ -129,7 +129,7 @@ fn about_comparisons(design: &Design, results: &Results) -> String {
 fn sections(stored: &StoredStudy, results: &Results) -> Result<Vec<Section>> {
     let design = stored.design();
     let section = |heading: &str, words: String, table: crate::plot::Table| {
-        (!table.rows.is_empty()).then(|| (heading.to_string(), vec![Block::Text(words), Block::Table(table)]))
+        (!table.rows.is_empty()).then(|| (heading.to_string(), vec![Element::Text(words), Element::Table(table)]))
     };
     let effect = " A is the chance that a run of the first has the higher value.";
     let claims = format!("A claim is undecided unless its test passes level {} after Holm's correction.", design.level);

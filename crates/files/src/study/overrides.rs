@@ -1,6 +1,6 @@
 //! The `set` and `grid` tables of a study, as lists of overrides that know where they were written.
 
-use glassbot_simulation::invalid::{Invalid, require};
+use glassbot_simulation::validation::{ValidationError, require};
 use toml::{Table, Value};
 
 #[derive(Clone, Debug)]
@@ -56,11 +56,12 @@ pub fn in_order(overrides: impl IntoIterator<Item = Override>) -> Vec<Override> 
 }
 
 /// Every way to choose one value for each key of a grid. The first key changes most slowly.
-pub fn combinations(grid: Vec<Override>, limit: usize) -> Result<Vec<Vec<Override>>, Invalid> {
+pub fn combinations(grid: Vec<Override>, limit: usize) -> Result<Vec<Vec<Override>>, ValidationError> {
     let mut chosen = vec![Vec::new()];
     for Override { key, value, written_at } in grid {
         let values = value.as_array().filter(|values| !values.is_empty());
-        let values = values.ok_or_else(|| Invalid::new(&written_at, "a grid needs a list of values for each key"))?;
+        let values =
+            values.ok_or_else(|| ValidationError::new(&written_at, "a grid needs a list of values for each key"))?;
         let message = format_args!("the grid makes more variants than the limit of {limit}");
         require(chosen.len() * values.len() <= limit, &written_at, message)?;
         let longer = |so_far: &Vec<Override>| {

@@ -1,8 +1,8 @@
 //! A study's results as rows: rounded for people, and in full as CSV.
 
 use crate::plot::{Table, number};
-use glassbot_analysis::statistics::Estimate;
-use glassbot_workflows::study::{Comparison, Design, Finding, Measure, Record, Results, VariantSummary};
+use glassbot_experiments::study::{ClaimResult, Comparison, Measure, Results, RunRecord, StudyDesign, VariantSummary};
+use glassbot_statistics::Estimate;
 use indexmap::IndexSet;
 
 fn rounded(value: f64) -> String {
@@ -44,7 +44,7 @@ pub fn tests(results: &Results) -> Table {
     Table::new(&[&["test", "variant"][..], &VariantSummary::TEST_MEASURES].concat(), rows)
 }
 
-pub fn medians(design: &Design, results: &Results) -> Table {
+pub fn medians(design: &StudyDesign, results: &Results) -> Table {
     let row = |variant: &VariantSummary| {
         let failed = if variant.failed > 0 { format!(" ({} failed)", variant.failed) } else { String::new() };
         let costs = [variant.evaluations, variant.steps].map(|cost| cost.map_or("-".into(), rounded));
@@ -73,23 +73,29 @@ pub fn comparisons<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>) ->
 
 /// The last column says what was tested.
 pub fn claims(results: &Results) -> Table {
-    let row = |Finding { claim, source, verdict, test, medians, averaged_by_seed, commonest, met, p }: &Finding| {
-        let medians: Vec<String> = medians.iter().map(|&median| rounded(median)).collect();
-        let label = if *averaged_by_seed { "median of per-seed means" } else { "median" };
-        let evidence = [
-            met.map(|[met, all]| format!("{met} of {all} runs")),
-            (!medians.is_empty()).then(|| format!("{label} {}", medians.join(" against "))),
-            commonest.as_ref().map(|label| format!("commonest: {label}")),
-            p.map(|p| format!("p = {}", p_value(p))),
-        ];
-        let claim = if source.is_empty() { claim.clone() } else { format!("{claim} ({source})") };
-        vec![verdict.words().into(), claim, evidence.into_iter().flatten().collect::<Vec<_>>().join(", "), test.clone()]
-    };
+    let row =
+        |ClaimResult { claim, source, verdict, test, medians, averaged_by_seed, commonest, met, p }: &ClaimResult| {
+            let medians: Vec<String> = medians.iter().map(|&median| rounded(median)).collect();
+            let label = if *averaged_by_seed { "median of per-seed means" } else { "median" };
+            let evidence = [
+                met.map(|[met, all]| format!("{met} of {all} runs")),
+                (!medians.is_empty()).then(|| format!("{label} {}", medians.join(" against "))),
+                commonest.as_ref().map(|label| format!("commonest: {label}")),
+                p.map(|p| format!("p = {}", p_value(p))),
+            ];
+            let claim = if source.is_empty() { claim.clone() } else { format!("{claim} ({source})") };
+            vec![
+                verdict.words().into(),
+                claim,
+                evidence.into_iter().flatten().collect::<Vec<_>>().join(", "),
+                test.clone(),
+            ]
+        };
     Table::new(&["verdict", "claim", "evidence", "test"], results.claims.iter().map(row))
 }
 
-pub fn runs<'a>(runs: impl Iterator<Item = &'a Record>, measures: &[String]) -> Table {
-    let row = |run: &Record| {
+pub fn runs<'a>(runs: impl Iterator<Item = &'a RunRecord>, measures: &[String]) -> Table {
+    let row = |run: &RunRecord| {
         let cell = |name: &String| run.measures.get(name).map_or("-".into(), |measure| cell(measure, rounded));
         [run.variant.clone(), run.seed.to_string()].into_iter().chain(measures.iter().map(cell)).collect()
     };
@@ -97,7 +103,7 @@ pub fn runs<'a>(runs: impl Iterator<Item = &'a Record>, measures: &[String]) -> 
 }
 
 pub fn failures(results: &Results) -> Table {
-    let row = |run: &Record| vec![run.variant.clone(), run.seed.to_string(), run.error.clone().unwrap_or_default()];
+    let row = |run: &RunRecord| vec![run.variant.clone(), run.seed.to_string(), run.error.clone().unwrap_or_default()];
     Table::new(&["variant", "seed", "error"], results.failures().map(row))
 }
 
@@ -109,7 +115,7 @@ fn cell(measure: &Measure, write: fn(f64) -> String) -> String {
 }
 
 /// One row for each run, with every digit.
-pub fn tidy_runs(design: &Design, results: &Results) -> Table {
+pub fn tidy_runs(design: &StudyDesign, results: &Results) -> Table {
     let keys: IndexSet<&String> = design.variants.iter().flat_map(|variant| variant.grid.keys()).collect();
     let measures: IndexSet<&String> = results.runs.iter().flatten().flat_map(|run| run.measures.keys()).collect();
     let mut rows = Vec::new();
@@ -126,7 +132,7 @@ pub fn tidy_runs(design: &Design, results: &Results) -> Table {
     Table::new(&[header(&["variant", "seed"], keys.into_iter().chain(measures)), vec!["error"]].concat(), rows)
 }
 
-pub fn tidy_curves(design: &Design, results: &Results) -> Table {
+pub fn tidy_curves(design: &StudyDesign, results: &Results) -> Table {
     let mut rows = Vec::new();
     for (variant, runs) in design.variants.iter().zip(&results.runs) {
         for point in design.axis.curve(runs) {
@@ -139,6 +145,6 @@ pub fn tidy_curves(design: &Design, results: &Results) -> Table {
 
 /// The only table that differs from one machine to the next.
 pub fn timings(results: &Results) -> Table {
-    let row = |run: &Record| vec![run.variant.clone(), run.seed.to_string(), format!("{:.4}", run.seconds)];
+    let row = |run: &RunRecord| vec![run.variant.clone(), run.seed.to_string(), format!("{:.4}", run.seconds)];
     Table::new(&["variant", "seed", "seconds"], results.runs.iter().flatten().map(row))
 }

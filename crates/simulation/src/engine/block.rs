@@ -6,14 +6,14 @@ use super::trials::Trials;
 use super::world::World;
 use crate::geometry::Point;
 use crate::geometry::nearby::Nearby;
-use crate::invalid::Invalid;
 use crate::lanes::LANES;
 use crate::on_lanes;
+use crate::validation::ValidationError;
 
 /// Controllers of one shape, laid out so that each lane can run a different one.
 ///
 /// A member is a row of numbers, which is copied into a lane's columns after the world's own.
-pub trait Crew: Sync {
+pub trait ControllerBatch: Sync {
     fn size(&self) -> usize;
 
     /// The member's memory at the start of a trial, then its parameters. Rows are equally long.
@@ -52,15 +52,15 @@ pub struct Block<'w> {
     pub(super) walls: Vec<Nearby>,
     pub(super) shadows: Vec<Nearby>,
     pub(super) ended: Vec<usize>,
-    /// The crew member whose parameters each lane holds.
+    /// The batch member whose parameters each lane holds.
     members: Vec<Option<usize>>,
     row: Vec<f32>,
 }
 
 impl<'w> Block<'w> {
-    /// `crew_width` is the length of the crew's rows, or 0 if the caller gives the commands.
-    pub fn new(world: &'w World, lanes: usize, crew_width: usize) -> Self {
-        let initial = world.plan.initial.iter().copied().chain(std::iter::repeat_n(0.0, crew_width));
+    /// `row_length` is the length of the batch's rows, or 0 if the caller gives the commands.
+    pub fn new(world: &'w World, lanes: usize, row_length: usize) -> Self {
+        let initial = world.plan.initial.iter().copied().chain(std::iter::repeat_n(0.0, row_length));
         let reads = |column| world.formulas.reads(column);
         let lists = vec![Nearby::default(); lanes.div_ceil(LANES)];
         Self {
@@ -84,17 +84,17 @@ impl<'w> Block<'w> {
     }
 
     /// Starts a trial in a lane.
-    pub fn reset(&mut self, lane: usize, trials: &Trials, trial: u64) -> Result<(), Invalid> {
+    pub fn reset(&mut self, lane: usize, trials: &Trials, trial: u64) -> Result<(), ValidationError> {
         self.world.begin(trials, trial, &mut self.row)?;
         start_lane(self.world, &mut self.columns, lane, &self.row);
         self.ended.retain(|&other| other != lane);
         Ok(())
     }
 
-    /// Puts a crew member in a lane, with its memory cleared.
-    pub fn seat(&mut self, lane: usize, crew: &dyn Crew, member: usize) {
-        let row = crew.row(member);
-        let changed = if self.members[lane].replace(member) == Some(member) { &row[..crew.memory()] } else { row };
+    /// Puts a batch member in a lane, with its memory cleared.
+    pub fn load(&mut self, lane: usize, batch: &dyn ControllerBatch, member: usize) {
+        let row = batch.row(member);
+        let changed = if self.members[lane].replace(member) == Some(member) { &row[..batch.memory()] } else { row };
         for (column, &value) in self.columns.pack_of(lane)[self.world.width()..].iter_mut().zip(changed) {
             column.0[lane % LANES] = value;
         }
@@ -130,8 +130,8 @@ impl<'w> Block<'w> {
         self.columns.set(COMMANDS + 1, lane, right);
     }
 
-    pub fn decide(&mut self, crew: &dyn Crew) {
-        crew.decide(self.world, &mut self.columns);
+    pub fn decide(&mut self, batch: &dyn ControllerBatch) {
+        batch.decide(self.world, &mut self.columns);
     }
 
     /// Moves and scores. It relies on the walls found by a `sense` since the last move or reset.
@@ -162,7 +162,7 @@ impl<'w> Block<'w> {
 
     /// What the last `act` paid each lane: `score.reward`, or else the total when a trial ends.
     /// A lane that has been reset since is paid nothing.
-    pub fn rewards(&mut self, rewards: &mut [f32]) -> Result<(), Invalid> {
+    pub fn rewards(&mut self, rewards: &mut [f32]) -> Result<(), ValidationError> {
         let Some((program, column)) = &self.world.formulas.reward else {
             rewards.fill(0.0);
             if !self.ended.is_empty() {
@@ -184,17 +184,17 @@ impl<'w> Block<'w> {
     }
 
     /// How the trials in these lanes have gone.
-    pub fn outcomes(&self, lanes: &[usize]) -> Result<Outcomes, Invalid> {
+    pub fn outcomes(&self, lanes: &[usize]) -> Result<Outcomes, ValidationError> {
         let mut finished = Finished::new(self.world, lanes.len());
         lanes.iter().enumerate().try_for_each(|(place, &lane)| finished.add(&self.columns, lane, place))?;
         finished.into_outcomes()
     }
 
     /// Gives up a lane, and moves the last one into its place so that the lanes in use stay together.
-    pub fn close_lane(&mut self, lane: usize, crew_width: usize) {
+    pub fn close_lane(&mut self, lane: usize, row_length: usize) {
         let (last, width) = (self.lanes() - 1, self.world.width());
         if lane != last {
-            for column in self.world.plan.carried.iter().copied().chain(width..width + crew_width) {
+            for column in self.world.plan.carried.iter().copied().chain(width..width + row_length) {
                 self.columns.set(column, lane, self.columns.get(column, last));
             }
         }

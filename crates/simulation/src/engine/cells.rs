@@ -3,8 +3,8 @@
 use super::columns::*;
 use crate::geometry::nearby::splat;
 use crate::geometry::{Point, Regions, Solids};
-use crate::invalid::{Invalid, require};
 use crate::lanes::*;
+use crate::validation::{ValidationError, require};
 
 const MAX_CELLS: f64 = 65_536.0;
 
@@ -16,7 +16,7 @@ struct Visited {
 }
 
 impl Visited {
-    fn new(cells: f64, plan: &mut ColumnPlan) -> Result<Self, Invalid> {
+    fn new(cells: f64, plan: &mut ColumnPlan) -> Result<Self, ValidationError> {
         let message = format_args!("the arena would have {cells} cells, and the limit is {MAX_CELLS}");
         require(cells <= MAX_CELLS, "trial.cell_size", message)?;
         Ok(Self { column: plan.several_carried(1 + (cells as usize).div_ceil(32)) })
@@ -49,7 +49,7 @@ pub struct Cells {
 }
 
 impl Cells {
-    pub fn new(size: f64, [x0, y0, x1, y1]: [f64; 4], plan: &mut ColumnPlan) -> Result<Self, Invalid> {
+    pub fn new(size: f64, [x0, y0, x1, y1]: [f64; 4], plan: &mut ColumnPlan) -> Result<Self, ValidationError> {
         let counts = [x1 - x0, y1 - y0].map(|length| (length / size).floor() + 2.0);
         let visited = Visited::new(counts[0] * counts[1], plan)?;
         // The start's own cell is not new.
@@ -99,7 +99,7 @@ impl Coverage {
         layouts: &[&Solids],
         radius: f64,
         plan: &mut ColumnPlan,
-    ) -> Result<Self, Invalid> {
+    ) -> Result<Self, ValidationError> {
         let [x0, y0, x1, y1] = bounds;
         let counts_for = |size: f64| [x1 - x0, y1 - y0].map(|length| (length / size).ceil());
         let mut size = cell_size.unwrap_or(4.0 * radius);

@@ -3,7 +3,7 @@
 use super::columns::*;
 use super::world::World;
 use crate::geometry::Point;
-use crate::invalid::Invalid;
+use crate::validation::ValidationError;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -93,8 +93,8 @@ impl Summary {
     }
 }
 
-pub(super) fn not_finite(key: &str, value: f32) -> Invalid {
-    Invalid::new(
+pub(super) fn not_finite(key: &str, value: f32) -> ValidationError {
+    ValidationError::new(
         key,
         format_args!(
             "the formula gave {value}, not a finite number; look for a division by 0, or the root or logarithm of a negative"
@@ -132,7 +132,7 @@ impl<'w> Finished<'w> {
         }
     }
 
-    pub fn add(&mut self, columns: &Columns, lane: usize, place: usize) -> Result<(), Invalid> {
+    pub fn add(&mut self, columns: &Columns, lane: usize, place: usize) -> Result<(), ValidationError> {
         for &column in &self.copied {
             self.waiting.set(column, self.places.len(), columns.get(column, lane));
         }
@@ -140,11 +140,11 @@ impl<'w> Finished<'w> {
         if self.places.len() == Self::BATCH { self.flush() } else { Ok(()) }
     }
 
-    pub fn into_outcomes(mut self) -> Result<Outcomes, Invalid> {
+    pub fn into_outcomes(mut self) -> Result<Outcomes, ValidationError> {
         self.flush().map(|()| self.outcomes)
     }
 
-    fn flush(&mut self) -> Result<(), Invalid> {
+    fn flush(&mut self) -> Result<(), ValidationError> {
         let (formulas, score) = (&self.world.formulas, &self.world.task.score);
         formulas.end.run(self.world.level, &mut self.waiting);
         for (lane, place) in self.places.drain(..).enumerate() {

@@ -3,15 +3,15 @@
 use super::columns::*;
 use super::sensor_plan::SensorColumns;
 use crate::formula::Quantity;
-use crate::invalid::{Invalid, require};
 use crate::task::{SensorKind, Task};
+use crate::validation::{ValidationError, require};
 
 pub fn list(
     task: &Task,
     sensor_columns: &SensorColumns,
     zone_names: &[Option<String>],
     has_lights: bool,
-) -> Result<Vec<Quantity>, Invalid> {
+) -> Result<Vec<Quantity>, ValidationError> {
     let robot = &task.robot;
     let has_rays = robot.sensors.iter().any(|sensor| robot.model_of(sensor).kind == SensorKind::Distance);
     let has_cells = task.trial.cell_size.is_some();
@@ -81,7 +81,7 @@ pub fn list(
             format_args!("`{name}` already means something in formulas"),
         )?;
         quantities.extend(same_name.is_none().then(|| quantity(name, column, None, meaning.into())));
-        Ok::<(), Invalid>(())
+        Ok::<(), ValidationError>(())
     };
     // An input that has the name of its one sensor leaves that name to the raw reading.
     for (index, input) in robot.inputs.iter().enumerate().filter(|(_, input)| !input.sensors.contains(&input.name)) {

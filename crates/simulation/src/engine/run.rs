@@ -1,11 +1,11 @@
 //! Runs many trials: keeps each block's lanes busy, and shares the blocks among threads.
 
-use super::block::{Block, Crew, start_lane};
+use super::block::{Block, ControllerBatch, start_lane};
 use super::outcome::{Finished, Outcomes, Summary};
 use super::trials::Trials;
 use super::world::World;
-use crate::invalid::Invalid;
 use crate::lanes::LANES;
+use crate::validation::ValidationError;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -16,54 +16,54 @@ const LARGEST_SHARE: usize = 8192;
 /// `summarise` holds this many outcomes for each thread at a time.
 const ROUND: u64 = 4 * LARGEST_SHARE as u64;
 
-/// Every member of a crew runs each trial of a range. Job `j` is the `j`th pair, member by member.
+/// Every member of a batch runs each trial of a range. Job `j` is the `j`th pair, member by member.
 #[derive(Clone, Copy)]
-pub struct Pairing<'a> {
+pub struct Rollout<'a> {
     pub world: &'a World,
-    pub crew: &'a dyn Crew,
+    pub batch: &'a dyn ControllerBatch,
     pub trials: &'a Trials,
 }
 
 /// The outcomes of each member in turn, on each trial of `range`.
-pub fn run(pairing: Pairing, range: Range<u64>) -> Result<Outcomes, Invalid> {
-    let jobs = pairing.crew.size() * (range.end - range.start) as usize;
+pub fn run(rollout: Rollout, range: Range<u64>) -> Result<Outcomes, ValidationError> {
+    let jobs = rollout.batch.size() * (range.end - range.start) as usize;
     let threads = rayon::current_num_threads();
     let shares = (jobs.div_ceil(LARGEST_SHARE * threads) * threads).min(jobs.div_ceil(LANES));
     if shares <= 1 {
-        return pairing.run_share(&range, 0..jobs, |_, _| ());
+        return rollout.run_share(&range, 0..jobs, |_, _| ());
     }
-    let share = |index: usize| pairing.run_share(&range, jobs * index / shares..jobs * (index + 1) / shares, |_, _| ());
-    let results: Vec<Result<Outcomes, Invalid>> = (0..shares).into_par_iter().map(share).collect();
+    let share = |index: usize| rollout.run_share(&range, jobs * index / shares..jobs * (index + 1) / shares, |_, _| ());
+    let results: Vec<Result<Outcomes, ValidationError>> = (0..shares).into_par_iter().map(share).collect();
     let mut outcomes = Outcomes::default();
     results.into_iter().try_for_each(|share| share.map(|share| outcomes.append(share)))?;
     Ok(outcomes)
 }
 
-/// Sums up `count` trials of a crew of one, in constant memory, showing `each` batch of outcomes.
+/// Sums up `count` trials of a batch of one, in constant memory, showing `each` batch of outcomes.
 ///
 /// If nothing is random, each different trial runs once however many were asked for.
-pub fn summarise<E: From<Invalid>>(
-    pairing: Pairing,
+pub fn summarise<E: From<ValidationError>>(
+    rollout: Rollout,
     count: u64,
     mut each: impl FnMut(&Outcomes) -> Result<(), E>,
 ) -> Result<Summary, E> {
-    let distinct = pairing.distinct_trials();
+    let distinct = rollout.distinct_trials();
     let count = distinct.map_or(count, |distinct| distinct.min(count));
-    let parts = pairing.world.part_names().map(|name| (name.to_string(), 0.0)).collect();
+    let parts = rollout.world.part_names().map(|name| (name.to_string(), 0.0)).collect();
     let mut summary = Summary { is_sample: distinct.is_none(), parts, ..Summary::default() };
     while summary.trials < count {
         let outcomes =
-            run(pairing, summary.trials..count.min(summary.trials + ROUND * rayon::current_num_threads() as u64))?;
+            run(rollout, summary.trials..count.min(summary.trials + ROUND * rayon::current_num_threads() as u64))?;
         summary.add(&outcomes);
         each(&outcomes)?;
     }
     Ok(summary.into_means())
 }
 
-impl Pairing<'_> {
-    /// How many different trials there are, if neither they nor the crew are random.
+impl Rollout<'_> {
+    /// How many different trials there are, if neither they nor the batch are random.
     pub fn distinct_trials(&self) -> Option<u64> {
-        self.world.distinct_trials(self.trials).filter(|_| !self.crew.is_random())
+        self.world.distinct_trials(self.trials).filter(|_| !self.batch.is_random())
     }
 
     /// Runs some jobs in one block. `watch` sees it after each decision, with each lane's job.
@@ -72,12 +72,12 @@ impl Pairing<'_> {
         range: &Range<u64>,
         jobs: Range<usize>,
         mut watch: impl FnMut(&mut Block, &[usize]),
-    ) -> Result<Outcomes, Invalid> {
-        let Self { world, crew, trials } = *self;
+    ) -> Result<Outcomes, ValidationError> {
+        let Self { world, batch, trials } = *self;
         if jobs.is_empty() {
             return Ok(Outcomes::default());
         }
-        let (trial_count, width, crew_width) = ((range.end - range.start) as usize, world.width(), crew.row(0).len());
+        let (trial_count, width, row_length) = ((range.end - range.start) as usize, world.width(), batch.row(0).len());
 
         // Members share trials, so each trial's beginning is drawn once.
         let mut rows = vec![0.0; trial_count.min(jobs.len()) * width];
@@ -89,17 +89,17 @@ impl Pairing<'_> {
         let mut waiting = jobs.clone().zip(rows.chunks_exact(width).cycle().zip(members));
         let start = |block: &mut Block, lane: usize, (job, (row, member)): (usize, (&[f32], usize))| {
             start_lane(world, &mut block.columns, lane, row);
-            block.seat(lane, crew, member);
+            block.load(lane, batch, member);
             job
         };
 
-        let mut block = Block::new(world, jobs.len().min(BLOCK_LANES), crew_width);
+        let mut block = Block::new(world, jobs.len().min(BLOCK_LANES), row_length);
         let firsts = (0..block.lanes()).zip(waiting.by_ref());
         let mut running: Vec<usize> = firsts.map(|(lane, job)| start(&mut block, lane, job)).collect();
         let mut finished = Finished::new(world, jobs.len());
         while !running.is_empty() {
             block.sense();
-            block.decide(crew);
+            block.decide(batch);
             watch(&mut block, &running);
             block.act();
             // From the last lane down, so that closing one never moves another that has ended.
@@ -109,7 +109,7 @@ impl Pairing<'_> {
                     running[lane] = start(&mut block, lane, job);
                 } else {
                     running.swap_remove(lane);
-                    block.close_lane(lane, crew_width);
+                    block.close_lane(lane, row_length);
                 }
             }
         }

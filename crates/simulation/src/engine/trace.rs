@@ -2,14 +2,14 @@
 
 use super::columns::{LAYOUT, STEPS};
 use super::outcome::Outcome;
-use super::run::Pairing;
-use crate::invalid::Invalid;
+use super::run::Rollout;
+use crate::validation::ValidationError;
 use std::ops::Range;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Trace {
-    /// Its place in [`crate::World::scenes`].
-    pub scene: usize,
+    /// Its place in [`crate::World::layouts`].
+    pub layout: usize,
     pub lights: Vec<[f32; 2]>,
     pub steps: Vec<TraceStep>,
     /// Holds the pose after the last step.
@@ -25,20 +25,20 @@ pub struct TraceStep {
     pub inputs: Vec<f32>,
     /// As the controller gave them, before the robot clamps them.
     pub commands: [f32; 2],
-    /// See [`crate::Crew::state_and_rule`].
+    /// See [`crate::ControllerBatch::state_and_rule`].
     pub state_and_rule: Option<(u32, u32)>,
 }
 
 /// A trace for each member in turn, on each trial of `range`.
-pub fn trace(pairing: Pairing, range: Range<u64>) -> Result<Vec<Trace>, Invalid> {
-    trace_steps(pairing, range, 0..u32::MAX)
+pub fn trace(rollout: Rollout, range: Range<u64>) -> Result<Vec<Trace>, ValidationError> {
+    trace_steps(rollout, range, 0..u32::MAX)
 }
 
 /// As [`trace`], but keeps only some of the steps, so that a trial of any length fits in memory.
-pub fn trace_steps(pairing: Pairing, range: Range<u64>, steps: Range<u32>) -> Result<Vec<Trace>, Invalid> {
-    let Pairing { world, crew, .. } = pairing;
-    let mut traces = vec![Trace::default(); crew.size() * (range.end - range.start) as usize];
-    let outcomes = pairing.run_share(&range, 0..traces.len(), |block, jobs| {
+pub fn trace_steps(rollout: Rollout, range: Range<u64>, steps: Range<u32>) -> Result<Vec<Trace>, ValidationError> {
+    let Rollout { world, batch, .. } = rollout;
+    let mut traces = vec![Trace::default(); batch.size() * (range.end - range.start) as usize];
+    let outcomes = rollout.run_share(&range, 0..traces.len(), |block, jobs| {
         block.sense_the_rest();
         for (lane, &job) in jobs.iter().enumerate() {
             let (trace, value) = (&mut traces[job], |column| block.columns.get(column, lane));
@@ -46,7 +46,7 @@ pub fn trace_steps(pairing: Pairing, range: Range<u64>, steps: Range<u32>) -> Re
                 continue;
             }
             if trace.steps.is_empty() {
-                trace.scene = value(LAYOUT).to_bits() as usize;
+                trace.layout = value(LAYOUT).to_bits() as usize;
                 trace.lights = world
                     .lights
                     .iter()
@@ -59,7 +59,7 @@ pub fn trace_steps(pairing: Pairing, range: Range<u64>, steps: Range<u32>) -> Re
                 readings: (0..world.task.robot.sensors.len()).map(|sensor| block.reading(lane, sensor)).collect(),
                 inputs: world.input_columns().iter().map(|&column| value(column)).collect(),
                 commands: block.commands(lane),
-                state_and_rule: crew.state_and_rule(world, &block.columns, lane),
+                state_and_rule: batch.state_and_rule(world, &block.columns, lane),
             });
         }
     })?;

@@ -1,11 +1,11 @@
 //! How a trial begins: everything about it is a function of a seed and the trial's number.
 
 use super::columns::*;
-use super::world::{Scene, World};
+use super::world::{Layout, World};
 use crate::geometry::{Point, direction};
-use crate::invalid::{Invalid, require};
 use crate::random::{Random, derive_seed};
 use crate::task::{Light, StartRule};
+use crate::validation::{ValidationError, require};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -20,13 +20,14 @@ pub struct Start {
     pub heading_deg: f64,
     /// Moves the arena's first light.
     pub light: Option<[f64; 2]>,
-    /// Which of the world's scenes; by default, trials take turns through them.
-    pub scene: Option<usize>,
+    /// Which of the world's layouts; by default, trials take turns through them.
+    #[serde(alias = "scene")] // Its name in checkpoints of format 1.
+    pub layout: Option<usize>,
 }
 
 impl Start {
     pub fn at([x, y, heading_deg]: [f64; 3]) -> Self {
-        Self { x, y, heading_deg, light: None, scene: None }
+        Self { x, y, heading_deg, light: None, layout: None }
     }
 }
 
@@ -45,17 +46,17 @@ pub struct Trials {
     pub starts: Starts,
 }
 
-pub(super) fn check_listed_starts(scene: &Scene, radius: f64) -> Result<(), Invalid> {
-    scene.arena.starts.iter().enumerate().try_for_each(|(index, &[x, y, _])| {
-        check_room(scene, Point::new(x, y), radius)
-            .map_err(|fault| fault.under(format_args!("{}.starts.{index}", scene.key)))
+pub(super) fn check_listed_starts(layout: &Layout, radius: f64) -> Result<(), ValidationError> {
+    layout.arena.starts.iter().enumerate().try_for_each(|(index, &[x, y, _])| {
+        check_room(layout, Point::new(x, y), radius)
+            .map_err(|fault| fault.under(format_args!("{}.starts.{index}", layout.key)))
     })
 }
 
-fn check_room(scene: &Scene, at: Point, radius: f64) -> Result<(), Invalid> {
+fn check_room(layout: &Layout, at: Point, radius: f64) -> Result<(), ValidationError> {
     let Point { x, y } = at;
     require(
-        scene.solids.has_room(at, radius),
+        layout.solids.has_room(at, radius),
         "",
         format_args!("a robot of radius {radius} that starts at ({x}, {y}) is inside a wall or outside the arena"),
     )
@@ -78,14 +79,14 @@ impl World {
         Trials::fresh(seed, Starts::Rule { rule: StartRule::Arena, clearance: self.task.test.clearance })
     }
 
-    /// Refuses a start at which the robot does not fit, in any scene that it may run in.
-    pub fn check_start(&self, start: &Start) -> Result<(), Invalid> {
+    /// Refuses a start at which the robot does not fit, in any layout that it may run in.
+    pub fn check_start(&self, start: &Start) -> Result<(), ValidationError> {
         crate::task::finite("", &[start.x, start.y, start.heading_deg])?;
         crate::task::finite("", start.light.as_slice().as_flattened())?;
         require(start.light.is_none() || self.has_lights(), "", "the task has no light to move")?;
-        require(start.scene.is_none_or(|scene| scene < self.scenes.len()), "", "the task has no such layout")?;
-        let scenes = start.scene.map_or(&self.scenes[..], |scene| &self.scenes[scene..=scene]);
-        scenes.iter().try_for_each(|scene| check_room(scene, Point::new(start.x, start.y), self.task.robot.radius))
+        require(start.layout.is_none_or(|layout| layout < self.layouts.len()), "", "the task has no such layout")?;
+        let layouts = start.layout.map_or(&self.layouts[..], |layout| &self.layouts[layout..=layout]);
+        layouts.iter().try_for_each(|layout| check_room(layout, Point::new(start.x, start.y), self.task.robot.radius))
     }
 
     /// How many different trials there are, if nothing about them is random.
@@ -94,53 +95,53 @@ impl World {
         let moves_first_light =
             matches!(&trials.starts, Starts::Given(starts) if starts.iter().all(|start| start.light.is_some()));
         let lights_are_fixed = self
-            .scenes
+            .layouts
             .iter()
-            .flat_map(|scene| scene.arena.lights.iter().skip(moves_first_light.into()))
+            .flat_map(|layout| layout.arena.lights.iter().skip(moves_first_light.into()))
             .all(Light::is_fixed);
         if !lights_are_fixed || self.task.robot.is_random() || self.formulas.reads(RANDOM) {
             return None;
         }
-        let listed = |Scene { arena, .. }: &Scene| {
+        let listed = |Layout { arena, .. }: &Layout| {
             (!arena.starts.is_empty() && arena.jitter == 0.0 && arena.heading_jitter == 0.0)
                 .then_some(arena.starts.len())
         };
         let count = match &trials.starts {
-            Starts::Given(starts) if starts.iter().all(|start| start.scene.is_some()) => starts.len(),
-            Starts::Given(starts) => starts.len() * self.scenes.len(),
-            Starts::Rule { rule: StartRule::Arena, .. } => self.scenes.iter().map(listed).sum::<Option<usize>>()?,
+            Starts::Given(starts) if starts.iter().all(|start| start.layout.is_some()) => starts.len(),
+            Starts::Given(starts) => starts.len() * self.layouts.len(),
+            Starts::Rule { rule: StartRule::Arena, .. } => self.layouts.iter().map(listed).sum::<Option<usize>>()?,
             Starts::Rule { rule: StartRule::Anywhere, .. } => return None,
         };
         Some(count as u64)
     }
 
-    /// The scene of a trial, and its start if that is given or listed.
+    /// The layout of a trial, and its start if that is given or listed.
     fn choose(&self, trials: &Trials, trial: u64) -> (usize, Option<Start>) {
         let in_turn = |turn: u64, count: usize| (turn % count as u64) as usize;
         match &trials.starts {
             Starts::Given(starts) => {
                 let start = starts[in_turn(trial, starts.len())];
-                (start.scene.unwrap_or(in_turn(trial / starts.len() as u64, self.scenes.len())), Some(start))
+                (start.layout.unwrap_or(in_turn(trial / starts.len() as u64, self.layouts.len())), Some(start))
             }
-            Starts::Rule { rule: StartRule::Anywhere, .. } => (in_turn(trial, self.scenes.len()), None),
+            Starts::Rule { rule: StartRule::Anywhere, .. } => (in_turn(trial, self.layouts.len()), None),
             Starts::Rule { rule: StartRule::Arena, .. } => {
-                let turns = |scene: &Scene| scene.arena.starts.len().max(1);
-                let (mut scene, mut turn) = (0, in_turn(trial, self.scenes.iter().map(turns).sum()));
-                while turn >= turns(&self.scenes[scene]) {
-                    turn -= turns(&self.scenes[scene]);
-                    scene += 1;
+                let turns = |layout: &Layout| layout.arena.starts.len().max(1);
+                let (mut layout, mut turn) = (0, in_turn(trial, self.layouts.iter().map(turns).sum()));
+                while turn >= turns(&self.layouts[layout]) {
+                    turn -= turns(&self.layouts[layout]);
+                    layout += 1;
                 }
-                (scene, self.scenes[scene].arena.starts.get(turn).copied().map(Start::at))
+                (layout, self.layouts[layout].arena.starts.get(turn).copied().map(Start::at))
             }
         }
     }
 
     /// Fills `row`, which has a place for every column, with the trial's first values.
-    pub(super) fn begin(&self, trials: &Trials, trial: u64, row: &mut [f32]) -> Result<(), Invalid> {
+    pub(super) fn begin(&self, trials: &Trials, trial: u64, row: &mut [f32]) -> Result<(), ValidationError> {
         let (robot, mut random) = (&self.task.robot, Random::new(trials.seed, trial));
         let key = random.bits();
         let (index, chosen) = self.choose(trials, trial);
-        let scene @ Scene { arena, .. } = &self.scenes[index];
+        let layout @ Layout { arena, .. } = &self.layouts[index];
         let (position, heading) = match (&trials.starts, chosen) {
             (Starts::Given(_), Some(start)) => (Point::new(start.x, start.y), start.heading_deg),
             (_, Some(Start { x, y, heading_deg, .. })) => {
@@ -148,13 +149,13 @@ impl World {
                 let position = if arena.jitter == 0.0 {
                     Point::new(x, y)
                 } else {
-                    draw_free(scene, around, robot.radius, &mut random)?
+                    draw_free(layout, around, robot.radius, &mut random)?
                 };
                 (position, heading_deg + random.around_zero(arena.heading_jitter))
             }
             (starts, None) => {
                 let clearance = if let Starts::Rule { clearance, .. } = starts { *clearance } else { 0.0 };
-                (draw_free(scene, arena.bounds, robot.radius + clearance, &mut random)?, random.around_zero(180.0))
+                (draw_free(layout, arena.bounds, robot.radius + clearance, &mut random)?, random.around_zero(180.0))
             }
         };
 
@@ -170,14 +171,14 @@ impl World {
             let drawn = arena
                 .lights
                 .get(number)
-                .map(|light| place_light(scene, light, robot.radius, &mut random))
+                .map(|light| place_light(layout, light, robot.radius, &mut random))
                 .transpose()?;
             let given = chosen.and_then(|start| start.light).filter(|_| number == 0).map(Point::from);
-            // A scene with fewer lights has NaN for the rest, which is never near.
+            // A layout with fewer lights has NaN for the rest, which is never near.
             set_point(column, given.or(drawn).unwrap_or(Point::new(f64::NAN, f64::NAN)));
         }
         row[MAX_STEPS] = arena.steps as f32;
-        row[ZONE_COUNT] = scene.zone_count() as f32;
+        row[ZONE_COUNT] = layout.zone_count() as f32;
         row[LAYOUT] = f32::from_bits(index as u32);
         row[KEY] = f32::from_bits(key as u32);
         row[KEY + 1] = f32::from_bits((key >> 32) as u32);
@@ -197,7 +198,7 @@ impl World {
     }
 
     /// Where a trial starts. As a given start, it repeats the trial, apart from its noise.
-    pub fn start_of(&self, trials: &Trials, trial: u64) -> Result<Start, Invalid> {
+    pub fn start_of(&self, trials: &Trials, trial: u64) -> Result<Start, ValidationError> {
         let mut row = vec![0.0; self.width()];
         self.begin(trials, trial, &mut row)?;
         let pair = |column: usize| [f64::from(row[column]), f64::from(row[column + 1])];
@@ -208,7 +209,7 @@ impl World {
             y,
             heading_deg: Point::from(pair(HEADING_X)).degrees(),
             light,
-            scene: Some(row[LAYOUT].to_bits() as usize),
+            layout: Some(row[LAYOUT].to_bits() as usize),
         })
     }
 }
@@ -221,19 +222,24 @@ impl Trials {
 }
 
 /// A point of the box, uniform over the places where a disc fits and starts are allowed.
-fn draw_free(scene: &Scene, [x0, y0, x1, y1]: [f64; 4], radius: f64, random: &mut Random) -> Result<Point, Invalid> {
+fn draw_free(
+    layout: &Layout,
+    [x0, y0, x1, y1]: [f64; 4],
+    radius: f64,
+    random: &mut Random,
+) -> Result<Point, ValidationError> {
     (0..MAX_DRAWS)
         .map(|_| Point::new(random.between(x0, x1), random.between(y0, y1)))
-        .find(|&point| scene.solids.has_room(point, radius) && scene.no_start.has_room(point, 0.0))
+        .find(|&point| layout.solids.has_room(point, radius) && layout.no_start.has_room(point, 0.0))
         .ok_or_else(|| {
             let room = format!("{} (the robot's radius and clearance) from every wall", radius as f32);
-            Invalid::new(&scene.key, format_args!("found no place that is {room}, and outside `no_start`"))
+            ValidationError::new(&layout.key, format_args!("found no place that is {room}, and outside `no_start`"))
         })
 }
 
-fn place_light(scene: &Scene, light: &Light, radius: f64, random: &mut Random) -> Result<Point, Invalid> {
+fn place_light(layout: &Layout, light: &Light, radius: f64, random: &mut Random) -> Result<Point, ValidationError> {
     if let Some(corners) = light.within {
-        return draw_free(scene, corners, radius, random);
+        return draw_free(layout, corners, radius, random);
     }
     let centre = Point::from(light.at.unwrap_or_default());
     let Some([near, far]) = light.ring else { return Ok(centre) };

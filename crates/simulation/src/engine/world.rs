@@ -10,15 +10,15 @@ use crate::formula::{Formulas, Quantity};
 use crate::geometry::grid::{Grid, Item};
 use crate::geometry::nearby::{Points, WallGrid};
 use crate::geometry::{Point, Solids};
-use crate::invalid::{Invalid, require};
 use crate::lanes::*;
 use crate::task::{Area, Arena, Contact, SensorKind, Shape, Task};
+use crate::validation::{ValidationError, require};
 
 const MAX_ZONES: usize = 32;
 
 /// One arena with one of its layouts.
 #[derive(Debug)]
-pub struct Scene {
+pub struct Layout {
     pub arena: Arena,
     pub solids: Solids,
     /// The key of the arena that it came from.
@@ -28,7 +28,7 @@ pub struct Scene {
     zone_bits: Vec<u32>,
 }
 
-impl Scene {
+impl Layout {
     pub fn zone_count(&self) -> u32 {
         self.zone_bits.iter().fold(0, |all, bit| all | bit).count_ones()
     }
@@ -37,7 +37,7 @@ impl Scene {
 #[derive(Debug)]
 pub struct World {
     pub task: Task,
-    pub scenes: Vec<Scene>,
+    pub layouts: Vec<Layout>,
     pub quantities: Vec<Quantity>,
     pub level: Level,
     pub(crate) plan: ColumnPlan,
@@ -60,21 +60,21 @@ pub struct World {
 }
 
 impl World {
-    pub fn new(task: Task) -> Result<Self, Invalid> {
+    pub fn new(task: Task) -> Result<Self, ValidationError> {
         task.check()?;
-        let (scenes, zone_names) = scenes_of(&task)?;
+        let (layouts, zone_names) = layouts_of(&task)?;
         let robot = &task.robot;
-        scenes.iter().try_for_each(|scene| check_listed_starts(scene, robot.radius))?;
+        layouts.iter().try_for_each(|layout| check_listed_starts(layout, robot.radius))?;
 
         let mut plan = ColumnPlan::new();
-        let light_count = scenes.iter().map(|scene| scene.arena.lights.len()).max().unwrap_or(0);
+        let light_count = layouts.iter().map(|layout| layout.arena.lights.len()).max().unwrap_or(0);
         let lights = (0..light_count).map(|_| plan.several_carried(2)).collect();
         let sensor_columns = SensorColumns::new(robot, &mut plan);
         let wheels = Wheels::new(robot, &mut plan);
         let quantities = quantities::list(&task, &sensor_columns, &zone_names, light_count > 0)?;
-        let formulas = Formulas::new(&task, &quantities, has_zones(&scenes), &mut plan)?;
+        let formulas = Formulas::new(&task, &quantities, has_zones(&layouts), &mut plan)?;
         let (sensing, other_sensing) = sensor_columns.plan(robot, |column| formulas.reads(column));
-        let bounds = scenes.iter().map(|scene| scene.arena.bounds).reduce(enclosing).expect("a task has an arena");
+        let bounds = layouts.iter().map(|layout| layout.arena.bounds).reduce(enclosing).expect("a task has an arena");
         let counts_cells =
             [columns::NEW_CELL, columns::CELL, columns::CELL + 1].iter().any(|&column| formulas.reads(column));
         let cells = task
@@ -96,7 +96,7 @@ impl World {
             };
             of_kind.map(|sensor| (Point::new(sensor.x, sensor.y).length() + range(sensor)) * 1.001).reduce(f64::max)
         };
-        let solids: Vec<&Solids> = scenes.iter().map(|scene| &scene.solids).collect();
+        let solids: Vec<&Solids> = layouts.iter().map(|layout| &layout.solids).collect();
         let coverage = formulas
             .reads(columns::COVERAGE)
             .then(|| Coverage::new(task.trial.cell_size, bounds, &solids, robot.radius, &mut plan))
@@ -113,16 +113,17 @@ impl World {
         let walls = needs_walls.then(|| wall_grid(touched.max(sensed.unwrap_or(0.0))));
         let shadows = reach_of(SensorKind::Light).filter(|_| has_walls).map(wall_grid);
 
-        let zones_of = |scene: &Scene| floor_items(&scene.arena.zones, |index| f32::from_bits(scene.zone_bits[index]));
-        let zones = Grid::new(bounds, &scenes.iter().map(zones_of).collect::<Vec<_>>());
+        let zones_of =
+            |layout: &Layout| floor_items(&layout.arena.zones, |index| f32::from_bits(layout.zone_bits[index]));
+        let zones = Grid::new(bounds, &layouts.iter().map(zones_of).collect::<Vec<_>>());
         let patches_of =
-            |Scene { arena, .. }: &Scene| floor_items(&arena.patches, |index| arena.patches[index].shade as f32);
-        let patches = Grid::new(bounds, &scenes.iter().map(patches_of).collect::<Vec<_>>());
+            |Layout { arena, .. }: &Layout| floor_items(&arena.patches, |index| arena.patches[index].shade as f32);
+        let patches = Grid::new(bounds, &layouts.iter().map(patches_of).collect::<Vec<_>>());
 
         let level = InstructionSet::current().level;
         Ok(Self {
             task,
-            scenes,
+            layouts,
             quantities,
             level,
             plan,
@@ -166,7 +167,7 @@ impl World {
 
     /// The highest step limit of its arenas.
     pub fn longest_trial(&self) -> u32 {
-        self.scenes.iter().map(|scene| scene.arena.steps).max().expect("a task has an arena")
+        self.layouts.iter().map(|layout| layout.arena.steps).max().expect("a task has an arena")
     }
 
     pub fn has_lights(&self) -> bool {
@@ -181,9 +182,9 @@ impl World {
 }
 
 /// Also names each zone bit. Zones with one name share a bit; unnamed ones go by position.
-fn scenes_of(task: &Task) -> Result<(Vec<Scene>, Vec<Option<String>>), Invalid> {
+fn layouts_of(task: &Task) -> Result<(Vec<Layout>, Vec<Option<String>>), ValidationError> {
     let mut identities: Vec<Result<String, usize>> = Vec::new();
-    let mut scenes = Vec::new();
+    let mut layouts = Vec::new();
     for (index, whole) in task.arenas.iter().enumerate() {
         let key = task.arena_key(index);
         for arena in whole.with_each_layout() {
@@ -201,16 +202,16 @@ fn scenes_of(task: &Task) -> Result<(Vec<Scene>, Vec<Option<String>>), Invalid> 
             }
             let (solids, no_start) =
                 (Solids::new(arena.bounds, &arena.walls), Solids::new(arena.bounds, &arena.no_start));
-            scenes.push(Scene { arena, solids, key: key.clone(), no_start, zone_bits });
+            layouts.push(Layout { arena, solids, key: key.clone(), no_start, zone_bits });
         }
     }
-    Ok((scenes, identities.into_iter().map(Result::ok).collect()))
+    Ok((layouts, identities.into_iter().map(Result::ok).collect()))
 }
 
-/// Whether the scenes have zones, unless some do and some do not.
-fn has_zones(scenes: &[Scene]) -> Option<bool> {
-    let first = scenes[0].zone_count() > 0;
-    scenes.iter().all(|scene| (scene.zone_count() > 0) == first).then_some(first)
+/// Whether the layouts have zones, unless some do and some do not.
+fn has_zones(layouts: &[Layout]) -> Option<bool> {
+    let first = layouts[0].zone_count() > 0;
+    layouts.iter().all(|layout| (layout.zone_count() > 0) == first).then_some(first)
 }
 
 fn enclosing(a: [f64; 4], b: [f64; 4]) -> [f64; 4] {

@@ -3,8 +3,8 @@
 use super::parse::{Term, parse};
 use super::program::{Instruction, Operation, Program};
 use crate::engine::columns::{self, ColumnPlan};
-use crate::invalid::{Invalid, at_most, check_name, require, unknown};
 use crate::task::Task;
+use crate::validation::{ValidationError, at_most, check_name, require, unknown};
 use indexmap::IndexMap;
 use std::collections::HashMap;
 
@@ -65,7 +65,7 @@ impl Formulas {
         quantities: &[Quantity],
         has_zones: Option<bool>,
         plan: &mut ColumnPlan,
-    ) -> Result<Self, Invalid> {
+    ) -> Result<Self, ValidationError> {
         let mut graph = Graph {
             plan,
             quantities,
@@ -113,7 +113,7 @@ struct Named<'a> {
 }
 
 /// `success` first, then the score's own names.
-fn named_formulas<'a>(task: &'a Task, quantities: &[Quantity]) -> Result<Vec<Named<'a>>, Invalid> {
+fn named_formulas<'a>(task: &'a Task, quantities: &[Quantity]) -> Result<Vec<Named<'a>>, ValidationError> {
     let new = |name, key, text| Named { name, key, text, value: None, is_open: false };
     let mut named = vec![new("success", "trial.success".into(), &task.trial.success)];
     for (table, formulas) in [("score.each_step", &task.score.each_step), ("score.parts", &task.score.parts)] {
@@ -154,15 +154,15 @@ struct Graph<'a> {
 }
 
 impl Graph<'_> {
-    fn formula(&mut self, key: &str, text: &str) -> Result<usize, Invalid> {
+    fn formula(&mut self, key: &str, text: &str) -> Result<usize, ValidationError> {
         let mut stack = Vec::new();
-        for term in parse(text).map_err(|message| Invalid::new(key, message))? {
+        for term in parse(text).map_err(|message| ValidationError::new(key, message))? {
             let value = match term {
                 Term::Number(number) => self.constant(number),
                 Term::Name(name) => self.name(key, name)?,
                 Term::Call(name, count) => {
                     let arguments = stack.split_off(stack.len() - count);
-                    self.call(name, &arguments).ok_or_else(|| Invalid::new(key, bad_call(name)))?
+                    self.call(name, &arguments).ok_or_else(|| ValidationError::new(key, bad_call(name)))?
                 }
             };
             stack.push(value);
@@ -175,7 +175,7 @@ impl Graph<'_> {
         Ok(stack[0])
     }
 
-    fn name(&mut self, key: &str, name: &str) -> Result<usize, Invalid> {
+    fn name(&mut self, key: &str, name: &str) -> Result<usize, ValidationError> {
         if let Some(index) = self.named.iter().position(|named| named.name == name) {
             return self.named_value(index);
         }
@@ -194,12 +194,12 @@ impl Graph<'_> {
                 "proximity" => format!("`{name}` needs a distance sensor, and the robot has none"),
                 _ => unknown("quantity", name, known),
             };
-            return Err(Invalid::new(key, message));
+            return Err(ValidationError::new(key, message));
         };
         Ok(self.constant(f32::from(truth)))
     }
 
-    fn named_value(&mut self, index: usize) -> Result<usize, Invalid> {
+    fn named_value(&mut self, index: usize) -> Result<usize, ValidationError> {
         let Named { name, ref key, text, value, is_open } = self.named[index];
         if let Some(value) = value {
             return Ok(value);

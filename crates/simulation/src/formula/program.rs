@@ -96,7 +96,7 @@ impl Instruction {
             Operation::Exp => out_of_line(
                 simd,
                 #[inline(always)]
-                || each!(|a = first| math::exp(Several([a])).0[0]),
+                || each!(|a = first| math::exp(Unrolled([a])).0[0]),
             ),
             Operation::Ln => out_of_line(
                 simd,

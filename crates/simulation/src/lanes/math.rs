@@ -31,7 +31,7 @@ const LN_2_LOW: f32 = -2.121_944_4e-4;
 
 /// e^x, within 3e-7 of its size. It stops at e^-60, since denormal products are very slow.
 #[inline(always)]
-pub fn exp<S: Simd, const N: usize>(x: Several<S, N>) -> Several<S, N> {
+pub fn exp<S: Simd, const N: usize>(x: Unrolled<S, N>) -> Unrolled<S, N> {
     // Adding 1.5 * 2^23 rounds to a whole number, and leaves that number in the low bits.
     let rounder = x.constant(12_582_912.0);
     // In this order NaN stays NaN, and anything past 88.4 becomes infinite.
@@ -51,10 +51,10 @@ pub fn exp<S: Simd, const N: usize>(x: Several<S, N>) -> Several<S, N> {
 pub fn exp_in_place<S: Simd>(simd: S, packs: &mut [Pack]) {
     let (fours, rest) = packs.as_chunks_mut::<4>();
     for packs in fours {
-        exp(Several::get(simd, packs)).put(packs);
+        exp(Unrolled::get(simd, packs)).put(packs);
     }
     for pack in rest.as_chunks_mut::<1>().0 {
-        exp(Several::get(simd, pack)).put(pack);
+        exp(Unrolled::get(simd, pack)).put(pack);
     }
 }
 
@@ -74,13 +74,13 @@ pub fn ln<S: Simd>(x: Real<S>) -> Real<S> {
 }
 
 #[inline(always)]
-pub fn sigmoid<S: Simd, const N: usize>(x: Several<S, N>) -> Several<S, N> {
+pub fn sigmoid<S: Simd, const N: usize>(x: Unrolled<S, N>) -> Unrolled<S, N> {
     let one = x.constant(1.0);
     one / (exp((x * x.constant(-1.0)).lesser(x.constant(60.0))) + one)
 }
 
 #[inline(always)]
-pub fn tanh<S: Simd, const N: usize>(x: Several<S, N>) -> Several<S, N> {
+pub fn tanh<S: Simd, const N: usize>(x: Unrolled<S, N>) -> Unrolled<S, N> {
     sigmoid(x + x) * x.constant(2.0) - x.constant(1.0)
 }
 
@@ -96,7 +96,7 @@ mod tests {
             let [cos, sinc, exp_x, tanh_x, ln_x] = on_lanes!(Level::new(), simd => {
                 let (cos, sinc) = cos_and_sinc(Real::splat(simd, angle));
                 let x = Real::splat(simd, x);
-                [cos, sinc, exp(Several([x])).0[0], tanh(Several([x])).0[0], ln(x.abs() + 0.001)].map(|value| f64::from(value[0]))
+                [cos, sinc, exp(Unrolled([x])).0[0], tanh(Unrolled([x])).0[0], ln(x.abs() + 0.001)].map(|value| f64::from(value[0]))
             });
             let (angle, positive, x) = (f64::from(angle), f64::from(x.abs() + 0.001), f64::from(x));
             assert!((cos - angle.cos()).abs() < 2e-7 && (sinc * angle - angle.sin()).abs() < 2e-7, "{angle}");

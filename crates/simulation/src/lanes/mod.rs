@@ -11,12 +11,12 @@
 mod instruction_set;
 pub mod math;
 pub mod noise;
-mod several;
+mod unrolled;
 
 pub use fearless_simd::prelude::*;
 pub use fearless_simd::{Level, dispatch};
 pub use instruction_set::InstructionSet;
-pub use several::Several;
+pub use unrolled::Unrolled;
 
 use fearless_simd::{f32x4, f32x16, mask32x16, u32x16};
 use std::ops::{Add, Div, Mul, Sub};

@@ -1,7 +1,7 @@
 //! The place that a robot drives in.
 
 use super::{LARGEST, Shape, finite, is_default};
-use crate::invalid::{Invalid, at_most, each, require, within};
+use crate::validation::{ValidationError, at_most, each, require, within};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,12 +34,12 @@ pub struct Arena {
     pub no_start: Vec<Shape>,
     /// Each trial adds one of these to the arena.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub layouts: Vec<Layout>,
+    pub layouts: Vec<LayoutExtras>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-pub struct Layout {
+pub struct LayoutExtras {
     #[serde(skip_serializing_if = "is_default")]
     pub walls: Vec<Shape>,
     #[serde(skip_serializing_if = "is_default")]
@@ -67,7 +67,7 @@ pub struct Light {
     pub within: Option<[f64; 4]>,
 }
 
-fn check_box(key: &str, corners @ [x0, y0, x1, y1]: [f64; 4]) -> Result<(), Invalid> {
+fn check_box(key: &str, corners @ [x0, y0, x1, y1]: [f64; 4]) -> Result<(), ValidationError> {
     finite(key, &corners)?;
     require(x0 < x1 && y0 < y1, key, "must be [x0, y0, x1, y1], with x0 < x1 and y0 < y1")
 }
@@ -77,7 +77,7 @@ impl Light {
         self.ring.is_none() && self.within.is_none()
     }
 
-    fn check(&self) -> Result<(), Invalid> {
+    fn check(&self) -> Result<(), ValidationError> {
         require(self.at.is_some() != self.within.is_some(), "", "a light has either `at` or `within`")?;
         self.at.iter().try_for_each(|at| finite("at", at))?;
         self.within.into_iter().try_for_each(|corners| check_box("within", corners))?;
@@ -97,7 +97,7 @@ impl Arena {
 
     /// The arena with each of its layouts added, or just the arena if it has none.
     pub fn with_each_layout(&self) -> Vec<Arena> {
-        let with = |layout: &Layout| Arena {
+        let with = |layout: &LayoutExtras| Arena {
             walls: [&self.walls[..], &layout.walls].concat(),
             zones: [&self.zones[..], &layout.zones].concat(),
             patches: [&self.patches[..], &layout.patches].concat(),
@@ -110,7 +110,7 @@ impl Arena {
         if self.layouts.is_empty() { vec![self.clone()] } else { self.layouts.iter().map(with).collect() }
     }
 
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), ValidationError> {
         check_box("bounds", self.bounds)?;
         within("steps", self.steps, 1..=Self::MAX_STEPS)?;
         each("starts", &self.starts, |start| finite("", start))?;

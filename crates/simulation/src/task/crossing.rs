@@ -4,7 +4,7 @@
 
 use super::{Outline, Shape};
 use crate::geometry::Point;
-use crate::invalid::Invalid;
+use crate::validation::ValidationError;
 
 /// Imported corners are rounded to a tenth of this, so nothing thinner is a fault.
 const SLIVER: f64 = 1e-5;
@@ -29,7 +29,7 @@ impl Side {
 }
 
 /// Refuses a polygon that is inside out anywhere, or that covers much ground twice, and more than `least_overlap`.
-pub(super) fn check(shape: &Shape, least_overlap: f64) -> Result<(), Invalid> {
+pub(super) fn check(shape: &Shape, least_overlap: f64) -> Result<(), ValidationError> {
     if shape.polygon.is_none() {
         return Ok(());
     }
@@ -71,10 +71,10 @@ pub(super) fn check(shape: &Shape, least_overlap: f64) -> Result<(), Invalid> {
     Ok(())
 }
 
-fn crossing(shape: &Shape, Point { x, y }: Point) -> Invalid {
+fn crossing(shape: &Shape, Point { x, y }: Point) -> ValidationError {
     let fault = if shape.holes.is_empty() { "" } else { ", or a hole lies outside it or on another," };
     let advice = "list the corners in order around the edge";
-    Invalid::new("polygon", format_args!("the polygon's edges cross{fault} near ({x:.3}, {y:.3}); {advice}"))
+    ValidationError::new("polygon", format_args!("the polygon's edges cross{fault} near ({x:.3}, {y:.3}); {advice}"))
 }
 
 /// Lowest first.

@@ -8,13 +8,13 @@ mod sensor;
 mod shape;
 mod table_shape;
 
-pub use arena::{Arena, Layout, Light};
+pub use arena::{Arena, LayoutExtras, Light};
 pub use robot::{Combine, Input, Levels, Motion, Robot, Spread};
 pub use sensor::{Sensor, SensorKind, SensorModel};
 pub use shape::{Area, Outline, Shape};
 pub use table_shape::NoEcho;
 
-use crate::invalid::{Invalid, at_most, require, within};
+use crate::validation::{ValidationError, at_most, require, within};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -26,11 +26,11 @@ pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-pub(crate) fn positive(key: &str, value: f64) -> Result<(), Invalid> {
+pub(crate) fn positive(key: &str, value: f64) -> Result<(), ValidationError> {
     within(key, value, 1.0 / LARGEST..=LARGEST)
 }
 
-pub(crate) fn finite(key: &str, values: &[f64]) -> Result<(), Invalid> {
+pub(crate) fn finite(key: &str, values: &[f64]) -> Result<(), ValidationError> {
     values.iter().try_for_each(|&value| within(key, value, -LARGEST..=LARGEST))
 }
 
@@ -133,7 +133,7 @@ impl Task {
     }
 
     /// Checks each value by itself. [`crate::World::new`] also checks how they fit together.
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), ValidationError> {
         require(!self.arenas.is_empty(), "arena", "a task needs an arena")?;
         at_most("arena", self.arenas.iter().map(|arena| arena.layouts.len().max(1)).sum(), 1000)?;
         for (index, arena) in self.arenas.iter().enumerate() {

@@ -2,7 +2,7 @@
 
 use super::{Arena, Outline, Robot, Shape, Task, crossing};
 use crate::geometry::{Point, distance_to_segment};
-use crate::invalid::{Invalid, each, require};
+use crate::validation::{ValidationError, each, require};
 
 /// Floor with more room than this many robot radii is suspect. A square hall 1,000 radii wide has this much.
 const MOST_ROOM: f64 = 250.0;
@@ -11,7 +11,7 @@ const MOST_ROOM: f64 = 250.0;
 const FURTHEST: f64 = 100_000.0;
 
 /// The task's values must each have been checked.
-pub(super) fn check(task: &Task) -> Result<(), Invalid> {
+pub(super) fn check(task: &Task) -> Result<(), ValidationError> {
     for (index, arena) in task.arenas.iter().enumerate() {
         for check in [check_polygons, check_units, check_origin] {
             check(arena, &task.robot).map_err(|fault| fault.under(task.arena_key(index)))?;
@@ -20,7 +20,7 @@ pub(super) fn check(task: &Task) -> Result<(), Invalid> {
     Ok(())
 }
 
-fn check_polygons(arena: &Arena, robot: &Robot) -> Result<(), Invalid> {
+fn check_polygons(arena: &Arena, robot: &Robot) -> Result<(), ValidationError> {
     let check_walls = |walls: &[Shape]| each("walls", walls, |wall| crossing::check(wall, robot.radius * robot.radius));
     check_walls(&arena.walls)?;
     each("layouts", &arena.layouts, |layout| check_walls(&layout.walls))?;
@@ -29,7 +29,7 @@ fn check_polygons(arena: &Arena, robot: &Robot) -> Result<(), Invalid> {
 }
 
 /// Refuses an arena so vast and empty that the robot would meet nothing in a whole trial.
-fn check_units(arena: &Arena, robot: &Robot) -> Result<(), Invalid> {
+fn check_units(arena: &Arena, robot: &Robot) -> Result<(), ValidationError> {
     let [x0, y0, x1, y1] = arena.bounds;
     let [width, height] = [x1 - x0, y1 - y0];
     let reach = f64::from(arena.steps) * robot.longest_step();
@@ -51,10 +51,10 @@ fn check_units(arena: &Arena, robot: &Robot) -> Result<(), Invalid> {
          millimetres or centimetres. If the size is right, raise `steps`",
         robot.radius, arena.steps
     );
-    Err(Invalid::new("bounds", message))
+    Err(ValidationError::new("bounds", message))
 }
 
-fn check_origin(arena: &Arena, robot: &Robot) -> Result<(), Invalid> {
+fn check_origin(arena: &Arena, robot: &Robot) -> Result<(), ValidationError> {
     let [x0, y0, x1, y1] = arena.bounds;
     let offset = x0.max(-x1).max(y0).max(-y1);
     let message = "the arena is so far from (0, 0) that the robot's steps would be lost in rounding; move it nearer";

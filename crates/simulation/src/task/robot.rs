@@ -2,7 +2,7 @@
 
 use super::{LARGEST, NoEcho, Sensor, SensorKind, SensorModel, finite, is_default, positive};
 use crate::geometry::{Point, direction};
-use crate::invalid::{Invalid, at_most, check_name, each, require, unknown, within};
+use crate::validation::{ValidationError, at_most, check_name, each, require, unknown, within};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
@@ -195,7 +195,7 @@ impl Robot {
             || self.sensors.iter().any(|sensor| self.model_of(sensor).is_noisy())
     }
 
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), ValidationError> {
         positive("radius", self.radius)?;
         positive("axle", self.axle)?;
         positive("wheel_radius", self.wheel_radius)?;
@@ -215,7 +215,7 @@ impl Robot {
         self.check_inputs()
     }
 
-    fn check_sensors(&self) -> Result<(), Invalid> {
+    fn check_sensors(&self) -> Result<(), ValidationError> {
         for (name, model) in &self.sensor_models {
             model.check().map_err(|fault| fault.under(name).under("sensor_models"))?;
         }
@@ -227,7 +227,10 @@ impl Robot {
             require(names.insert(sensor.name.clone()), "name", "another sensor has this name")?;
             finite("", &[sensor.x, sensor.y, sensor.angle])?;
             let Some(model) = self.sensor_models.get(&sensor.model) else {
-                return Err(Invalid::new("model", unknown("sensor model", &sensor.model, self.sensor_models.keys())));
+                return Err(ValidationError::new(
+                    "model",
+                    unknown("sensor model", &sensor.model, self.sensor_models.keys()),
+                ));
             };
             let on_body = sensor.x * sensor.x + sensor.y * sensor.y <= self.radius * self.radius * (1.0 + 1e-9);
             let message = "the sensor lies outside the robot's radius, where it could look through a wall";
@@ -235,7 +238,7 @@ impl Robot {
         })
     }
 
-    fn check_inputs(&self) -> Result<(), Invalid> {
+    fn check_inputs(&self) -> Result<(), ValidationError> {
         check_levels(&self.levels)?;
         at_most("inputs", self.inputs.len(), Self::MAX_SENSORS)?;
         let sensor_names = || self.sensors.iter().map(|sensor| &sensor.name);
@@ -248,14 +251,14 @@ impl Robot {
             require(!input.sensors.is_empty(), "sensors", "an input needs a sensor")?;
             at_most("sensors", input.sensors.len(), Self::MAX_SENSORS)?;
             if let Some(missing) = input.sensors.iter().find(|name| !sensor_names().any(|known| known == *name)) {
-                return Err(Invalid::new("sensors", unknown("sensor", missing, sensor_names())));
+                return Err(ValidationError::new("sensors", unknown("sensor", missing, sensor_names())));
             }
             check_levels(&input.levels)
         })
     }
 }
 
-fn check_levels(levels: &Levels) -> Result<(), Invalid> {
+fn check_levels(levels: &Levels) -> Result<(), ValidationError> {
     at_most("levels", levels.len(), 256)?;
     for (name, &from) in levels {
         check_name("levels", name)?;

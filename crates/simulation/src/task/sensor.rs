@@ -1,7 +1,7 @@
 //! Sensors. Each measures one quantity, which a response table turns into a reading.
 
 use super::{LARGEST, finite, is_default};
-use crate::invalid::{Invalid, each, require, within};
+use crate::validation::{ValidationError, each, require, within};
 use serde::{Deserialize, Serialize};
 
 /// One sensor, placed in the robot's frame: x forward, y left, `angle` in degrees anticlockwise.
@@ -110,7 +110,7 @@ impl SensorModel {
         from[1] + (to[1] - from[1]) * ((measured - from[0]) / (to[0] - from[0])).clamp(0.0, 1.0)
     }
 
-    pub(super) fn check(&self) -> Result<(), Invalid> {
+    pub(super) fn check(&self) -> Result<(), ValidationError> {
         require((2..=256).contains(&self.response.len()), "response", "needs from 2 to 256 rows")?;
         let mut previous = f64::NEG_INFINITY;
         each("response", &self.response, |row| {

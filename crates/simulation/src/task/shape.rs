@@ -2,7 +2,7 @@
 
 use super::{finite, is_default, positive};
 use crate::geometry::{Point, direction};
-use crate::invalid::{Invalid, check_name, require, within};
+use crate::validation::{ValidationError, check_name, require, within};
 use serde::{Deserialize, Serialize};
 
 /// Exactly one of `box`, `segment`, `line`, `polygon` and `circle` is given.
@@ -138,7 +138,7 @@ impl Shape {
         (if self.width > 0.0 { 4 * points } else { points }).max(4)
     }
 
-    pub(super) fn check(&self) -> Result<(), Invalid> {
+    pub(super) fn check(&self) -> Result<(), ValidationError> {
         let is_stroke = self.segment.is_some() || self.line.is_some();
         let kinds = [
             self.corners.is_some(),
@@ -176,7 +176,7 @@ impl Shape {
         Ok(())
     }
 
-    pub(super) fn check_area(&self) -> Result<(), Invalid> {
+    pub(super) fn check_area(&self) -> Result<(), ValidationError> {
         self.check()?;
         let message = "zones and patches are boxes, circles, segments or lines; join several for other shapes";
         require(self.polygon.is_none(), "polygon", message)?;

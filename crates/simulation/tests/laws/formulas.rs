@@ -1,8 +1,8 @@
 use crate::support::*;
-use glassbot_simulation::{Invalid, World};
+use glassbot_simulation::{ValidationError, World};
 
 /// The score after ten steps of 0.01 along x from (0.2, 0.5).
-fn score(total: &str) -> Result<f32, Invalid> {
+fn score(total: &str) -> Result<f32, ValidationError> {
     let mut task = task("zones = [{ name = 'gate', box = [0.235, 0, 0.265, 1] }, { circle = [0.9, 0.9, 0.05] }]");
     (task.score.total, task.trial.cell_size) = (total.into(), Some(0.04));
     task.score.each_step = parse("{ double = '2 * moved' }");

@@ -4,11 +4,11 @@ use super::Crossover;
 use crate::plan::{MealyDistance, MealyGeneration, MealyPlan};
 use glassbot_controllers::machine::Transition;
 use glassbot_controllers::{Controller, LevelledInput, Machine, Mealy};
-use glassbot_simulation::invalid::{Invalid, require, within};
+use glassbot_simulation::validation::{ValidationError, require, within};
 use glassbot_simulation::{Random, task::Robot};
 
 #[derive(Debug)]
-pub struct MealySpecies {
+pub struct MealySpace {
     plan: MealyPlan,
     scales: Vec<(String, f32)>,
     /// For each input, thresholds are whole numbers below this.
@@ -16,8 +16,8 @@ pub struct MealySpecies {
     top_speed: f64,
 }
 
-impl MealySpecies {
-    pub fn new(plan: &MealyPlan, robot: &Robot) -> Result<Self, Invalid> {
+impl MealySpace {
+    pub fn new(plan: &MealyPlan, robot: &Robot) -> Result<Self, ValidationError> {
         within("controller.states", plan.states, 1..=Machine::MAX_STATES)?;
         within("controller.output_units", plan.output_units, 1..=Mealy::MAX_UNITS)?;
         let inputs = robot.controller_inputs();

@@ -4,14 +4,14 @@ pub mod machine;
 mod mealy;
 mod reals;
 
-pub use machine::MachineSpecies;
-pub use mealy::MealySpecies;
-pub use reals::NetSpecies;
+pub use machine::MachineSpace;
+pub use mealy::MealySpace;
+pub use reals::NetSpace;
 
 use crate::plan::ControllerPlan;
 use glassbot_controllers::levels::check_names;
 use glassbot_controllers::{Controller, LevelledInput, Machine, Mealy, QTable};
-use glassbot_simulation::invalid::{Invalid, require, within};
+use glassbot_simulation::validation::{ValidationError, require, within};
 use glassbot_simulation::{Random, task::Robot};
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +36,7 @@ impl Genome {
 
 /// A controller plan, fitted to a robot.
 #[derive(Debug)]
-pub struct Species {
+pub struct SearchSpace {
     pub kind: Kind,
     /// The saved controller that the experiment begins from. A Q-table's is in `kind`.
     pub ancestor: Option<Genome>,
@@ -44,9 +44,9 @@ pub struct Species {
 
 #[derive(Debug)]
 pub enum Kind {
-    Net(NetSpecies),
-    Mealy(MealySpecies),
-    Machine(MachineSpecies),
+    Net(NetSpace),
+    Mealy(MealySpace),
+    Machine(MachineSpace),
     /// The table that learning begins with. Tables are learnt, and have no genome.
     QTable(QTable),
 }
@@ -66,7 +66,7 @@ fn default_size() -> f64 {
 }
 
 impl Mutation {
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), ValidationError> {
         within("mutation.chance", self.chance, 0.0..=1.0).and(within("mutation.size", self.size, 0.0..=1000.0))
     }
 }
@@ -90,27 +90,29 @@ impl Crossover {
     }
 }
 
-const OWN_GENOME: &str = "a species is only given genomes that it made";
+const OWN_GENOME: &str = "a search_space is only given genomes that it made";
 
-impl Species {
-    pub fn new(plan: &ControllerPlan, robot: &Robot, start_from: Option<&Controller>) -> Result<Self, Invalid> {
+impl SearchSpace {
+    pub fn new(plan: &ControllerPlan, robot: &Robot, start_from: Option<&Controller>) -> Result<Self, ValidationError> {
         require(robot.top_speed() >= 1e-6, "robot.speeds", "needs a speed other than 0")?;
         // Rules may write a name in any letter case, so a machine for such a robot could not be read back.
         check_names("robot.inputs", robot.controller_inputs().iter().map(|input| &input.name))?;
         let mut kind = match (plan, plan.design(robot)?) {
-            (_, Some(design)) => Kind::Net(NetSpecies::new(design, plan)?),
-            (ControllerPlan::Mealy(plan), _) => Kind::Mealy(MealySpecies::new(plan, robot)?),
-            (ControllerPlan::Machine(plan), _) => Kind::Machine(MachineSpecies::new(plan, robot)?),
+            (_, Some(design)) => Kind::Net(NetSpace::new(design, plan)?),
+            (ControllerPlan::Mealy(plan), _) => Kind::Mealy(MealySpace::new(plan, robot)?),
+            (ControllerPlan::Machine(plan), _) => Kind::Machine(MachineSpace::new(plan, robot)?),
             _ => Kind::QTable(blank_table(robot)?),
         };
         let Some(controller) = start_from else { return Ok(Self { kind, ancestor: None }) };
-        controller.check_fits(robot).map_err(|fault| Invalid::new("start_from", fault.message))?;
+        controller.check_fits(robot).map_err(|fault| ValidationError::new("start_from", fault.message))?;
         let ancestor = match (&mut kind, controller) {
-            (Kind::Net(species), Controller::Net(net)) if net.design == species.design => {
+            (Kind::Net(search_space), Controller::Net(net)) if net.design == search_space.design => {
                 Some(Genome::Reals(net.parameters.clone()))
             }
-            (Kind::Mealy(species), Controller::Machine(machine)) => species.adopt(machine).map(Genome::Mealy),
-            (Kind::Machine(species), Controller::Machine(machine)) => species.adopt(machine).map(Genome::Machine),
+            (Kind::Mealy(search_space), Controller::Machine(machine)) => search_space.adopt(machine).map(Genome::Mealy),
+            (Kind::Machine(search_space), Controller::Machine(machine)) => {
+                search_space.adopt(machine).map(Genome::Machine)
+            }
             (Kind::QTable(blank), Controller::QTable(table))
                 if (&blank.inputs, &blank.speeds) == (&table.inputs, &table.speeds) =>
             {
@@ -128,9 +130,9 @@ impl Species {
 
     pub fn random(&self, random: &mut Random) -> Genome {
         match &self.kind {
-            Kind::Net(species) => Genome::Reals(species.random(random)),
-            Kind::Mealy(species) => Genome::Mealy(species.random(random)),
-            Kind::Machine(species) => Genome::Machine(species.random(random)),
+            Kind::Net(search_space) => Genome::Reals(search_space.random(random)),
+            Kind::Mealy(search_space) => Genome::Mealy(search_space.random(random)),
+            Kind::Machine(search_space) => Genome::Machine(search_space.random(random)),
             Kind::QTable(_) => unreachable!("only Q-learning accepts a Q-table"),
         }
     }
@@ -142,39 +144,50 @@ impl Species {
 
     pub fn express(&self, genome: &Genome) -> Controller {
         match (&self.kind, genome) {
-            (Kind::Net(species), Genome::Reals(parameters)) => species.express(parameters),
-            (Kind::Mealy(species), Genome::Mealy(mealy)) => species.express(mealy),
+            (Kind::Net(search_space), Genome::Reals(parameters)) => search_space.express(parameters),
+            (Kind::Mealy(search_space), Genome::Mealy(mealy)) => search_space.express(mealy),
             (Kind::Machine(_), Genome::Machine(machine)) => Controller::Machine(machine.clone()),
             _ => unreachable!("{OWN_GENOME}"),
         }
     }
 
+    /// As [`Self::express`], for a genome that may not be of this space.
+    pub fn try_express(&self, genome: &Genome) -> Option<Controller> {
+        let is_own_kind = matches!(
+            (&self.kind, genome),
+            (Kind::Net(_), Genome::Reals(_))
+                | (Kind::Mealy(_), Genome::Mealy(_))
+                | (Kind::Machine(_), Genome::Machine(_))
+        );
+        is_own_kind.then(|| self.express(genome)).filter(|controller| controller.check().is_ok())
+    }
+
     pub fn mutate(&self, genome: &mut Genome, mutation: Mutation, random: &mut Random) {
         match (&self.kind, genome) {
             (Kind::Net(_), Genome::Reals(parameters)) => reals::mutate(parameters, mutation, random),
-            (Kind::Mealy(species), Genome::Mealy(mealy)) => species.mutate(mealy, mutation.chance, random),
-            (Kind::Machine(species), Genome::Machine(machine)) => species.mutate(machine, random),
+            (Kind::Mealy(search_space), Genome::Mealy(mealy)) => search_space.mutate(mealy, mutation.chance, random),
+            (Kind::Machine(search_space), Genome::Machine(machine)) => search_space.mutate(machine, random),
             _ => unreachable!("{OWN_GENOME}"),
         }
     }
 
     pub fn cross(&self, mother: &Genome, father: &Genome, crossover: Crossover, random: &mut Random) -> Genome {
         match (&self.kind, mother, father) {
-            (Kind::Net(species), Genome::Reals(mother), Genome::Reals(father)) => {
-                Genome::Reals(species.cross(mother, father, crossover, random))
+            (Kind::Net(search_space), Genome::Reals(mother), Genome::Reals(father)) => {
+                Genome::Reals(search_space.cross(mother, father, crossover, random))
             }
             (Kind::Mealy(_), Genome::Mealy(mother), Genome::Mealy(father)) => {
                 Genome::Mealy(mealy::cross(mother, father, crossover, random))
             }
-            (Kind::Machine(species), Genome::Machine(mother), Genome::Machine(father)) => {
-                Genome::Machine(species.cross(mother, father, random))
+            (Kind::Machine(search_space), Genome::Machine(mother), Genome::Machine(father)) => {
+                Genome::Machine(search_space.cross(mother, father, random))
             }
             _ => unreachable!("{OWN_GENOME}"),
         }
     }
 
     /// The numbers by which [`Self::distance`] compares a genome with others.
-    pub fn spelling(&self, genome: &Genome) -> Vec<f32> {
+    pub fn flatten(&self, genome: &Genome) -> Vec<f32> {
         match genome {
             Genome::Reals(parameters) => parameters.clone(),
             Genome::Mealy(mealy) => mealy::digits(mealy),
@@ -184,14 +197,14 @@ impl Species {
 
     pub fn distance(&self, a: &[f32], b: &[f32]) -> f64 {
         match &self.kind {
-            Kind::Mealy(species) => species.distance(a, b) as f64,
+            Kind::Mealy(search_space) => search_space.distance(a, b) as f64,
             _ => a.iter().zip(b).map(|(a, b)| f64::from((a - b).abs())).sum(),
         }
     }
 }
 
 /// A Q-table of zeros over the robot's levels and speeds.
-pub fn blank_table(robot: &Robot) -> Result<QTable, Invalid> {
+pub fn blank_table(robot: &Robot) -> Result<QTable, ValidationError> {
     let speeds = robot.speeds.iter().map(|&speed| speed as f32).collect();
     QTable::new(LevelledInput::all_of(robot)?, speeds, 1.0).map_err(|fault| fault.under("robot"))
 }

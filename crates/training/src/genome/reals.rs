@@ -2,22 +2,22 @@
 
 use super::{Crossover, Mutation};
 use crate::plan::ControllerPlan;
-use glassbot_controllers::net::{Design, Shape};
+use glassbot_controllers::net::{Architecture, Topology};
 use glassbot_controllers::{Controller, Net};
 use glassbot_simulation::Random;
-use glassbot_simulation::invalid::{Invalid, within};
+use glassbot_simulation::validation::{ValidationError, within};
 use std::sync::Arc;
 
 #[derive(Debug)]
-pub struct NetSpecies {
-    pub design: Arc<Design>,
+pub struct NetSpace {
+    pub design: Arc<Architecture>,
     /// For each parameter, the range that a new value is drawn from.
     pub ranges: Vec<[f64; 2]>,
     blocks: Vec<usize>,
 }
 
-impl NetSpecies {
-    pub fn new(design: Design, plan: &ControllerPlan) -> Result<Self, Invalid> {
+impl NetSpace {
+    pub fn new(design: Architecture, plan: &ControllerPlan) -> Result<Self, ValidationError> {
         let size = match plan {
             ControllerPlan::Recurrent(plan) => plan.weight_range,
             ControllerPlan::Layered(plan) => plan.weight_range,
@@ -27,7 +27,7 @@ impl NetSpecies {
         let (blocks, inputs) = (design.blocks(), design.inputs.len());
         // An RBF unit's centre and width begin within the inputs' own range.
         let range = |place: usize| {
-            if matches!(design.shape, Shape::Rbf { .. }) && place <= inputs { [0.0, 1.0] } else { [-size, size] }
+            if matches!(design.shape, Topology::Rbf { .. }) && place <= inputs { [0.0, 1.0] } else { [-size, size] }
         };
         let ranges = blocks.iter().flat_map(|&length| (0..length).map(range)).collect();
         Ok(Self { design: Arc::new(design), ranges, blocks })
@@ -39,7 +39,7 @@ impl NetSpecies {
 
     /// For each parameter, the width of its RBF unit if it is a centre or a width, which are lengths among the inputs.
     fn unit_widths(&self, parameters: &[f32]) -> Vec<Option<f32>> {
-        let (inputs, is_rbf) = (self.design.inputs.len(), matches!(self.design.shape, Shape::Rbf { .. }));
+        let (inputs, is_rbf) = (self.design.inputs.len(), matches!(self.design.shape, Topology::Rbf { .. }));
         let width = |index: usize| {
             (is_rbf && index % (inputs + 3) <= inputs).then(|| parameters[index - index % (inputs + 3) + inputs].abs())
         };

@@ -5,11 +5,11 @@
 use super::Standing;
 use super::population::check_sizes;
 use super::race::{Rating, pick_champion};
-use crate::genome::{Genome, Kind, NetSpecies, Species};
-use crate::judge::{Judge, Record};
+use crate::evaluator::{Evaluator, TrialTotals};
+use crate::genome::{Genome, Kind, NetSpace, SearchSpace};
 use glassbot_controllers::Controller;
 use glassbot_simulation::Random;
-use glassbot_simulation::invalid::{Invalid, require, within};
+use glassbot_simulation::validation::{ValidationError, require, within};
 use serde::{Deserialize, Serialize};
 
 const MAX_PARAMETERS: usize = 1000;
@@ -33,8 +33,8 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub(super) fn check(&self, species: &Species) -> Result<(), Invalid> {
-        let suits = matches!(&species.kind, Kind::Net(net) if net.ranges.len() <= MAX_PARAMETERS);
+    pub(super) fn check(&self, search_space: &SearchSpace) -> Result<(), ValidationError> {
+        let suits = matches!(&search_space.kind, Kind::Net(net) if net.ranges.len() <= MAX_PARAMETERS);
         require(suits, "kind", format_args!("CMA-ES trains nets of up to {MAX_PARAMETERS} parameters"))?;
         within("population", self.population, 4..=5000)?;
         check_sizes(self.population << MAX_DOUBLINGS, self.trials)?;
@@ -76,8 +76,8 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-fn net(species: &Species) -> &NetSpecies {
-    if let Kind::Net(net) = &species.kind { net } else { unreachable!("`check` admits only nets") }
+fn net(search_space: &SearchSpace) -> &NetSpace {
+    if let Kind::Net(net) = &search_space.kind { net } else { unreachable!("`check` admits only nets") }
 }
 
 impl CmaEs {
@@ -87,13 +87,13 @@ impl CmaEs {
 
     pub fn generation(
         &mut self,
-        species: &Species,
+        search_space: &SearchSpace,
         random: &mut Random,
-        judge: &mut Judge,
-    ) -> Result<Standing, Invalid> {
-        let search = self.search.get_or_insert_with(|| match &species.ancestor {
+        evaluator: &mut Evaluator,
+    ) -> Result<Standing, ValidationError> {
+        let search = self.search.get_or_insert_with(|| match &search_space.ancestor {
             Some(Genome::Reals(parameters)) if self.restarts == 0 => Search::new(parameters, self.settings.step_size),
-            _ => Search::new(&net(species).random(random), self.settings.step_size),
+            _ => Search::new(&net(search_space).random(random), self.settings.step_size),
         });
         let count = self.settings.population << self.restarts.min(MAX_DOUBLINGS);
         let draws: Vec<Vec<f64>> = (0..count).map(|_| search.mean.iter().map(|_| random.normal()).collect()).collect();
@@ -102,14 +102,16 @@ impl CmaEs {
         let point = |step: &Vec<f64>| {
             single(&search.mean.iter().zip(step).map(|(mean, step)| mean + search.sigma * step).collect::<Vec<_>>())
         };
-        let candidates: Vec<Controller> = steps.iter().map(|step| net(species).express(&point(step))).collect();
-        let range = judge.next_trials(self.settings.trials);
-        let records = judge.ask(&candidates, range)?;
+        let candidates: Vec<Controller> = steps.iter().map(|step| net(search_space).express(&point(step))).collect();
+        let range = evaluator.next_trials(self.settings.trials);
+        let records = evaluator.ask(&candidates, range)?;
 
         let mut ranks: Vec<usize> = (0..count).collect();
         ranks.sort_by(|&a, &b| records[b].total.total_cmp(&records[a].total));
-        let standing =
-            Standing { leader: records[ranks[0]], mean: records.iter().map(Record::mean).sum::<f64>() / count as f64 };
+        let standing = Standing {
+            leader: records[ranks[0]],
+            mean: records.iter().map(TrialTotals::mean).sum::<f64>() / count as f64,
+        };
         self.leader = point(&steps[ranks[0]]);
         search.update(
             &ranks[..count / 2].iter().map(|&index| (&draws[index][..], &steps[index][..])).collect::<Vec<_>>(),
@@ -124,15 +126,22 @@ impl CmaEs {
         Ok(standing)
     }
 
-    pub fn champion(&self, species: &Species, judge: &mut Judge) -> Result<(Controller, Record), Invalid> {
+    pub fn champion(
+        &self,
+        search_space: &SearchSpace,
+        evaluator: &mut Evaluator,
+    ) -> Result<(Controller, TrialTotals), ValidationError> {
         let current = self
             .search
             .iter()
             .flat_map(|search| search.best.iter().map(|best| best.1.clone()).chain([single(&search.mean)]));
         let points = current.chain(self.kept.iter().map(|kept| kept.1.clone())).chain([self.leader.clone()]);
-        let finalists =
-            points.map(Genome::Reals).chain(species.ancestor.clone()).map(|genome| species.express(&genome)).collect();
-        pick_champion(finalists, 4 * self.settings.trials, Rating::default(), judge)
+        let finalists = points
+            .map(Genome::Reals)
+            .chain(search_space.ancestor.clone())
+            .map(|genome| search_space.express(&genome))
+            .collect();
+        pick_champion(finalists, 4 * self.settings.trials, Rating::default(), evaluator)
     }
 }
 

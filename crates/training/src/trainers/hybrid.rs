@@ -7,13 +7,13 @@ use super::q_learning::{self, Learner};
 use super::race::{Rating, pick_champion};
 use super::{Standing, tournament_ga};
 use crate::budget::{Budget, Tally};
-use crate::genome::{Genome, Kind, Species, blank_table};
-use crate::judge::{Judge, Record};
+use crate::evaluator::{Evaluator, TrialTotals};
+use crate::genome::{Genome, Kind, SearchSpace, blank_table};
 use glassbot_controllers::levels::combination;
-use glassbot_controllers::net::{Design, NetInput, Shape};
+use glassbot_controllers::net::{Architecture, NetInput, Topology};
 use glassbot_controllers::{Controller, QTable, respond};
-use glassbot_simulation::invalid::{Invalid, require, within};
 use glassbot_simulation::task::Robot;
+use glassbot_simulation::validation::{ValidationError, require, within};
 use glassbot_simulation::{Random, Trials, World};
 use serde::{Deserialize, Serialize};
 
@@ -37,16 +37,17 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub(super) fn check(&self, species: &Species, robot: &Robot) -> Result<(), Invalid> {
-        let reads_levels =
-            |design: &Design| matches!((&design.shape, &design.inputs[0]), (Shape::Rbf { .. }, NetInput::Levelled(_)));
-        let suits = matches!(&species.kind, Kind::Net(net) if reads_levels(&net.design) && !net.design.output.speeds.is_empty());
+    pub(super) fn check(&self, search_space: &SearchSpace, robot: &Robot) -> Result<(), ValidationError> {
+        let reads_levels = |design: &Architecture| {
+            matches!((&design.shape, &design.inputs[0]), (Topology::Rbf { .. }, NetInput::Levelled(_)))
+        };
+        let suits = matches!(&search_space.kind, Kind::Net(net) if reads_levels(&net.design) && !net.design.output.speeds.is_empty());
         require(
             suits,
             "kind",
             "the hybrid needs a controller of kind \"rbf\", with inputs = \"levels\" and round = true",
         )?;
-        let values = blank_table(robot).map_err(|fault| Invalid::new("kind", fault))?.values.len();
+        let values = blank_table(robot).map_err(|fault| ValidationError::new("kind", fault))?.values.len();
         self.evolution.check().map_err(|fault| fault.under("evolution"))?;
         self.learning.check().map_err(|fault| fault.under("learning"))?;
         within("tables", self.tables, 1..=(self.evolution.population - 1).min(10 * QTable::MAX_VALUES / values))?;
@@ -65,9 +66,9 @@ impl Agent {
         matches!(self, Self::Table(_))
     }
 
-    fn express(&self, species: &Species) -> Controller {
+    fn express(&self, search_space: &SearchSpace) -> Controller {
         match self {
-            Self::Net(genome) => species.express(genome),
+            Self::Net(genome) => search_space.express(genome),
             Self::Table(learner) => Controller::QTable(learner.table.clone()),
         }
     }
@@ -87,14 +88,15 @@ impl Hybrid {
 
     pub fn generation(
         &mut self,
-        species: &Species,
+        search_space: &SearchSpace,
         random: &mut Random,
-        judge: &mut Judge,
-    ) -> Result<Standing, Invalid> {
+        evaluator: &mut Evaluator,
+    ) -> Result<Standing, ValidationError> {
         let Settings { tables, ref evolution, ref learning, .. } = self.settings;
         let mut agents: Vec<Agent> = if self.agents.is_empty() {
-            let learner = Agent::Table(Box::new(Learner::new(learning.clone(), blank_table(&judge.world.task.robot)?)));
-            species
+            let learner =
+                Agent::Table(Box::new(Learner::new(learning.clone(), blank_table(&evaluator.world.task.robot)?)));
+            search_space
                 .founders(evolution.population - tables, random)
                 .into_iter()
                 .map(Agent::Net)
@@ -103,16 +105,17 @@ impl Hybrid {
         } else {
             [false, true]
                 .into_iter()
-                .flat_map(|of_tables| self.next_of_kind(of_tables, species, judge.world, random))
+                .flat_map(|of_tables| self.next_of_kind(of_tables, search_space, evaluator.world, random))
                 .collect()
         };
-        learn(&mut agents, random, judge)?;
+        learn(&mut agents, random, evaluator)?;
 
         // A table samples its actions, so even fixed starts need new trials to show what it does.
-        let count = judge.every_trial(evolution.trials).map_or(evolution.trials, |all| all.end);
+        let count = evaluator.every_trial(evolution.trials).map_or(evolution.trials, |all| all.end);
         let (range, candidates) =
-            (judge.fresh_trials(count), agents.iter().map(|agent| agent.express(species)).collect::<Vec<_>>());
-        let mut ranked: Vec<(Record, Agent)> = judge.ask(&candidates, range)?.into_iter().zip(agents).collect();
+            (evaluator.fresh_trials(count), agents.iter().map(|agent| agent.express(search_space)).collect::<Vec<_>>());
+        let mut ranked: Vec<(TrialTotals, Agent)> =
+            evaluator.ask(&candidates, range)?.into_iter().zip(agents).collect();
         ranked.sort_by(|a, b| b.0.total.total_cmp(&a.0.total));
         let standing = Standing {
             leader: ranked[0].0,
@@ -123,7 +126,13 @@ impl Hybrid {
     }
 
     /// Each kind keeps its numbers and its share of the elite, or the quicker learner would drive the other out.
-    fn next_of_kind(&self, of_tables: bool, species: &Species, world: &World, random: &mut Random) -> Vec<Agent> {
+    fn next_of_kind(
+        &self,
+        of_tables: bool,
+        search_space: &SearchSpace,
+        world: &World,
+        random: &mut Random,
+    ) -> Vec<Agent> {
         let evolution = &self.settings.evolution;
         let kin: Vec<&Agent> = self.agents.iter().filter(|agent| agent.is_table() == of_tables).collect();
         let elite = (evolution.elite * kin.len()).div_ceil(evolution.population);
@@ -138,10 +147,10 @@ impl Hybrid {
             };
             let mut child = mother.clone();
             match (&mut child, father) {
-                (Agent::Net(own), Agent::Net(other)) => *own = evolution.child(own, other, species, random),
+                (Agent::Net(own), Agent::Net(other)) => *own = evolution.child(own, other, search_space, random),
                 (Agent::Net(Genome::Reals(own)), Agent::Table(other)) => rule_into_net(own, &other.table, random),
                 (Agent::Table(own), Agent::Net(_)) => {
-                    rules_into_table(&mut own.table, &father.express(species), world, random)
+                    rules_into_table(&mut own.table, &father.express(search_space), world, random)
                 }
                 (Agent::Table(own), Agent::Table(other)) => cross_tables(&mut own.table, &other.table, random),
                 (Agent::Net(_), _) => unreachable!("a net's genome is real numbers"),
@@ -151,22 +160,26 @@ impl Hybrid {
         next
     }
 
-    pub fn population(&self, species: &Species) -> Vec<Controller> {
-        self.agents.iter().map(|agent| agent.express(species)).collect()
+    pub fn population(&self, search_space: &SearchSpace) -> Vec<Controller> {
+        self.agents.iter().map(|agent| agent.express(search_space)).collect()
     }
 
-    pub fn champion(&self, species: &Species, judge: &mut Judge) -> Result<(Controller, Record), Invalid> {
+    pub fn champion(
+        &self,
+        search_space: &SearchSpace,
+        evaluator: &mut Evaluator,
+    ) -> Result<(Controller, TrialTotals), ValidationError> {
         let best_of = |of_tables: bool| self.agents.iter().filter(move |agent| agent.is_table() == of_tables).take(2);
         pick_champion(
-            best_of(false).chain(best_of(true)).map(|agent| agent.express(species)).collect(),
+            best_of(false).chain(best_of(true)).map(|agent| agent.express(search_space)).collect(),
             8,
             Rating::default(),
-            judge,
+            evaluator,
         )
     }
 }
 
-fn learn(agents: &mut [Agent], random: &mut Random, judge: &mut Judge) -> Result<(), Invalid> {
+fn learn(agents: &mut [Agent], random: &mut Random, evaluator: &mut Evaluator) -> Result<(), ValidationError> {
     let mut tallies = vec![Tally::default(); agents.len()];
     let mut learners = Vec::new();
     for (agent, tally) in agents.iter_mut().zip(&mut tallies) {
@@ -174,13 +187,17 @@ fn learn(agents: &mut [Agent], random: &mut Random, judge: &mut Judge) -> Result
             // A seed each, or copies of one table would all learn the same.
             learners.push((
                 &mut **learner,
-                Judge { world: judge.world, trials: Trials { seed: random.bits(), ..judge.trials.clone() }, tally },
+                Evaluator {
+                    world: evaluator.world,
+                    trials: Trials { seed: random.bits(), ..evaluator.trials.clone() },
+                    tally,
+                },
             ));
         }
     }
-    q_learning::learn_side_by_side(judge.world, &Budget::default(), learners)?;
+    q_learning::learn_side_by_side(evaluator.world, &Budget::default(), learners)?;
     // One lucky episode is not a success on the task's trials.
-    tallies.into_iter().for_each(|tally| judge.tally.add(&Tally { first_success: None, ..tally }));
+    tallies.into_iter().for_each(|tally| evaluator.tally.add(&Tally { first_success: None, ..tally }));
     Ok(())
 }
 

@@ -10,10 +10,10 @@ pub mod random_search;
 pub mod ranking_ga;
 pub mod tournament_ga;
 
-use crate::genome::{Kind, Species};
-use crate::judge::{Judge, Record};
+use crate::evaluator::{Evaluator, TrialTotals};
+use crate::genome::{Kind, SearchSpace};
 use glassbot_controllers::Controller;
-use glassbot_simulation::invalid::{Invalid, require};
+use glassbot_simulation::validation::{ValidationError, require};
 use glassbot_simulation::{Random, task::Robot};
 use serde::{Deserialize, Serialize};
 
@@ -50,13 +50,13 @@ pub(crate) enum Trainer {
 /// How a generation did.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Standing {
-    pub leader: Record,
+    pub leader: TrialTotals,
     pub mean: f64,
 }
 
 impl TrainerPlan {
-    pub(crate) fn check(&self, species: &Species, robot: &Robot) -> Result<(), Invalid> {
-        let go_together = matches!(self, Self::QLearning(_)) == matches!(species.kind, Kind::QTable(_));
+    pub(crate) fn check(&self, search_space: &SearchSpace, robot: &Robot) -> Result<(), ValidationError> {
+        let go_together = matches!(self, Self::QLearning(_)) == matches!(search_space.kind, Kind::QTable(_));
         require(
             go_together,
             "kind",
@@ -64,8 +64,8 @@ impl TrainerPlan {
         )?;
         match self {
             Self::Default(settings) => settings.check(),
-            Self::CmaEs(settings) => settings.check(species),
-            Self::Hybrid(settings) => settings.check(species, robot),
+            Self::CmaEs(settings) => settings.check(search_space),
+            Self::Hybrid(settings) => settings.check(search_space, robot),
             Self::RankingGa(settings) => settings.check(),
             Self::TournamentGa(settings) => settings.check(),
             Self::QLearning(settings) => settings.check(),
@@ -78,12 +78,12 @@ impl TrainerPlan {
             Self::Hybrid(settings) => ("evolution.population", settings.evolution.population),
             Self::Default(_) | Self::CmaEs(_) | Self::QLearning(_) => return Ok(()),
         };
-        let is_too_large = matches!(&species.kind, Kind::Net(net) if population * net.ranges.len() > 100_000_000);
+        let is_too_large = matches!(&search_space.kind, Kind::Net(net) if population * net.ranges.len() > 100_000_000);
         require(!is_too_large, key, "population times the net's parameters is above the limit of 100 million")
     }
 
-    pub(crate) fn start(&self, species: &Species) -> Trainer {
-        match (self.clone(), &species.kind) {
+    pub(crate) fn start(&self, search_space: &SearchSpace) -> Trainer {
+        match (self.clone(), &search_space.kind) {
             (Self::Default(settings), _) => Trainer::Ladder(ladder::Ladder::new(settings)),
             (Self::CmaEs(settings), _) => Trainer::CmaEs(cma_es::CmaEs::new(settings)),
             (Self::Hybrid(settings), _) => Trainer::Hybrid(hybrid::Hybrid::new(settings)),
@@ -103,42 +103,46 @@ impl TrainerPlan {
 impl Trainer {
     pub fn generation(
         &mut self,
-        species: &Species,
+        search_space: &SearchSpace,
         random: &mut Random,
-        judge: &mut Judge,
-    ) -> Result<Standing, Invalid> {
+        evaluator: &mut Evaluator,
+    ) -> Result<Standing, ValidationError> {
         match self {
-            Self::Ladder(trainer) => trainer.generation(species, random, judge),
-            Self::CmaEs(trainer) => trainer.generation(species, random, judge),
-            Self::Hybrid(trainer) => trainer.generation(species, random, judge),
-            Self::RankingGa(trainer) => trainer.generation(species, random, judge),
-            Self::TournamentGa(trainer) => trainer.generation(species, random, judge),
-            Self::RandomSearch(trainer) => trainer.generation(species, random, judge),
+            Self::Ladder(trainer) => trainer.generation(search_space, random, evaluator),
+            Self::CmaEs(trainer) => trainer.generation(search_space, random, evaluator),
+            Self::Hybrid(trainer) => trainer.generation(search_space, random, evaluator),
+            Self::RankingGa(trainer) => trainer.generation(search_space, random, evaluator),
+            Self::TournamentGa(trainer) => trainer.generation(search_space, random, evaluator),
+            Self::RandomSearch(trainer) => trainer.generation(search_space, random, evaluator),
             Self::QLearning(_) => unreachable!("the driver steps learners side by side"),
         }
     }
 
     /// The last generation, best first. It is empty for a trainer that keeps no single ranked population.
-    pub fn population(&self, species: &Species) -> Vec<Controller> {
+    pub fn population(&self, search_space: &SearchSpace) -> Vec<Controller> {
         let members = match self {
             Self::RankingGa(trainer) => &trainer.population.0,
             Self::TournamentGa(trainer) => &trainer.population.0,
             Self::RandomSearch(trainer) => &trainer.population.0,
-            Self::Hybrid(trainer) => return trainer.population(species),
+            Self::Hybrid(trainer) => return trainer.population(search_space),
             _ => return Vec::new(),
         };
-        members.iter().map(|member| species.express(&member.genome)).collect()
+        members.iter().map(|member| search_space.express(&member.genome)).collect()
     }
 
     /// The controller to keep, and its record in training.
-    pub fn champion(&self, species: &Species, judge: &mut Judge) -> Result<(Controller, Record), Invalid> {
+    pub fn champion(
+        &self,
+        search_space: &SearchSpace,
+        evaluator: &mut Evaluator,
+    ) -> Result<(Controller, TrialTotals), ValidationError> {
         Ok(match self {
-            Self::Ladder(trainer) => trainer.champion(species, judge)?,
-            Self::CmaEs(trainer) => trainer.champion(species, judge)?,
-            Self::Hybrid(trainer) => trainer.champion(species, judge)?,
-            Self::RankingGa(trainer) => trainer.population.champion(species, judge)?,
-            Self::TournamentGa(trainer) => trainer.population.champion(species, judge)?,
-            Self::RandomSearch(trainer) => trainer.population.champion(species, judge)?,
+            Self::Ladder(trainer) => trainer.champion(search_space, evaluator)?,
+            Self::CmaEs(trainer) => trainer.champion(search_space, evaluator)?,
+            Self::Hybrid(trainer) => trainer.champion(search_space, evaluator)?,
+            Self::RankingGa(trainer) => trainer.population.champion(search_space, evaluator)?,
+            Self::TournamentGa(trainer) => trainer.population.champion(search_space, evaluator)?,
+            Self::RandomSearch(trainer) => trainer.population.champion(search_space, evaluator)?,
             Self::QLearning(learner) => (Controller::QTable(learner.table.clone()), learner.recent),
         })
     }

@@ -2,23 +2,23 @@
 
 use super::Standing;
 use super::race::{Rating, pick_champion};
-use crate::genome::{Genome, Species};
-use crate::judge::{Judge, Record};
+use crate::evaluator::{Evaluator, TrialTotals};
+use crate::genome::{Genome, SearchSpace};
 use glassbot_controllers::Controller;
-use glassbot_simulation::invalid::{Invalid, require, within};
+use glassbot_simulation::validation::{ValidationError, require, within};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Member {
     pub genome: Genome,
-    pub record: Record,
+    pub record: TrialTotals,
 }
 
 /// Best first. It is empty before the first generation.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Population(pub Vec<Member>);
 
-pub fn check_sizes(population: usize, trials: u64) -> Result<(), Invalid> {
+pub fn check_sizes(population: usize, trials: u64) -> Result<(), ValidationError> {
     within("population", population, 2..=100_000)?;
     within("trials", trials, 1..=1_000_000)?;
     require(
@@ -36,15 +36,15 @@ impl Population {
         &mut self,
         newcomers: Vec<Genome>,
         trials: u64,
-        species: &Species,
-        judge: &mut Judge,
-    ) -> Result<Standing, Invalid> {
-        let settled = if judge.every_trial(trials).is_some() { self.0.len() } else { 0 };
-        self.0.extend(newcomers.into_iter().map(|genome| Member { genome, record: Record::default() }));
+        search_space: &SearchSpace,
+        evaluator: &mut Evaluator,
+    ) -> Result<Standing, ValidationError> {
+        let settled = if evaluator.every_trial(trials).is_some() { self.0.len() } else { 0 };
+        self.0.extend(newcomers.into_iter().map(|genome| Member { genome, record: TrialTotals::default() }));
         let candidates: Vec<Controller> =
-            self.0[settled..].iter().map(|member| species.express(&member.genome)).collect();
-        let range = judge.next_trials(trials);
-        for (member, record) in self.0[settled..].iter_mut().zip(judge.ask(&candidates, range)?) {
+            self.0[settled..].iter().map(|member| search_space.express(&member.genome)).collect();
+        let range = evaluator.next_trials(trials);
+        for (member, record) in self.0[settled..].iter_mut().zip(evaluator.ask(&candidates, range)?) {
             member.record = record;
         }
         self.0.sort_by(|a, b| b.record.total.total_cmp(&a.record.total));
@@ -53,13 +53,17 @@ impl Population {
     }
 
     /// The leader of one generation is often just lucky, so unless scores are exact the best few race again.
-    pub fn champion(&self, species: &Species, judge: &mut Judge) -> Result<(Controller, Record), Invalid> {
+    pub fn champion(
+        &self,
+        search_space: &SearchSpace,
+        evaluator: &mut Evaluator,
+    ) -> Result<(Controller, TrialTotals), ValidationError> {
         const FINALISTS: usize = 12;
-        let mut finalists = self.0.iter().take(FINALISTS).map(|member| species.express(&member.genome));
+        let mut finalists = self.0.iter().take(FINALISTS).map(|member| search_space.express(&member.genome));
         let leader = self.0[0].record;
-        if judge.every_trial(leader.trials).is_some() {
+        if evaluator.every_trial(leader.trials).is_some() {
             return Ok((finalists.next().expect("there has been a generation"), leader));
         }
-        pick_champion(finalists.collect(), 4 * leader.trials, Rating::default(), judge)
+        pick_champion(finalists.collect(), 4 * leader.trials, Rating::default(), evaluator)
     }
 }

@@ -1,8 +1,8 @@
 //! Racing: all run a few trials, and only the promising go on to more.
 
-use crate::judge::{Judge, Record};
+use crate::evaluator::{Evaluator, TrialTotals};
 use glassbot_controllers::{Controller, Rule};
-use glassbot_simulation::Invalid;
+use glassbot_simulation::ValidationError;
 
 /// A champion is chosen on trials from this number on, which nothing else uses.
 const CHAMPION_TRIALS: u64 = 1 << 63;
@@ -29,7 +29,7 @@ fn size(controller: &Controller) -> f64 {
 }
 
 impl Rating {
-    pub fn of(self, controller: &Controller, record: Record) -> f64 {
+    pub fn of(self, controller: &Controller, record: TrialTotals) -> f64 {
         record.mean() - self.rule_cost * size(controller)
     }
 }
@@ -44,14 +44,14 @@ pub struct Round {
 pub struct Entrant<T> {
     pub controller: Controller,
     /// If it is not empty at the start, it covers the whole race, and the entrant does not run again.
-    pub record: Record,
+    pub record: TrialTotals,
     pub is_seeded: bool,
     pub tag: T,
 }
 
 impl<T> Entrant<T> {
     pub fn new(controller: Controller, tag: T) -> Self {
-        Self { controller, record: Record::default(), is_seeded: false, tag }
+        Self { controller, record: TrialTotals::default(), is_seeded: false, tag }
     }
 }
 
@@ -61,8 +61,8 @@ pub fn race<T>(
     rounds: &[Round],
     mut next_trial: u64,
     rating: Rating,
-    judge: &mut Judge,
-) -> Result<(Vec<Entrant<T>>, f64), Invalid> {
+    evaluator: &mut Evaluator,
+) -> Result<(Vec<Entrant<T>>, f64), ValidationError> {
     let (mut settled, mut field): (Vec<_>, Vec<_>) = field.into_iter().partition(|entrant| entrant.record.trials > 0);
     let mut mean = None;
     for (index, round) in rounds.iter().enumerate() {
@@ -71,12 +71,14 @@ pub fn race<T>(
                 .into_iter()
                 .map(|entrant| (entrant.controller, (entrant.record, entrant.is_seeded, entrant.tag)))
                 .unzip();
-            let records = judge.run(&controllers, next_trial..next_trial + round.trials)?;
-            let with_record =
-                |((controller, (mut record, is_seeded, tag)), more): ((Controller, (Record, bool, T)), Record)| {
-                    record.add(more);
-                    Entrant { controller, record, is_seeded, tag }
-                };
+            let records = evaluator.run(&controllers, next_trial..next_trial + round.trials)?;
+            let with_record = |((controller, (mut record, is_seeded, tag)), more): (
+                (Controller, (TrialTotals, bool, T)),
+                TrialTotals,
+            )| {
+                record.add(more);
+                Entrant { controller, record, is_seeded, tag }
+            };
             field = controllers.into_iter().zip(rest).zip(records).map(with_record).collect();
             next_trial += round.trials;
         }
@@ -99,7 +101,7 @@ pub fn race<T>(
         });
     }
     if field.iter().any(|entrant| entrant.record.successes == entrant.record.trials) {
-        judge.tally.note_success();
+        evaluator.tally.note_success();
     }
     Ok((field, mean.unwrap_or_default()))
 }
@@ -109,11 +111,11 @@ pub fn pick_champion(
     finalists: Vec<Controller>,
     trials: u64,
     rating: Rating,
-    judge: &mut Judge,
-) -> Result<(Controller, Record), Invalid> {
-    let (rounds, first_trial) = match judge
+    evaluator: &mut Evaluator,
+) -> Result<(Controller, TrialTotals), ValidationError> {
+    let (rounds, first_trial) = match evaluator
         .every_trial(trials.max(64))
-        .filter(|_| !finalists.iter().any(|finalist| finalist.crew().is_random()))
+        .filter(|_| !finalists.iter().any(|finalist| finalist.batch().is_random()))
     {
         Some(all) => (vec![Round { trials: all.end, kept: 1 }], 0),
         None => (
@@ -126,6 +128,6 @@ pub fn pick_champion(
         ),
     };
     let field = finalists.into_iter().map(|controller| Entrant::new(controller, ())).collect();
-    let winner = race(field, &rounds, first_trial, rating, judge)?.0.swap_remove(0);
+    let winner = race(field, &rounds, first_trial, rating, evaluator)?.0.swap_remove(0);
     Ok((winner.controller, winner.record))
 }

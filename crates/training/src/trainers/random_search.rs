@@ -2,9 +2,9 @@
 
 use super::Standing;
 use super::population::{Population, check_sizes};
-use crate::genome::Species;
-use crate::judge::Judge;
-use glassbot_simulation::{Invalid, Random};
+use crate::evaluator::Evaluator;
+use crate::genome::SearchSpace;
+use glassbot_simulation::{Random, ValidationError};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub(super) fn check(&self) -> Result<(), Invalid> {
+    pub(super) fn check(&self) -> Result<(), ValidationError> {
         check_sizes(self.population, self.trials)
     }
 }
@@ -39,18 +39,18 @@ impl RandomSearch {
 
     pub fn generation(
         &mut self,
-        species: &Species,
+        search_space: &SearchSpace,
         random: &mut Random,
-        judge: &mut Judge,
-    ) -> Result<Standing, Invalid> {
+        evaluator: &mut Evaluator,
+    ) -> Result<Standing, ValidationError> {
         let Settings { population, trials } = self.settings;
         let is_first = self.population.0.is_empty();
         let newcomers = if is_first {
-            species.founders(population, random)
+            search_space.founders(population, random)
         } else {
-            (1..population).map(|_| species.random(random)).collect()
+            (1..population).map(|_| search_space.random(random)).collect()
         };
         self.population.0.truncate(1);
-        self.population.admit(newcomers, trials, species, judge)
+        self.population.admit(newcomers, trials, search_space, evaluator)
     }
 }

@@ -2,10 +2,10 @@
 
 use super::Standing;
 use super::population::{Population, check_sizes};
-use crate::genome::{Crossover, Genome, Mutation, Species};
-use crate::judge::Judge;
+use crate::evaluator::Evaluator;
+use crate::genome::{Crossover, Genome, Mutation, SearchSpace};
 use glassbot_simulation::Random;
-use glassbot_simulation::invalid::{Invalid, require, within};
+use glassbot_simulation::validation::{ValidationError, require, within};
 use serde::{Deserialize, Serialize};
 
 /// Comparing a genome with more others than this changes little, and would cost population squared.
@@ -51,7 +51,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub(super) fn check(&self) -> Result<(), Invalid> {
+    pub(super) fn check(&self) -> Result<(), ValidationError> {
         check_sizes(self.population, self.trials)?;
         within("diversity_window", self.diversity_window, 1..=100)?;
         let Shares { elite, random, children, mutants, new } = self.shares;
@@ -89,44 +89,45 @@ impl RankingGa {
 
     pub fn generation(
         &mut self,
-        species: &Species,
+        search_space: &SearchSpace,
         random: &mut Random,
-        judge: &mut Judge,
-    ) -> Result<Standing, Invalid> {
+        evaluator: &mut Evaluator,
+    ) -> Result<Standing, ValidationError> {
         let newcomers = if self.population.0.is_empty() {
-            species.founders(self.settings.population, random)
+            search_space.founders(self.settings.population, random)
         } else {
-            self.keep_survivors(species, random);
-            self.offspring(species, random)
+            self.keep_survivors(search_space, random);
+            self.offspring(search_space, random)
         };
-        self.population.admit(newcomers, self.settings.trials, species, judge)
+        self.population.admit(newcomers, self.settings.trials, search_space, evaluator)
     }
 
     /// The elite, then random survivors that lean toward good ranks and away from those already kept.
-    fn keep_survivors(&mut self, species: &Species, random: &mut Random) {
+    fn keep_survivors(&mut self, search_space: &SearchSpace, random: &mut Random) {
         let ([elite, lucky, ..], members) = (self.settings.counts(), &mut self.population.0);
-        let mut kept: Vec<Vec<f32>> = members[..elite].iter().map(|member| species.spelling(&member.genome)).collect();
+        let mut kept: Vec<Vec<f32>> =
+            members[..elite].iter().map(|member| search_space.flatten(&member.genome)).collect();
         for slot in elite..elite + lucky {
             let window = self.settings.diversity_window.min(members.len() - slot);
             let places = members.len() - slot - window + 1;
             // The gap between two uniform draws is triangular, so better ranks are likelier.
             let first = slot + random.below(places).abs_diff(random.below(places));
             let rate = |index: usize| {
-                let spelling = species.spelling(&members[index].genome);
+                let flatten = search_space.flatten(&members[index].genome);
                 let product: f64 =
-                    kept.iter().rev().take(COMPARED).map(|other| species.distance(&spelling, other)).product();
-                (index, product, spelling)
+                    kept.iter().rev().take(COMPARED).map(|other| search_space.distance(&flatten, other)).product();
+                (index, product, flatten)
             };
             let most_unusual =
                 (first..first + window).map(rate).reduce(|best, next| if next.1 > best.1 { next } else { best });
-            let (index, _, spelling) = most_unusual.expect("the window is not empty");
+            let (index, _, flatten) = most_unusual.expect("the window is not empty");
             members.swap(slot, index);
-            kept.push(spelling);
+            kept.push(flatten);
         }
         members.truncate(elite + lucky);
     }
 
-    fn offspring(&self, species: &Species, random: &mut Random) -> Vec<Genome> {
+    fn offspring(&self, search_space: &SearchSpace, random: &mut Random) -> Vec<Genome> {
         let (Settings { crossover, mutation, .. }, survivors) = (self.settings.clone(), &self.population.0);
         let [_, _, children, mutants, new] = self.settings.counts();
         let mut offspring: Vec<Genome> = Vec::new();
@@ -136,9 +137,9 @@ impl RankingGa {
                 let mut genome = survivors[mother].genome.clone();
                 if place < children {
                     let father = (mother + 1 + random.below(survivors.len() - 1)) % survivors.len();
-                    return species.cross(&genome, &survivors[father].genome, crossover, random);
+                    return search_space.cross(&genome, &survivors[father].genome, crossover, random);
                 }
-                species.mutate(&mut genome, mutation, random);
+                search_space.mutate(&mut genome, mutation, random);
                 genome
             };
             let mut genome = breed();
@@ -152,7 +153,7 @@ impl RankingGa {
             }
             offspring.push(genome);
         }
-        offspring.extend((0..new).map(|_| species.random(random)));
+        offspring.extend((0..new).map(|_| search_space.random(random)));
         offspring
     }
 }

@@ -2,10 +2,10 @@
 
 use super::Standing;
 use super::population::{Population, check_sizes};
-use crate::genome::{Crossover, Genome, Mutation, Species};
-use crate::judge::Judge;
+use crate::evaluator::Evaluator;
+use crate::genome::{Crossover, Genome, Mutation, SearchSpace};
 use glassbot_simulation::Random;
-use glassbot_simulation::invalid::{Invalid, within};
+use glassbot_simulation::validation::{ValidationError, within};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub(super) fn check(&self) -> Result<(), Invalid> {
+    pub(super) fn check(&self) -> Result<(), ValidationError> {
         check_sizes(self.population, self.trials)?;
         within("elite", self.elite, 0..=self.population - 1)?;
         within("tournament", self.tournament, 1..=self.population)?;
@@ -51,13 +51,19 @@ impl Settings {
         (0..self.tournament).map(|_| random.below(count)).min().unwrap_or(0)
     }
 
-    pub(super) fn child(&self, mother: &Genome, father: &Genome, species: &Species, random: &mut Random) -> Genome {
+    pub(super) fn child(
+        &self,
+        mother: &Genome,
+        father: &Genome,
+        search_space: &SearchSpace,
+        random: &mut Random,
+    ) -> Genome {
         let mut child = if random.chance(self.crossover_chance) {
-            species.cross(mother, father, self.crossover, random)
+            search_space.cross(mother, father, self.crossover, random)
         } else {
             mother.clone()
         };
-        species.mutate(&mut child, self.mutation, random);
+        search_space.mutate(&mut child, self.mutation, random);
         child
     }
 }
@@ -75,21 +81,21 @@ impl TournamentGa {
 
     pub fn generation(
         &mut self,
-        species: &Species,
+        search_space: &SearchSpace,
         random: &mut Random,
-        judge: &mut Judge,
-    ) -> Result<Standing, Invalid> {
+        evaluator: &mut Evaluator,
+    ) -> Result<Standing, ValidationError> {
         let (settings, members) = (&self.settings, &mut self.population.0);
         let newcomers = if members.is_empty() {
-            species.founders(settings.population, random)
+            search_space.founders(settings.population, random)
         } else {
             let child = |_| {
                 let [mother, father] = [(); 2].map(|()| &members[settings.winner(members.len(), random)].genome);
-                settings.child(mother, father, species, random)
+                settings.child(mother, father, search_space, random)
             };
             (settings.elite..settings.population).map(child).collect()
         };
         members.truncate(settings.elite);
-        self.population.admit(newcomers, settings.trials, species, judge)
+        self.population.admit(newcomers, settings.trials, search_space, evaluator)
     }
 }

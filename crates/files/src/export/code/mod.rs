@@ -9,7 +9,7 @@ use super::{Rendered, banner, fill, names};
 use crate::SavedController;
 use askama::Template;
 use glassbot_controllers::Controller;
-use glassbot_controllers::net::{Activation, Shape};
+use glassbot_controllers::net::{Activation, Topology};
 use glassbot_simulation::task::{Robot, SensorKind};
 use inputs::Inputs;
 use language::Language;

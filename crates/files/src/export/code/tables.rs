@@ -1,12 +1,12 @@
 //! The numbers of nets and Q-tables, as rows of text.
 
 use super::language::{Language, list};
-use glassbot_controllers::net::{Activation, Design, Shape};
+use glassbot_controllers::net::{Activation, Architecture, Topology};
 use glassbot_controllers::{Net, QTable};
 use glassbot_simulation::task::Robot;
 
 pub struct NetCode<'a> {
-    pub design: &'a Design,
+    pub design: &'a Architecture,
     language: Language,
     pub layers: Vec<Layer>,
     pub max_command: f32,
@@ -25,14 +25,14 @@ impl<'a> NetCode<'a> {
         let mut blocks = net.blocks().into_iter();
         let layer = |(index, &(count, sources)): (usize, &(usize, usize))| {
             let activation = match design.shape {
-                Shape::Layered { output_activation, .. } if index + 1 == sizes.len() => Some(output_activation),
-                Shape::Layered { activation, .. } | Shape::Recurrent { activation, .. } => Some(activation),
-                Shape::Rbf { .. } => None,
+                Topology::Layered { output_activation, .. } if index + 1 == sizes.len() => Some(output_activation),
+                Topology::Layered { activation, .. } | Topology::Recurrent { activation, .. } => Some(activation),
+                Topology::Rbf { .. } => None,
             };
             let row = |block: &[f32]| {
                 let mut values = block.to_vec();
                 if activation.is_none() {
-                    values[sources] = Shape::falloff(values[sources]);
+                    values[sources] = Topology::falloff(values[sources]);
                 }
                 list(values.into_iter().map(|value| language.literal(value)))
             };
@@ -51,7 +51,7 @@ impl<'a> NetCode<'a> {
     }
 
     pub fn is_rbf(&self) -> bool {
-        matches!(self.design.shape, Shape::Rbf { .. })
+        matches!(self.design.shape, Topology::Rbf { .. })
     }
 
     pub fn uses_sigmoid(&self) -> bool {
@@ -60,7 +60,7 @@ impl<'a> NetCode<'a> {
 
     /// How many values are kept from one step to the next.
     pub fn remembered(&self) -> usize {
-        if let Shape::Recurrent { hidden, .. } = self.design.shape { hidden + 2 } else { 0 }
+        if let Topology::Recurrent { hidden, .. } = self.design.shape { hidden + 2 } else { 0 }
     }
 
     pub fn real(&self, value: &f32) -> String {

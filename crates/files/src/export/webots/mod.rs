@@ -85,7 +85,7 @@ pub fn render(saved: &SavedController, name: &str) -> Result<Rendered> {
     task.trial.stop = "true".into();
     let world = World::new(task)?;
     let trace = glassbot_controllers::trace(&world, &saved.controller, &world.arena_trials(1), 0..1)?.remove(0);
-    let arena = &world.scenes[trace.scene].arena;
+    let arena = &world.layouts[trace.layout].arena;
 
     let axle_height = robot.wheel_radius * 1.01;
     let sizes = Sizes {

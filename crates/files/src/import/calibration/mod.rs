@@ -6,8 +6,8 @@ mod response;
 
 use crate::csv_table::{CsvTable, Row, column_name};
 use crate::{Error, Result};
-use glassbot_simulation::invalid::unknown;
 use glassbot_simulation::task::{Robot, SensorKind, Task};
+use glassbot_simulation::validation::unknown;
 use indexmap::IndexMap;
 use response::Sample;
 use serde::Serialize;

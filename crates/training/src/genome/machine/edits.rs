@@ -1,10 +1,10 @@
 //! The random edits that mutate a draft.
 
-use super::MachineSpecies;
+use super::MachineSpace;
 use super::draft::{ANY, Draft, DraftRule, cuts_of, insert_rule, pick_rule};
 use glassbot_simulation::Random;
 
-impl MachineSpecies {
+impl MachineSpace {
     pub(super) fn edit(&self, draft: &mut Draft, random: &mut Random) {
         let (list, place) = pick_rule(draft, random);
         let (states, is_otherwise) = (draft.len() - 1, list > 0 && place + 1 == draft[list].len());

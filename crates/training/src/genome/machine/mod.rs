@@ -9,11 +9,11 @@ mod edits;
 use crate::plan::MachinePlan;
 use draft::{ANY, Draft, DraftRule, HIGHEST, LOWEST, cuts_of, draft_of, pick_rule, prune};
 use glassbot_controllers::{LevelledInput, Machine, Rule, State};
-use glassbot_simulation::invalid::{Invalid, within};
+use glassbot_simulation::validation::{ValidationError, within};
 use glassbot_simulation::{Random, task::Robot};
 
 #[derive(Debug)]
-pub struct MachineSpecies {
+pub struct MachineSpace {
     plan: MachinePlan,
     inputs: Vec<Scale>,
     speed_unit: f32,
@@ -32,8 +32,8 @@ struct Scale {
     fixed: Option<LevelledInput>,
 }
 
-impl MachineSpecies {
-    pub fn new(plan: &MachinePlan, robot: &Robot) -> Result<Self, Invalid> {
+impl MachineSpace {
+    pub fn new(plan: &MachinePlan, robot: &Robot) -> Result<Self, ValidationError> {
         within("controller.max_states", plan.max_states, 1..=Machine::MAX_STATES)?;
         within("controller.max_rules", plan.max_rules, 1..=1000)?;
         within("controller.max_thresholds", plan.max_thresholds, 1..=LevelledInput::MAX_LEVELS - 1)?;
@@ -60,7 +60,7 @@ impl MachineSpecies {
         })
     }
 
-    /// The machine as a member of this species, if it is within the limits.
+    /// The machine as a member of this search space, if it is within the limits.
     pub fn adopt(&self, machine: &Machine) -> Option<Machine> {
         let mut draft = draft_of(machine);
         for rule in draft.iter_mut().flatten() {

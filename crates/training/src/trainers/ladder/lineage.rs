@@ -3,9 +3,9 @@
 use super::super::Standing;
 use super::super::race::{Entrant, Rating, Round, race};
 use super::GROWTH;
-use crate::genome::{Crossover, Genome, Kind, Mutation, Species};
-use crate::judge::{Judge, Record};
-use glassbot_simulation::{Invalid, Random};
+use crate::evaluator::{Evaluator, TrialTotals};
+use crate::genome::{Crossover, Genome, Kind, Mutation, SearchSpace};
+use glassbot_simulation::{Random, ValidationError};
 use serde::{Deserialize, Serialize};
 
 const PARENTS: usize = 4;
@@ -24,7 +24,7 @@ pub fn first_trials(height: usize) -> u64 {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Lineage {
     /// Best first, with their records if the trials are fixed.
-    parents: Vec<(Genome, Record)>,
+    parents: Vec<(Genome, TrialTotals)>,
     random: Random,
     /// Of this term.
     generations: u64,
@@ -33,7 +33,7 @@ pub struct Lineage {
 
 impl Lineage {
     pub fn new(ancestor: Option<Genome>, seed: u64) -> Self {
-        let parents = ancestor.into_iter().map(|genome| (genome, Record::default())).collect();
+        let parents = ancestor.into_iter().map(|genome| (genome, TrialTotals::default())).collect();
         Self { parents, random: Random::new(seed, 0), generations: 0, standing: None }
     }
 
@@ -51,18 +51,18 @@ impl Lineage {
     }
 
     /// All the task's trials, if they are few enough to run in each race.
-    fn fixed_trials(judge: &Judge) -> Option<u64> {
-        judge.every_trial(Self::rounds(0).iter().map(|round| round.trials).sum()).map(|range| range.end)
+    fn fixed_trials(evaluator: &Evaluator) -> Option<u64> {
+        evaluator.every_trial(Self::rounds(0).iter().map(|round| round.trials).sum()).map(|range| range.end)
     }
 
     pub fn generation(
         &mut self,
         height: usize,
-        species: &Species,
+        search_space: &SearchSpace,
         rating: Rating,
-        judge: &mut Judge,
-    ) -> Result<(), Invalid> {
-        let (rounds, children, first_trial) = match Self::fixed_trials(judge) {
+        evaluator: &mut Evaluator,
+    ) -> Result<(), ValidationError> {
+        let (rounds, children, first_trial) = match Self::fixed_trials(evaluator) {
             Some(all) => {
                 // Fixed trials repeat, so each generation can screen its children on the next few.
                 let first = all.div_ceil(4);
@@ -70,48 +70,51 @@ impl Lineage {
                 (rounds, CHILDREN_ON_FIXED_TRIALS, self.generations * first)
             }
             None => {
-                self.parents.iter_mut().for_each(|parent| parent.1 = Record::default());
+                self.parents.iter_mut().for_each(|parent| parent.1 = TrialTotals::default());
                 (Self::rounds(height).into(), CHILDREN, self.random.bits() % (COMPARISON_TRIALS / 2))
             }
         };
         // Children come first, so that one as good as its parent replaces it and the search can drift.
         let mut field: Vec<Entrant<Genome>> = (0..children)
-            .map(|_| self.child(height, species))
-            .map(|genome| Entrant::new(species.express(&genome), genome))
+            .map(|_| self.child(height, search_space))
+            .map(|genome| Entrant::new(search_space.express(&genome), genome))
             .collect();
         field.extend(self.parents.drain(..).map(|(genome, record)| Entrant {
             record,
             is_seeded: true,
-            ..Entrant::new(species.express(&genome), genome)
+            ..Entrant::new(search_space.express(&genome), genome)
         }));
-        let (winners, mean) = race(field, &rounds, first_trial, rating, judge)?;
+        let (winners, mean) = race(field, &rounds, first_trial, rating, evaluator)?;
         self.standing = Some(Standing { leader: winners[0].record, mean });
         self.parents = winners.into_iter().map(|winner| (winner.tag, winner.record)).collect();
         self.generations += 1;
         Ok(())
     }
 
-    fn child(&mut self, height: usize, species: &Species) -> Genome {
+    fn child(&mut self, height: usize, search_space: &SearchSpace) -> Genome {
         let Self { parents, random, .. } = self;
         if parents.is_empty() {
-            let Kind::Net(net) = &species.kind else { return species.random(random) };
+            let Kind::Net(net) = &search_space.kind else { return search_space.random(random) };
             // Readings mostly stay near "nothing sensed", so narrow units there are often what is needed.
             return Genome::Reals(net.random_zoomed(random.between(0.15, 1.0), random));
         }
         let mother = &parents[random.below(parents.len()).min(random.below(parents.len()))].0;
         if height > 0 && random.chance(0.1) {
-            return species.cross(mother, &random.pick(parents).0, Crossover::PerNeuron, random);
+            return search_space.cross(mother, &random.pick(parents).0, Crossover::PerNeuron, random);
         }
         // No one size of step suits every task and stage, so each child draws its own.
         // The lowest rung only explores. Higher ones also take ever finer steps.
         let fineness = f64::from(1 << (2 * height.min(2)));
         let mut spread = |low: f64, high: f64| random.between_by_ratio(low, high);
-        let chance =
-            if matches!(species.kind, Kind::Net(_)) { spread(0.3 / fineness.sqrt(), 1.0) } else { spread(0.005, 0.03) };
+        let chance = if matches!(search_space.kind, Kind::Net(_)) {
+            spread(0.3 / fineness.sqrt(), 1.0)
+        } else {
+            spread(0.005, 0.03)
+        };
         let (mutation, mut child) = (Mutation { chance, size: spread(0.4 / fineness, 1.2) }, mother.clone());
-        match (&species.kind, &mut child) {
+        match (&search_space.kind, &mut child) {
             (Kind::Net(net), Genome::Reals(parameters)) => net.mutate_in_proportion(parameters, mutation, random),
-            _ => species.mutate(&mut child, mutation, random),
+            _ => search_space.mutate(&mut child, mutation, random),
         }
         child
     }
@@ -120,20 +123,20 @@ impl Lineage {
     pub fn end_of_term(
         &mut self,
         height: usize,
-        species: &Species,
+        search_space: &SearchSpace,
         rating: Rating,
-        judge: &mut Judge,
-    ) -> Result<Option<f64>, Invalid> {
-        let is_fixed = Self::fixed_trials(judge).is_some();
+        evaluator: &mut Evaluator,
+    ) -> Result<Option<f64>, ValidationError> {
+        let is_fixed = Self::fixed_trials(evaluator).is_some();
         // Trials double from rung to rung. The rest of the growth goes to generations.
         let term = FIRST_TERM * GROWTH.pow(height as u32) / if is_fixed { 1 } else { 1 << height };
         if self.generations < term {
             return Ok(None);
         }
         self.generations = 0;
-        let (leader, mut record) = ([species.express(&self.parents[0].0)], self.parents[0].1);
+        let (leader, mut record) = ([search_space.express(&self.parents[0].0)], self.parents[0].1);
         if !is_fixed {
-            record = judge.run(&leader, COMPARISON_TRIALS..COMPARISON_TRIALS + 100 * first_trials(height))?[0];
+            record = evaluator.run(&leader, COMPARISON_TRIALS..COMPARISON_TRIALS + 100 * first_trials(height))?[0];
             self.standing = self.standing.map(|standing| Standing { leader: record, ..standing });
         }
         Ok(Some(rating.of(&leader[0], record)))

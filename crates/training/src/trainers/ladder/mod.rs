@@ -11,11 +11,11 @@ mod lineage;
 use super::Standing;
 use super::race::{Rating, pick_champion};
 use crate::budget::Tally;
-use crate::genome::{Kind, Species};
-use crate::judge::{Judge, Record};
+use crate::evaluator::{Evaluator, TrialTotals};
+use crate::genome::{Kind, SearchSpace};
 use glassbot_controllers::Controller;
 use glassbot_simulation::Random;
-use glassbot_simulation::invalid::{Invalid, within};
+use glassbot_simulation::validation::{ValidationError, within};
 use lineage::Lineage;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -43,7 +43,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub(super) fn check(&self) -> Result<(), Invalid> {
+    pub(super) fn check(&self) -> Result<(), ValidationError> {
         within("rule_cost", self.rule_cost, 0.0..=1.0)
     }
 }
@@ -78,21 +78,27 @@ impl Ladder {
     /// Gives each rung a turn. They work side by side, and do not see each other until it is over.
     pub fn generation(
         &mut self,
-        species: &Species,
+        search_space: &SearchSpace,
         random: &mut Random,
-        judge: &mut Judge,
-    ) -> Result<Standing, Invalid> {
-        self.fill_rungs(species, random);
-        let (rating, turn) = (self.rating(), (judge.tally.spent.steps / TURNS).clamp(1, LONGEST_TURN));
-        let (world, trials, is_alone) = (judge.world, &judge.trials, self.rungs.len() == 1);
+        evaluator: &mut Evaluator,
+    ) -> Result<Standing, ValidationError> {
+        self.fill_rungs(search_space, random);
+        let (rating, turn) = (self.rating(), (evaluator.tally.spent.steps / TURNS).clamp(1, LONGEST_TURN));
+        let (world, trials, is_alone) = (evaluator.world, &evaluator.trials, self.rungs.len() == 1);
         let take_turn = |(height, rung): (usize, &mut Rung)| {
             let mut tally = Tally::default();
             rung.credit = if is_alone { 0 } else { rung.credit } + turn as i64;
-            rung.take_turn(height, species, rating, &mut Judge { world, trials: trials.clone(), tally: &mut tally })
-                .map(|()| tally)
+            rung.take_turn(
+                height,
+                search_space,
+                rating,
+                &mut Evaluator { world, trials: trials.clone(), tally: &mut tally },
+            )
+            .map(|()| tally)
         };
-        let tallies: Vec<Result<Tally, Invalid>> = self.rungs.par_iter_mut().enumerate().map(take_turn).collect();
-        tallies.into_iter().try_for_each(|tally| tally.map(|tally| judge.tally.add(&tally)))?;
+        let tallies: Vec<Result<Tally, ValidationError>> =
+            self.rungs.par_iter_mut().enumerate().map(take_turn).collect();
+        tallies.into_iter().try_for_each(|tally| tally.map(|tally| evaluator.tally.add(&tally)))?;
 
         let leaders = self
             .rungs
@@ -106,7 +112,7 @@ impl Ladder {
         Ok(standing)
     }
 
-    fn fill_rungs(&mut self, species: &Species, random: &mut Random) {
+    fn fill_rungs(&mut self, search_space: &SearchSpace, random: &mut Random) {
         if self.rungs.len() < MAX_RUNGS && self.rungs[self.rungs.len() - 1].terms >= GROWTH {
             self.rungs.push(Rung::default());
         }
@@ -117,7 +123,7 @@ impl Ladder {
             self.rungs[height].running = match height.checked_sub(1) {
                 // Every second new lineage begins from the saved controller, if there is one.
                 None => Some(Lineage::new(
-                    species.ancestor.clone().filter(|_| self.rungs[0].terms.is_multiple_of(2)),
+                    search_space.ancestor.clone().filter(|_| self.rungs[0].terms.is_multiple_of(2)),
                     random.bits(),
                 )),
                 Some(below) if self.rungs[below].waiting.is_empty() => None,
@@ -127,19 +133,24 @@ impl Ladder {
     }
 
     /// Races the leaders of the top rungs on trials that chose none of them.
-    pub fn champion(&self, species: &Species, judge: &mut Judge) -> Result<(Controller, Record), Invalid> {
+    pub fn champion(
+        &self,
+        search_space: &SearchSpace,
+        evaluator: &mut Evaluator,
+    ) -> Result<(Controller, TrialTotals), ValidationError> {
         let mut finalists = Vec::new();
         for rung in self.rungs.iter().rev().take(3) {
             finalists.extend(rung.running.iter().flat_map(|lineage| lineage.leaders().take(4)));
             finalists.extend(rung.waiting.iter().take(2).flat_map(|waiting| waiting.1.leaders().take(2)));
         }
-        let finalists = finalists.into_iter().chain(&species.ancestor).map(|genome| species.express(genome)).collect();
+        let finalists =
+            finalists.into_iter().chain(&search_space.ancestor).map(|genome| search_space.express(genome)).collect();
         let (trials, rating) = (4 * lineage::first_trials(self.rungs.len()), self.rating());
-        let mut champion = pick_champion(finalists, trials, rating, judge)?;
+        let mut champion = pick_champion(finalists, trials, rating, evaluator)?;
         // Evolution leaves parts that do nothing. Take them out, one at a time, while that pays.
-        while let (Kind::Machine(machines), Controller::Machine(machine)) = (&species.kind, &champion.0) {
+        while let (Kind::Machine(machines), Controller::Machine(machine)) = (&search_space.kind, &champion.0) {
             let smaller: Vec<Controller> = machines.reductions(machine).into_iter().map(Controller::Machine).collect();
-            match (!smaller.is_empty()).then(|| pick_champion(smaller, trials, rating, judge)).transpose()? {
+            match (!smaller.is_empty()).then(|| pick_champion(smaller, trials, rating, evaluator)).transpose()? {
                 Some(best) if rating.of(&best.0, best.1) > rating.of(&champion.0, champion.1) => champion = best,
                 _ => break,
             }
@@ -152,20 +163,20 @@ impl Rung {
     fn take_turn(
         &mut self,
         height: usize,
-        species: &Species,
+        search_space: &SearchSpace,
         rating: Rating,
-        judge: &mut Judge,
-    ) -> Result<(), Invalid> {
-        while let Some(lineage) = self.running.as_mut().filter(|_| (judge.tally.spent.steps as i64) < self.credit) {
-            lineage.generation(height, species, rating, judge)?;
-            if let Some(rated) = lineage.end_of_term(height, species, rating, judge)? {
+        evaluator: &mut Evaluator,
+    ) -> Result<(), ValidationError> {
+        while let Some(lineage) = self.running.as_mut().filter(|_| (evaluator.tally.spent.steps as i64) < self.credit) {
+            lineage.generation(height, search_space, rating, evaluator)?;
+            if let Some(rated) = lineage.end_of_term(height, search_space, rating, evaluator)? {
                 self.waiting.extend(self.running.take().map(|lineage| (rated, lineage)));
                 self.waiting.sort_by(|a, b| b.0.total_cmp(&a.0));
                 self.waiting.truncate(WAITING);
                 self.terms += 1;
             }
         }
-        self.credit = (self.credit - judge.tally.spent.steps as i64).min(0);
+        self.credit = (self.credit - evaluator.tally.spent.steps as i64).min(0);
         Ok(())
     }
 }

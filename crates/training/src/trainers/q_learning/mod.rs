@@ -6,10 +6,10 @@ mod tables;
 
 use super::Standing;
 use crate::budget::{Budget, Cost, Tally};
-use crate::judge::{Judge, Record};
+use crate::evaluator::{Evaluator, TrialTotals};
 use glassbot_controllers::QTable;
-use glassbot_simulation::invalid::{Invalid, within};
 use glassbot_simulation::random::derive_seed;
+use glassbot_simulation::validation::{ValidationError, within};
 use glassbot_simulation::{Block, World};
 use serde::{Deserialize, Serialize};
 use tables::Tables;
@@ -38,7 +38,7 @@ impl Default for Settings {
 impl Settings {
     const DEFAULT_RISE: u64 = 10_000;
 
-    pub(super) fn check(&self) -> Result<(), Invalid> {
+    pub(super) fn check(&self) -> Result<(), ValidationError> {
         within("learning_rate", self.learning_rate, 1e-6..=1.0)?;
         within("discount", self.discount, 0.0..=0.9999)?;
         self.ln_k.iter().try_for_each(|&ln_k| within("ln_k", ln_k, 1e-5..=1e5))?;
@@ -62,21 +62,21 @@ pub(crate) struct Learner {
     settings: Settings,
     pub table: QTable,
     /// The last generation's episodes.
-    pub recent: Record,
+    pub recent: TrialTotals,
     /// What this table has cost, which sets its k and draws its starts.
     spent: Cost,
 }
 
 impl Learner {
     pub fn new(settings: Settings, table: QTable) -> Self {
-        Self { settings, table, recent: Record::default(), spent: Cost::default() }
+        Self { settings, table, recent: TrialTotals::default(), spent: Cost::default() }
     }
 }
 
 /// A learner while it has a lane.
 struct Seat<'a, 'j> {
     learner: &'a mut Learner,
-    judge: Judge<'j>,
+    evaluator: Evaluator<'j>,
     place: usize,
 }
 
@@ -87,12 +87,12 @@ impl Seat<'_, '_> {
         tables: &mut Tables,
         lane: usize,
         budget: &Budget,
-    ) -> Result<(), Invalid> {
+    ) -> Result<(), ValidationError> {
         let Learner { settings, table, spent, .. } = &mut *self.learner;
         table.ln_k = settings.ln_k_after(*spent, budget);
         tables.begin_episode(lane, table.ln_k);
         // A scrambled trial number takes the listed starts in random order.
-        block.reset(lane, &self.judge.trials, derive_seed(self.judge.trials.seed, spent.evaluations))
+        block.reset(lane, &self.evaluator.trials, derive_seed(self.evaluator.trials.seed, spent.evaluations))
     }
 }
 
@@ -100,18 +100,18 @@ impl Seat<'_, '_> {
 pub(crate) fn learn_side_by_side(
     world: &World,
     budget: &Budget,
-    learners: Vec<(&mut Learner, Judge)>,
-) -> Result<Vec<Standing>, Invalid> {
+    learners: Vec<(&mut Learner, Evaluator)>,
+) -> Result<Vec<Standing>, ValidationError> {
     let Some((first, _)) = learners.first() else { return Ok(Vec::new()) };
     let (mut block, mut tables) = (Block::new(world, learners.len(), 0), Tables::like(&first.table));
     let mut seats = Vec::new();
-    for (place, (learner, judge)) in learners.into_iter().enumerate() {
-        learner.recent = Record::default();
+    for (place, (learner, evaluator)) in learners.into_iter().enumerate() {
+        learner.recent = TrialTotals::default();
         tables.add_lane(world, &learner.table, learner.settings.learning_rate as f32, learner.settings.discount as f32);
-        seats.push(Seat { learner, judge, place });
+        seats.push(Seat { learner, evaluator, place });
         seats[place].begin_episode(&mut block, &mut tables, place, budget)?;
     }
-    let (mut records, mut rewards) = (vec![Record::default(); seats.len()], vec![0.0; seats.len()]);
+    let (mut records, mut rewards) = (vec![TrialTotals::default(); seats.len()], vec![0.0; seats.len()]);
     while !seats.is_empty() {
         block.sense();
         tables.learn_and_choose(&mut block, &rewards);
@@ -129,12 +129,16 @@ pub(crate) fn learn_side_by_side(
                 tables.learn_from_ending(world, lane, rewards[lane]);
             }
             let (learner, steps) = (&mut *seat.learner, u64::from(outcome.steps));
-            learner.recent.add(Record::of(&[outcome]));
+            learner.recent.add(TrialTotals::of(&[outcome]));
             learner.spent = Cost { evaluations: learner.spent.evaluations + 1, steps: learner.spent.steps + steps };
             let spent = Cost { evaluations: 1, steps };
-            seat.judge.tally.add(&Tally { spent, first_success: outcome.success.then_some(spent), ..Tally::default() });
+            seat.evaluator.tally.add(&Tally {
+                spent,
+                first_success: outcome.success.then_some(spent),
+                ..Tally::default()
+            });
             if learner.recent.trials < learner.settings.episodes
-                && budget.share_of_work(seat.judge.tally.spent).is_none_or(|share| share < 1.0)
+                && budget.share_of_work(seat.evaluator.tally.spent).is_none_or(|share| share < 1.0)
             {
                 seat.begin_episode(&mut block, &mut tables, lane, budget)?;
                 continue;

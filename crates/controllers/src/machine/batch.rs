@@ -1,0 +1,190 @@
+//! Machines on lanes. Every rule is tested at once, as one bit of a word.
+//!
+//! A rule holds on an interval of each input, of the state and of the timer. Along one of these
+//! axes, the set of rules that hold changes only at a few cuts. So a lane starts from the rules
+//! that hold below every cut, and flips some bits at each cut that its value has passed. The lowest
+//! bit that survives all the axes is the rule that fires.
+
+use super::Machine;
+use glassbot_simulation::engine::columns::{COMMANDS, Columns};
+use glassbot_simulation::lanes::*;
+use glassbot_simulation::{ControllerBatch, World, on_lanes};
+
+const STATE: usize = 0;
+const TIMER: usize = 1;
+const LAST_STATE: usize = 2;
+const LAST_RULE: usize = 3;
+const HOLDING: usize = 4;
+const ACTION: usize = 5;
+const MEMORY: usize = 6;
+/// Where the member's rules begin in the table of actions. Its words follow.
+const FIRST_ACTION: usize = 6;
+
+const WORD: usize = 32;
+
+pub struct MachineBatch {
+    /// For each word of rules, the axes that some member cuts, and the most cuts that one makes.
+    words: Vec<Vec<(usize, usize)>>,
+    input_count: usize,
+    /// After the fixed columns, for each word: the rules that exist, and for each of its axes the
+    /// scale, the rules that hold below every cut, and each cut with the bits that it flips.
+    rows: Vec<f32>,
+    width: usize,
+    /// For each rule: the two commands, the state to go to or -1, and the rule's number.
+    actions: Table<[f32; 4]>,
+}
+
+/// One word of one machine's rules, along one axis.
+#[derive(Clone, Default)]
+struct Axis {
+    below: u32,
+    cuts: Vec<(f32, u32)>,
+}
+
+impl Axis {
+    fn add(&mut self, bit: u32, from: Option<f32>, until: Option<f32>) {
+        self.below |= if from.is_none() { bit } else { 0 };
+        for at in from.into_iter().chain(until) {
+            match self.cuts.iter_mut().find(|cut| cut.0 == at) {
+                Some(cut) => cut.1 ^= bit,
+                None => self.cuts.push((at, bit)),
+            }
+        }
+    }
+}
+
+/// Word by word: the axis of each input, then the state's and the timer's.
+fn axes_of(machine: &Machine, word_count: usize) -> Vec<Axis> {
+    let inputs = machine.inputs.len();
+    let mut axes = vec![Axis::default(); word_count * (inputs + 2)];
+    for (number, (state, rule)) in machine.rules().enumerate() {
+        let (axes, bit) = (&mut axes[number / WORD * (inputs + 2)..], 1 << (number % WORD));
+        for ((axis, input), &[low, high]) in axes.iter_mut().zip(&machine.inputs).zip(&rule.when) {
+            let threshold = |index: u8| input.thresholds.get(usize::from(index)).map(|&threshold| f32::from(threshold));
+            axis.add(bit, low.checked_sub(1).and_then(threshold), threshold(high));
+        }
+        let is_last = |state: &u8| usize::from(*state) + 1 == machine.states.len();
+        axes[inputs].add(
+            bit,
+            state.filter(|&state| state > 0).map(f32::from),
+            state.filter(|state| !is_last(state)).map(|state| f32::from(state) + 1.0),
+        );
+        axes[inputs + 1].add(bit, (rule.after > 0).then_some(f32::from(rule.after)), None);
+    }
+    axes
+}
+
+impl MachineBatch {
+    pub fn new<'a>(members: impl Iterator<Item = &'a Machine>) -> Self {
+        let members: Vec<&Machine> = members.collect();
+        let input_count = members[0].inputs.len();
+        let word_count = members.iter().map(|machine| machine.rule_count().div_ceil(WORD)).max().unwrap_or(0);
+        let axes: Vec<Vec<Axis>> = members.iter().map(|machine| axes_of(machine, word_count)).collect();
+        let cut_axes = |word: usize| {
+            let most_cuts = |axis: usize| {
+                axes.iter().map(|of_member| of_member[word * (input_count + 2) + axis].cuts.len()).max().unwrap_or(0)
+            };
+            (0..input_count + 2).map(|axis| (axis, most_cuts(axis))).filter(|&(_, cuts)| cuts > 0).collect()
+        };
+        let words: Vec<Vec<(usize, usize)>> = (0..word_count).map(cut_axes).collect();
+
+        let (mut rows, mut actions) = (Vec::new(), Vec::new());
+        for (machine, axes) in members.iter().zip(&axes) {
+            rows.extend([0.0; MEMORY]);
+            rows.push(f32::from_bits(actions.len() as u32));
+            for (number, (_, rule)) in machine.rules().enumerate() {
+                let [left, right] = machine.commands(rule);
+                actions.push([left, right, rule.go_to.map_or(-1.0, f32::from), number as f32]);
+            }
+            for (word, cut_axes) in words.iter().enumerate() {
+                let rules_here = machine.rule_count().saturating_sub(word * WORD).min(WORD);
+                rows.push(f32::from_bits(((1u64 << rules_here) - 1) as u32));
+                for &(index, cut_count) in cut_axes {
+                    let axis = &axes[word * (input_count + 2) + index];
+                    rows.extend([
+                        machine.inputs.get(index).map_or(1.0, |input| input.scale),
+                        f32::from_bits(axis.below),
+                    ]);
+                    let padded = axis.cuts.iter().copied().chain(std::iter::repeat((0.0, 0))).take(cut_count);
+                    padded.for_each(|(at, flipped)| rows.extend([at, f32::from_bits(flipped)]));
+                }
+            }
+        }
+        Self { words, input_count, width: rows.len() / members.len(), rows, actions: Table::new(actions) }
+    }
+
+    /// Leaves in [`ACTION`] the action of the first rule that holds.
+    #[inline(always)]
+    fn find_rules<S: Simd>(&self, simd: S, world: &World, columns: &mut Columns) {
+        let own = world.width();
+        let mut next = own + FIRST_ACTION + 1;
+        for (word, cut_axes) in self.words.iter().enumerate() {
+            // The rules that have held so far: at first, all that exist.
+            let mut holding = next;
+            next += 1;
+            for &(axis, cut_count) in cut_axes {
+                let column = world.input_columns().get(axis).copied().unwrap_or(own + STATE + axis - self.input_count);
+                for pack in columns.packs() {
+                    let pairs = pack[next..][..2 + 2 * cut_count].as_chunks().0;
+                    let ([scale, below], cuts) = pairs.split_first().expect("an axis has its first pair");
+                    let (value, mut on_axis) = (pack[column].get(simd) * scale.get(simd), below.get_bits(simd));
+                    for [at, flipped] in cuts {
+                        on_axis = value.simd_ge(at.get(simd)).select(on_axis ^ flipped.get_bits(simd), on_axis);
+                    }
+                    let still_holding = pack[holding].get_bits(simd) & on_axis;
+                    pack[own + HOLDING].set_bits(still_holding);
+                }
+                (holding, next) = (own + HOLDING, next + 2 + 2 * cut_count);
+            }
+            for pack in columns.packs() {
+                let holding = pack[holding].get_bits(simd);
+                // The lowest bit alone is a power of two, so as a float its exponent is its position.
+                let lowest: Bits<S> = to_real(holding & (!holding + 1)).bitcast();
+                let mut number =
+                    ((lowest >> 23) & 0xff) + pack[own + FIRST_ACTION].get_bits(simd) + (word * WORD) as u32 - 127;
+                if self.words.len() > 1 {
+                    number = holding.simd_eq(0).select(Bits::splat(simd, u32::MAX), number);
+                    number = if word == 0 { number } else { number.min(pack[own + ACTION].get_bits(simd)) };
+                }
+                pack[own + ACTION].set_bits(number);
+            }
+        }
+    }
+}
+
+impl ControllerBatch for MachineBatch {
+    fn size(&self) -> usize {
+        self.rows.len() / self.width
+    }
+
+    fn row(&self, member: usize) -> &[f32] {
+        &self.rows[member * self.width..][..self.width]
+    }
+
+    fn memory(&self) -> usize {
+        MEMORY
+    }
+
+    fn decide(&self, world: &World, columns: &mut Columns) {
+        let own = world.width();
+        on_lanes!(world.level, simd => self.find_rules(simd, world, columns));
+        on_lanes!(world.level, simd => for pack in columns.packs() {
+            let [left, right, go_to, rule] = self.actions.gather(simd, &pack[own + ACTION]);
+            pack[COMMANDS].set(left);
+            pack[COMMANDS + 1].set(right);
+            let memory = &mut pack[own..own + MEMORY];
+            let (state, timer, stays) = (memory[STATE].get(simd), memory[TIMER].get(simd), go_to.simd_lt(0.0));
+            memory[STATE].set(stays.select(state, go_to));
+            memory[TIMER].set(stays.select((timer + 1.0).lesser(timer.constant(f32::from(u16::MAX))), timer.constant(0.0)));
+            memory[LAST_STATE].set(state);
+            memory[LAST_RULE].set(rule);
+        });
+    }
+
+    fn state_and_rule(&self, world: &World, columns: &Columns, lane: usize) -> Option<(u32, u32)> {
+        Some((
+            columns.get(world.width() + LAST_STATE, lane) as u32,
+            columns.get(world.width() + LAST_RULE, lane) as u32,
+        ))
+    }
+}

@@ -1,0 +1,14 @@
+//! Work that joins training with checking and measuring: one experiment, or a study of many.
+//! Nothing here touches a file or a terminal.
+
+pub mod batch;
+pub mod episodes;
+mod experiment;
+mod proof_guided;
+mod proof_plan;
+mod run;
+pub mod study;
+
+pub use experiment::Experiment;
+pub use proof_plan::ProofPlan;
+pub use run::{CompiledExperiment, RunState};

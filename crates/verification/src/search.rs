@@ -1,0 +1,383 @@
+//! Searched evidence: starts from which a controller crashes, gets stuck or scores least.
+
+use super::rollouts::{self, SeededStart, starts_of};
+use super::starts::ListedStarts;
+use super::{Errors, FoundStart, Limits};
+use glassbot_controllers::{Controller, trace};
+use glassbot_simulation::geometry::{Point, Solids};
+use glassbot_simulation::task::{Contact, Score, StartRule};
+use glassbot_simulation::{Outcome, Random, Start, Starts, Task, Trace, Trials, ValidationError, World};
+use serde::{Deserialize, Serialize};
+use std::cell::{Cell, OnceCell};
+
+/// A batch of full-length trials has about this many steps.
+const BATCH_STEPS: usize = 1_000_000;
+/// One search for a crash may take this share of the time that is left, so that long trials leave time for a proof.
+const SEARCH_SHARE: f64 = 0.125;
+const ROUNDS: usize = 4;
+/// Each round varies this many of the worst starts.
+const PARENTS: usize = 16;
+/// A fatter robot crashes where the real one comes close. These are the shares of the clearance that it gains.
+const SWELLINGS: [f64; 6] = [0.8, 0.55, 0.35, 0.2, 0.08, 0.0];
+const SHORT_TRIALS: usize = 4096;
+const SHORT_STEPS: u32 = 64;
+/// Trials longer than this are not traced.
+const TRACED_STEPS: u32 = 100_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Searched {
+    pub trials: u64,
+    /// The lowest score that was found, unless no trial ended in time.
+    pub worst: Option<FoundStart>,
+    /// A trial that failed without a crash, and spent its second half within a body's width of one spot.
+    pub stuck: Option<FoundStart>,
+}
+
+fn distance(a: [f32; 2], b: [f32; 2]) -> f64 {
+    (Point::from(a.map(f64::from)) - Point::from(b.map(f64::from))).length()
+}
+
+/// Makes a task what a proof is about: nothing but a wall or the step limit ends a trial.
+fn run_until_contact(task: &mut Task) {
+    task.trial.contact = Contact::End;
+    task.trial.stop = "false".into();
+    // The task's formulas may have no value past its own end.
+    task.trial.success = "false".into();
+    task.score = Score { total: "0".into(), ..Score::default() };
+}
+
+pub struct Falsifier<'a> {
+    pub world: &'a World,
+    pub controller: &'a Controller,
+    pub seed: u64,
+    /// Starts keep the body this far from the walls.
+    pub clearance: f64,
+    pub tried: Cell<u64>,
+    was_cut_short: Cell<bool>,
+    /// For each layout.
+    no_start: Vec<Solids>,
+    listed_starts: Vec<ListedStarts>,
+    until_contact: OnceCell<World>,
+}
+
+impl<'a> Falsifier<'a> {
+    pub fn new(world: &'a World, controller: &'a Controller, seed: u64) -> Self {
+        let no_start = world.layouts.iter().map(|it| Solids::new(it.arena.bounds, &it.arena.no_start)).collect();
+        let arenas = world.layouts.iter().map(|layout| &layout.arena);
+        let listed_starts =
+            arenas.map(|arena| ListedStarts::new(&arena.starts, arena.jitter, arena.heading_jitter)).collect();
+        Self {
+            world,
+            controller,
+            seed,
+            clearance: world.task.test.clearance,
+            tried: Cell::new(0),
+            was_cut_short: Cell::new(false),
+            no_start,
+            listed_starts,
+            until_contact: OnceCell::new(),
+        }
+    }
+
+    /// Whether some search for a crash ran out of time.
+    pub fn was_cut_short(&self) -> bool {
+        self.was_cut_short.get()
+    }
+
+    /// Trials from any pose that is clear of the walls.
+    pub fn anywhere(&self) -> Trials {
+        Trials::fresh(self.seed, Starts::Rule { rule: StartRule::Anywhere, clearance: self.clearance })
+    }
+
+    /// Whether a pose is in the start set: clear of the walls, or a listed start within its jitter.
+    pub fn is_start(&self, start: &Start) -> bool {
+        let at = Point::new(start.x, start.y);
+        let layout = start.layout.unwrap_or(0);
+        let has_room = |gap: f64| self.world.layouts[layout].solids.has_room(at, self.world.task.robot.radius + gap);
+        let is_allowed = self.no_start[layout].has_room(at, 0.0);
+        if is_allowed && has_room(self.clearance) {
+            return true;
+        }
+        // A start that was read back from the simulator is in single precision.
+        let listed = &self.listed_starts[layout];
+        let is_listed = listed.near(at, 1e-7 * at.length(), start.heading_deg, 1e-4).next().is_some();
+        is_listed && (is_allowed || listed.jitter == 0.0) && has_room(0.0)
+    }
+
+    /// How many full-length trials to run at once.
+    pub fn batch(&self) -> usize {
+        let steps = self.world.layouts.iter().map(|layout| layout.arena.steps as usize).fold(1, usize::max);
+        (BATCH_STEPS / steps).clamp(PARENTS, 1024)
+    }
+
+    fn draw(&self, count: usize, limits: &Limits) -> Result<Vec<Start>, ValidationError> {
+        // Counted down from the end, so these are not the trials that were sampled.
+        starts_of(self.world, &self.anywhere(), (0..count as u64).map(|trial| u64::MAX - trial).collect(), limits)
+    }
+
+    /// Each listed start, and several draws of its jitter if it has any.
+    pub fn draw_listed(&self, limits: &Limits) -> Result<Vec<Start>, ValidationError> {
+        let mut starts = Vec::new();
+        let mut has_jitter = false;
+        for (layout, arena) in self.world.layouts.iter().map(|layout| &layout.arena).enumerate() {
+            starts.extend(arena.starts.iter().map(|&pose| Start { layout: Some(layout), ..Start::at(pose) }));
+            has_jitter |= !arena.starts.is_empty() && arena.jitter + arena.heading_jitter > 0.0;
+        }
+        if has_jitter {
+            let trials = (0..self.batch() as u64).collect();
+            starts.extend(starts_of(self.world, &self.world.arena_trials(self.seed), trials, limits)?);
+        }
+        Ok(starts)
+    }
+
+    /// Each start with its outcome, but for those that time ran out on.
+    fn run(&self, world: &World, starts: &[Start], limits: &Limits) -> Result<Vec<(Start, Outcome)>, ValidationError> {
+        self.run_for(world, starts, u32::MAX, limits)
+    }
+
+    fn run_for(
+        &self,
+        world: &World,
+        starts: &[Start],
+        most_steps: u32,
+        limits: &Limits,
+    ) -> Result<Vec<(Start, Outcome)>, ValidationError> {
+        let rollouts: Vec<SeededStart> = starts.iter().map(|&start| start.into()).collect();
+        let outcomes = rollouts::run(world, self.controller, &rollouts, most_steps, limits)?.outcomes;
+        let ran: Vec<_> = starts.iter().zip(outcomes).filter_map(|(&start, outcome)| Some((start, outcome?))).collect();
+        self.tried.set(self.tried.get() + ran.len() as u64);
+        Ok(ran)
+    }
+
+    fn world_with(&self, change: impl Fn(&mut Task)) -> Result<World, ValidationError> {
+        let mut task = self.world.task.clone();
+        change(&mut task);
+        World::new(task)
+    }
+
+    /// The task's world, in which a trial goes on past `trial.stop` and ends at its first contact.
+    fn until_contact(&self) -> Result<&World, ValidationError> {
+        let trial = &self.world.task.trial;
+        if trial.contact == Contact::End && trial.stop == "false" {
+            return Ok(self.world);
+        }
+        if let Some(world) = self.until_contact.get() {
+            return Ok(world);
+        }
+        let world = self.world_with(run_until_contact)?;
+        Ok(self.until_contact.get_or_init(|| world))
+    }
+
+    /// One whole trial of the task, if there is time for it.
+    fn replay(&self, rollout: SeededStart, limits: &Limits) -> Result<Option<FoundStart>, ValidationError> {
+        let batch = rollouts::run(self.world, self.controller, &[rollout], u32::MAX, limits)?;
+        let outcome = batch.outcomes[0].filter(|_| batch.is_complete);
+        outcome.map(|outcome| FoundStart::new(self.world, rollout, outcome)).transpose()
+    }
+
+    /// A rollout up to its first contact, if that comes within `most_steps`.
+    fn replay_crash(&self, rollout: SeededStart, most_steps: u32) -> Result<Option<FoundStart>, ValidationError> {
+        let run = |world: &World, steps: u32| {
+            rollouts::run(world, self.controller, &[rollout], steps, &Limits::none()).map(|batch| batch.outcomes[0])
+        };
+        let crashed = |outcome: &Outcome| outcome.crashed;
+        let Some(contact) = run(self.until_contact()?, most_steps)?.filter(crashed) else {
+            // A sliding robot's walls are tested in another way, which could round a graze differently.
+            let slid =
+                if self.world.task.trial.contact == Contact::Slide { run(self.world, most_steps)? } else { None };
+            return slid.filter(crashed).map(|outcome| FoundStart::new(self.world, rollout, outcome)).transpose();
+        };
+        // A score need not be a number before its trial ends.
+        let in_task = run(self.world, contact.steps).ok().flatten().unwrap_or(contact);
+        let found = FoundStart::new(self.world, rollout, Outcome { score: in_task.score, ..contact })?;
+        Ok(Some(FoundStart { after_stop: !in_task.crashed, ..found }))
+    }
+
+    /// The counterexample of a rollout that has been seen to crash within `steps`. Only its rounding needs time.
+    pub fn counterexample(
+        &self,
+        rollout: SeededStart,
+        steps: u32,
+        limits: &Limits,
+    ) -> Result<FoundStart, ValidationError> {
+        let found = self.replay_crash(rollout, steps)?.expect("a start and a seed always give the same trial");
+        self.rounded(found, limits, |rollout| {
+            Ok(self.replay_crash(rollout, found.steps)?.filter(|other| found.after_stop || !other.after_stop))
+        })
+    }
+
+    /// The same finding with as few decimals as keep it one. `replay` gives nothing for a start that is not.
+    fn rounded(
+        &self,
+        found: FoundStart,
+        limits: &Limits,
+        replay: impl Fn(SeededStart) -> Result<Option<FoundStart>, ValidationError>,
+    ) -> Result<FoundStart, ValidationError> {
+        for decimals in (2..8).take_while(|_| limits.has_time()) {
+            let round =
+                |value: f64, decimals: u32| (value * 10u32.pow(decimals) as f64).round() / 10u32.pow(decimals) as f64;
+            let [x, y] = [found.x, found.y].map(|value| round(value, decimals));
+            let start = Start { x, y, heading_deg: round(found.heading_deg, decimals - 2), ..found.start() };
+            if self.is_start(&start)
+                && let Some(shorter) = replay(SeededStart { start, ..found.rollout() })?
+            {
+                return Ok(shorter);
+            }
+        }
+        Ok(found)
+    }
+
+    /// Starts near the parents, some very near and some a body's width away.
+    fn vary(&self, parents: &[Start], count: usize, random: &mut Random) -> Vec<Start> {
+        let child = |_| {
+            let (parent, size) = (*random.pick(parents), libm::exp2(random.between(-7.0, 0.0)));
+            let [x, y] = [parent.x, parent.y].map(|it| it + random.around_zero(size * self.world.task.robot.radius));
+            Start {
+                x,
+                y,
+                heading_deg: (parent.heading_deg + random.around_zero(size * 45.0)).rem_euclid(360.0),
+                ..parent
+            }
+        };
+        (0..4 * count).map(child).filter(|start| self.is_start(start)).take(count).collect()
+    }
+
+    /// The quickest crash from these starts. One that comes after `trial.stop` is the last choice.
+    pub fn crash_among(&self, starts: &[Start], limits: &Limits) -> Result<Option<FoundStart>, ValidationError> {
+        let search = &limits.share(SEARCH_SHARE);
+        let mut starts = starts.iter().copied().filter(|start| self.is_start(start)).peekable();
+        while starts.peek().is_some() && search.has_time() {
+            let batch: Vec<Start> = starts.by_ref().take(self.batch()).collect();
+            let mut ran = self.run(self.until_contact()?, &batch, search)?;
+            self.was_cut_short.set(self.was_cut_short() || ran.len() < batch.len());
+            ran.retain(|(_, outcome)| outcome.crashed);
+            ran.sort_by_key(|(_, outcome)| outcome.steps);
+            let crashing: Vec<Start> = ran.iter().map(|&(start, _)| start).collect();
+            let in_task = self.run(self.world, &crashing, search)?;
+            let before_stop = in_task.into_iter().find(|(_, outcome)| outcome.crashed);
+            if let Some((start, outcome)) = before_stop.or(ran.first().copied()) {
+                return self.counterexample(start.into(), outcome.steps, limits).map(Some);
+            }
+        }
+        self.was_cut_short.set(self.was_cut_short() || starts.peek().is_some());
+        Ok(None)
+    }
+
+    /// The starts that come closest to a wall: inflates the radius, then shrinks it while some start still crashes.
+    pub fn hunt_near_misses(&self, limits: &Limits) -> Result<Vec<Start>, ValidationError> {
+        let limits = &limits.share(2.0 * SEARCH_SHARE);
+        let (mut random, mut closest) = (Random::new(self.seed, 1), Vec::new());
+        let mut starts = self.draw(SHORT_TRIALS, limits)?;
+        for swelling in SWELLINGS.into_iter().take_while(|_| limits.has_time()) {
+            let inflated = self.world_with(|task| {
+                run_until_contact(task);
+                task.robot.radius += swelling * self.clearance;
+                task.arenas.iter_mut().for_each(|arena| arena.starts.clear());
+            });
+            // A vast arena is a valid one only with its listed starts. The proof does without this search.
+            let Ok(world) = inflated else { break };
+            let ran = self.run_for(&world, &starts, SHORT_STEPS, limits)?;
+            let crashed: Vec<Start> =
+                ran.into_iter().filter(|(_, outcome)| outcome.crashed).map(|(start, _)| start).collect();
+            if crashed.is_empty() {
+                break;
+            }
+            closest = crashed;
+            starts = [self.vary(&closest, SHORT_TRIALS / 2, &mut random), closest.clone()].concat();
+            starts.truncate(SHORT_TRIALS);
+        }
+        closest.truncate(self.batch());
+        Ok(closest)
+    }
+
+    /// Whether a robot whose gains are off by no more than the errors crashes. No proof can then allow for them.
+    pub fn crashes_within(&self, errors: Errors, limits: &Limits) -> Result<bool, ValidationError> {
+        if errors == Errors::default() || !limits.has_time() {
+            return Ok(false);
+        }
+        let world = self.world_with(|task| {
+            run_until_contact(task);
+            errors.add_to(&mut task.robot.spread);
+        })?;
+        let search = &limits.share(SEARCH_SHARE);
+        // Each seed draws another robot.
+        let starts = self.draw(4 * self.batch(), search)?;
+        let rollouts: Vec<SeededStart> =
+            starts.into_iter().zip(0..).map(|(start, seed)| SeededStart { start, seed }).collect();
+        let outcomes = rollouts::run(&world, self.controller, &rollouts, u32::MAX, search)?.outcomes;
+        let falsifier = Falsifier::new(&world, self.controller, self.seed);
+        Ok(outcomes.iter().flatten().any(|outcome| outcome.crashed)
+            || falsifier.crash_among(&falsifier.hunt_near_misses(limits)?, limits)?.is_some())
+    }
+
+    /// Breeds starts for a low score. Those that crash on the way are added to `crashes`, with their steps.
+    pub fn hunt_worst(
+        &self,
+        crashes: &mut Vec<(SeededStart, u32)>,
+        limits: &Limits,
+    ) -> Result<Searched, ValidationError> {
+        let mut random = Random::new(self.seed, 2);
+        let (mut starts, mut tried) = (self.draw(self.batch(), limits)?, Vec::new());
+        for _ in 0..=ROUNDS {
+            tried.extend(self.run(self.world, &starts, limits)?);
+            tried.sort_by(|a, b| a.1.score.total_cmp(&b.1.score));
+            if tried.is_empty() || !limits.has_time() {
+                break;
+            }
+            let parents: Vec<Start> = tried.iter().take(PARENTS).map(|&(start, _)| start).collect();
+            starts = self.vary(&parents, self.batch() / 4, &mut random);
+        }
+        let crashed = tried.iter().filter(|(_, outcome)| outcome.crashed).take(PARENTS);
+        crashes.extend(crashed.map(|&(start, outcome)| (start.into(), outcome.steps)));
+        let round_worst = |&(start, outcome): &(Start, Outcome)| {
+            let worst = FoundStart::new(self.world, start.into(), outcome)?;
+            let is_as_bad = |other: &FoundStart| {
+                other.crashed == worst.crashed && other.score <= worst.score + 1e-4 * worst.score.abs()
+            };
+            self.rounded(worst, limits, |rollout| Ok(self.replay(rollout, limits)?.filter(is_as_bad)))
+        };
+        let worst = tried.first().map(round_worst).transpose()?;
+        let stuck = self.stuck_among(tried, limits)?;
+        Ok(Searched { trials: self.tried.get(), worst, stuck })
+    }
+
+    fn stuck_among(
+        &self,
+        mut tried: Vec<(Start, Outcome)>,
+        limits: &Limits,
+    ) -> Result<Option<FoundStart>, ValidationError> {
+        let is_futile = |it: &Outcome| !it.crashed && !it.success && it.steps == it.max_steps;
+        tried.retain(|(_, outcome)| is_futile(outcome) && outcome.steps <= TRACED_STEPS);
+        if tried.is_empty() || !limits.has_time() {
+            return Ok(None);
+        }
+        // Only a trial that ends near where it was half way through is worth tracing.
+        let starts: Vec<Start> = tried.iter().map(|&(start, _)| start).collect();
+        let longest = tried.iter().map(|(_, outcome)| outcome.steps).fold(1, u32::max);
+        let shortest = tried.iter().map(|(_, outcome)| outcome.steps).fold(longest, u32::min);
+        let half_way = self.run_for(self.world, &starts, longest.div_ceil(2).min(shortest), limits)?;
+        if half_way.len() < tried.len() {
+            return Ok(None);
+        }
+        let moved = |((start, half_way), (_, whole)): ((Start, Outcome), (Start, Outcome))| {
+            (distance(half_way.position, whole.position), start)
+        };
+        let mut moves: Vec<(f64, Start)> = half_way.into_iter().zip(tried).map(moved).collect();
+        moves.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let width = 2.0 * self.world.task.robot.radius;
+        let is_stuck = |found: &FoundStart| {
+            let paths = trace(self.world, self.controller, &found.trials(), 0..1).unwrap_or_default();
+            paths.iter().any(|Trace { steps, outcome, .. }| {
+                let mut late = steps[steps.len() / 2..].iter().map(|step| [step.pose[0] as f32, step.pose[1] as f32]);
+                is_futile(outcome) && late.all(|at| distance(at, outcome.position) <= width)
+            })
+        };
+        let replay = |rollout| Ok(self.replay(rollout, limits)?.filter(is_stuck));
+        for &(_, start) in moves.iter().take(PARENTS).filter(|&&(moved, _)| moved <= width) {
+            if let Some(found) = replay(start.into())? {
+                return self.rounded(found, limits, replay).map(Some);
+            }
+        }
+        Ok(None)
+    }
+}
