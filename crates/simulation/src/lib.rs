@@ -3,8 +3,9 @@
 //! A [`Task`] is plain data. [`World::new`] checks and compiles it once. A [`Block`] then steps
 //! many independent trials at a time, and [`run`] keeps blocks full until every trial is done.
 
+#![warn(missing_docs)]
+
 pub mod engine;
-pub mod formula;
 pub mod geometry;
 pub mod lanes;
 pub mod progress;
@@ -13,6 +14,7 @@ pub mod task;
 pub mod validation;
 
 pub use engine::block::{Block, ControllerBatch};
+pub use engine::formula;
 pub use engine::outcome::{Outcome, Outcomes, Summary};
 pub use engine::run::{Rollout, run, summarise};
 pub use engine::trace::{Trace, TraceStep, trace, trace_steps};

@@ -15,14 +15,17 @@ pub fn derive_seed(seed: u64, stream: u64) -> u64 {
     mix(mix(seed.wrapping_add(GOLDEN)) ^ stream.wrapping_mul(GOLDEN))
 }
 
+/// A SplitMix64 generator.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Random(u64);
 
 impl Random {
+    /// The generator for one stream of a seed.
     pub fn new(seed: u64, stream: u64) -> Self {
         Self(derive_seed(seed, stream))
     }
 
+    /// 64 uniform bits.
     pub fn bits(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(GOLDEN);
         mix(self.0)
@@ -53,10 +56,12 @@ impl Random {
         ((u128::from(self.bits()) * count as u128) >> 64) as usize
     }
 
+    /// True with this probability.
     pub fn chance(&mut self, probability: f64) -> bool {
         self.unit() < probability
     }
 
+    /// One of the items, uniformly. Panics if there are none.
     pub fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
         &items[self.below(items.len())]
     }

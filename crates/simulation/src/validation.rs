@@ -3,15 +3,21 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+/// No length, coordinate, reading or speed may be larger, so that squares of them stay finite.
+pub(crate) const LARGEST: f64 = 1e6;
+
+/// A value that cannot be used, and where it is.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{key}: {message}")]
 pub struct ValidationError {
     /// A dotted path, with list positions as numbers: `arena.walls.2.box`.
     pub key: String,
+    /// What is wrong with the value.
     pub message: String,
 }
 
 impl ValidationError {
+    /// An error about the value at `key`.
     pub fn new(key: impl Display, message: impl Display) -> Self {
         Self { key: key.to_string(), message: message.to_string() }
     }
@@ -23,6 +29,7 @@ impl ValidationError {
     }
 }
 
+/// Gives this error unless the condition holds.
 pub fn require(holds: bool, key: impl Display, message: impl Display) -> Result<(), ValidationError> {
     if holds { Ok(()) } else { Err(ValidationError::new(key, message)) }
 }
@@ -33,8 +40,19 @@ pub fn within<T: PartialOrd + Display>(
     value: T,
     range: RangeInclusive<T>,
 ) -> Result<(), ValidationError> {
-    let (low, high) = (range.start(), range.end());
+    let low = range.start();
+    let high = range.end();
     require(range.contains(&value), key, format_args!("must be from {low} to {high}, but is {value}"))
+}
+
+/// Refuses a value that is not positive, or is too small or large to compute with.
+pub(crate) fn positive(key: &str, value: f64) -> Result<(), ValidationError> {
+    within(key, value, 1.0 / LARGEST..=LARGEST)
+}
+
+/// Refuses NaN, and values beyond [`LARGEST`].
+pub(crate) fn finite(key: &str, values: &[f64]) -> Result<(), ValidationError> {
+    values.iter().try_for_each(|&value| within(key, value, -LARGEST..=LARGEST))
 }
 
 /// Refuses a list that is longer than `limit`.
@@ -67,7 +85,7 @@ pub fn unknown_choice(what: &str, name: &str, known: &[impl AsRef<str>]) -> Stri
     if most_alike(name, known).is_some() { format!("{message} {}", choices(known)) } else { message }
 }
 
-/// The known name that `name` may be a slip for.
+/// The known name that `name` may be a misspelling of, by Jaro-Winkler similarity.
 fn most_alike<'a>(name: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> {
     const LEAST_LIKENESS: f64 = 0.79;
     let typed: String = name.to_lowercase().chars().take(100).collect();

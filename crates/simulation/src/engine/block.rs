@@ -1,11 +1,13 @@
 //! A block of independent trials, and the step interface: reset, sense, decide, act.
 
 use super::columns::*;
-use super::outcome::{Finished, Outcomes};
+use super::outcome::{OutcomeCollector, Outcomes};
+use super::score::{OptionalQuantities, list_ended, score};
+use super::sense::{find_walls, run_pipeline};
 use super::trials::Trials;
 use super::world::World;
 use crate::geometry::Point;
-use crate::geometry::nearby::Nearby;
+use crate::geometry::nearby::NearbyWalls;
 use crate::lanes::LANES;
 use crate::on_lanes;
 use crate::validation::ValidationError;
@@ -14,6 +16,7 @@ use crate::validation::ValidationError;
 ///
 /// A member is a row of numbers, which is copied into a lane's columns after the world's own.
 pub trait ControllerBatch: Sync {
+    /// The number of members.
     fn size(&self) -> usize;
 
     /// The member's memory at the start of a trial, then its parameters. Rows are equally long.
@@ -22,7 +25,7 @@ pub trait ControllerBatch: Sync {
     /// How many columns at the start of a row `decide` may change.
     fn memory(&self) -> usize;
 
-    /// The second pass: reads the input columns and writes the two command columns.
+    /// The control pass: reads the input columns and writes the two command columns.
     fn decide(&self, world: &World, columns: &mut Columns);
 
     /// Whether it draws random numbers, so that a trial from one start can go several ways.
@@ -36,21 +39,16 @@ pub trait ControllerBatch: Sync {
     }
 }
 
-/// Quantities that are measured only if a formula names them.
-#[derive(Clone, Copy)]
-pub(super) struct Measures {
-    pub light_distance: bool,
-    pub random: bool,
-    pub wall_gap: bool,
-}
-
+/// The changing state of many independent trials in one world, one trial to a lane.
 pub struct Block<'w> {
+    /// The compiled task.
     pub world: &'w World,
+    /// The state of every lane.
     pub columns: Columns,
-    pub(super) measures: Measures,
-    /// For each pack, as of the last `sense`.
-    pub(super) walls: Vec<Nearby>,
-    pub(super) shadows: Vec<Nearby>,
+    optional: OptionalQuantities,
+    /// For each pack, the walls that it could touch or sense, and those that could hide a light.
+    walls: Vec<NearbyWalls>,
+    shadows: Vec<NearbyWalls>,
     pub(super) ended: Vec<usize>,
     /// The batch member whose parameters each lane holds.
     members: Vec<Option<usize>>,
@@ -61,16 +59,11 @@ impl<'w> Block<'w> {
     /// `row_length` is the length of the batch's rows, or 0 if the caller gives the commands.
     pub fn new(world: &'w World, lanes: usize, row_length: usize) -> Self {
         let initial = world.plan.initial.iter().copied().chain(std::iter::repeat_n(0.0, row_length));
-        let reads = |column| world.formulas.reads(column);
-        let lists = vec![Nearby::default(); lanes.div_ceil(LANES)];
+        let lists = vec![NearbyWalls::default(); lanes.div_ceil(LANES)];
         Self {
             world,
             columns: Columns::new(initial, lanes),
-            measures: Measures {
-                light_distance: reads(LIGHT_DISTANCE),
-                random: reads(RANDOM),
-                wall_gap: reads(WALL_GAP),
-            },
+            optional: OptionalQuantities::read_by(world),
             walls: lists.clone(),
             shadows: lists,
             ended: Vec::new(),
@@ -79,6 +72,7 @@ impl<'w> Block<'w> {
         }
     }
 
+    /// The number of lanes in use.
     pub fn lanes(&self) -> usize {
         self.columns.lanes_in_use()
     }
@@ -100,6 +94,7 @@ impl<'w> Block<'w> {
         }
     }
 
+    /// One of the controller's inputs, as of the last `sense`.
     pub fn input(&self, lane: usize, input: usize) -> f32 {
         self.columns.get(self.world.input_columns()[input], lane)
     }
@@ -112,34 +107,72 @@ impl<'w> Block<'w> {
     /// As [`Self::set_input`], with the same inputs for every lane.
     pub fn set_all_inputs(&mut self, inputs: &[f32]) {
         for pack in self.columns.packs() {
-            self.world.input_columns().iter().zip(inputs).for_each(|(&column, &value)| pack[column].0.fill(value));
+            for (&column, &value) in self.world.input_columns().iter().zip(inputs) {
+                pack[column].0.fill(value);
+            }
         }
     }
 
-    /// Only after [`Self::sense_the_rest`] is this sure to be the sensor's own, and from this step.
+    /// A sensor's reading. Call [`Self::sense_the_rest`] first, or it may be stale or another sensor's.
     pub fn reading(&self, lane: usize, sensor: usize) -> f32 {
         self.columns.get(self.world.sensor_columns.reading_column(sensor), lane)
     }
 
+    /// The left and right wheel commands.
     pub fn commands(&self, lane: usize) -> [f32; 2] {
         [self.columns.get(COMMANDS, lane), self.columns.get(COMMANDS + 1, lane)]
     }
 
+    /// Sets the left and right wheel commands for the next `act`.
     pub fn command(&mut self, lane: usize, [left, right]: [f32; 2]) {
         self.columns.set(COMMANDS, lane, left);
         self.columns.set(COMMANDS + 1, lane, right);
     }
 
+    /// Leaves the controller's inputs in their columns, and whatever readings the formulas use.
+    pub fn sense(&mut self) {
+        let Self { world, columns, walls, shadows, .. } = self;
+        if let Some(grid) = &world.walls {
+            find_walls(world.level, grid, columns, walls);
+        }
+        if let Some(grid) = &world.shadows {
+            find_walls(world.level, grid, columns, shadows);
+        }
+        run_pipeline(world, &world.pipeline, columns, walls, shadows);
+    }
+
+    /// After [`Self::sense`], also takes the readings that no input or formula needs.
+    pub fn sense_the_rest(&mut self) {
+        run_pipeline(self.world, &self.world.trace_pipeline, &mut self.columns, &self.walls, &self.shadows);
+    }
+
+    /// Runs the controllers on the current inputs, which sets the wheel commands.
     pub fn decide(&mut self, batch: &dyn ControllerBatch) {
         batch.decide(self.world, &mut self.columns);
     }
 
     /// Moves and scores. It relies on the walls found by a `sense` since the last move or reset.
     pub fn act(&mut self) {
-        on_lanes!(self.world.level, simd => {
-            self.drive(simd);
-            self.score(simd);
+        let Self { world, columns, walls, optional, ended, .. } = self;
+        on_lanes!(world.level, simd => {
+            let listed_walls = world.walls.is_some().then_some(&walls[..]);
+            world.wheels.drive(simd, world.task.trial.contact, listed_walls, columns);
+            score(simd, world, *optional, walls, columns);
+            list_ended(simd, world, columns, ended);
         });
+    }
+
+    /// One control step of every lane: sense, decide, act. [`Self::ended`] then lists the trials that are over.
+    pub fn step(&mut self, batch: &dyn ControllerBatch) {
+        self.step_with(|block| block.decide(batch));
+    }
+
+    /// As [`Self::step`], with the commands set by `decide`, which sees this step's inputs.
+    #[inline(always)]
+    pub fn step_with(&mut self, decide: impl FnOnce(&mut Self)) {
+        self.sense();
+        decide(self);
+        self.act();
     }
 
     /// The lanes whose trials the last `act` ended, in order. They stay listed until reset.
@@ -160,21 +193,23 @@ impl<'w> Block<'w> {
         [x, y, Point::new(cos, sin).degrees()]
     }
 
-    /// What the last `act` paid each lane: `score.reward`, or else the total when a trial ends.
-    /// A lane that has been reset since is paid nothing.
+    /// Each lane's reward for the last `act`: `score.reward`, or else the total when a trial ends.
+    /// A lane that has been reset since gets 0.
     pub fn rewards(&mut self, rewards: &mut [f32]) -> Result<(), ValidationError> {
         let Some((program, column)) = &self.world.formulas.reward else {
             rewards.fill(0.0);
             if !self.ended.is_empty() {
                 let outcomes = self.outcomes(&self.ended)?;
-                self.ended.iter().zip(&outcomes.trials).for_each(|(&lane, outcome)| rewards[lane] = outcome.score);
+                for (&lane, outcome) in self.ended.iter().zip(&outcomes.trials) {
+                    rewards[lane] = outcome.score;
+                }
             }
             return Ok(());
         };
         program.run(self.world.level, &mut self.columns);
         for (pack, rewards) in self.columns.packs().zip(rewards.chunks_mut(LANES)) {
-            for ((reward, &steps), &paid) in rewards.iter_mut().zip(&pack[STEPS].0).zip(&pack[*column].0) {
-                *reward = if steps > 0.0 { paid } else { 0.0 };
+            for ((reward, &steps), &value) in rewards.iter_mut().zip(&pack[STEPS].0).zip(&pack[*column].0) {
+                *reward = if steps > 0.0 { value } else { 0.0 };
                 if !reward.is_finite() {
                     return Err(super::outcome::not_finite("score.reward", *reward));
                 }
@@ -185,14 +220,17 @@ impl<'w> Block<'w> {
 
     /// How the trials in these lanes have gone.
     pub fn outcomes(&self, lanes: &[usize]) -> Result<Outcomes, ValidationError> {
-        let mut finished = Finished::new(self.world, lanes.len());
-        lanes.iter().enumerate().try_for_each(|(place, &lane)| finished.add(&self.columns, lane, place))?;
+        let mut finished = OutcomeCollector::new(self.world, lanes.len());
+        for (place, &lane) in lanes.iter().enumerate() {
+            finished.add(&self.columns, lane, place)?;
+        }
         finished.into_outcomes()
     }
 
     /// Gives up a lane, and moves the last one into its place so that the lanes in use stay together.
     pub fn close_lane(&mut self, lane: usize, row_length: usize) {
-        let (last, width) = (self.lanes() - 1, self.world.width());
+        let last = self.lanes() - 1;
+        let width = self.world.width();
         if lane != last {
             for column in self.world.plan.carried.iter().copied().chain(width..width + row_length) {
                 self.columns.set(column, lane, self.columns.get(column, last));

@@ -2,7 +2,7 @@
 
 use super::columns::*;
 use crate::geometry::nearby::splat;
-use crate::geometry::{Point, Regions, Solids};
+use crate::geometry::{FreeSpace, Point, Solids};
 use crate::lanes::*;
 use crate::validation::{ValidationError, require};
 
@@ -41,14 +41,14 @@ impl Visited {
 
 /// Cells that are counted from the trial's start: cell (0, 0) is centred on it.
 #[derive(Debug)]
-pub struct Cells {
+pub struct RelativeCells {
     per_length: f32,
     /// The arena spans fewer cells than this each way, so indices can wrap without a clash.
     counts: [f32; 2],
     visited: Visited,
 }
 
-impl Cells {
+impl RelativeCells {
     pub fn new(size: f64, [x0, y0, x1, y1]: [f64; 4], plan: &mut ColumnPlan) -> Result<Self, ValidationError> {
         let counts = [x1 - x0, y1 - y0].map(|length| (length / size).floor() + 2.0);
         let visited = Visited::new(counts[0] * counts[1], plan)?;
@@ -80,13 +80,13 @@ pub struct Coverage {
     visited: Visited,
     /// How many cells the robot has been in. The next column holds how many it can reach.
     count_column: usize,
-    floors: Vec<Floor>,
+    floors: Vec<ReachableFloor>,
 }
 
 /// The floor of one layout.
 #[derive(Debug)]
-struct Floor {
-    regions: Regions,
+struct ReachableFloor {
+    regions: FreeSpace,
     /// How many cells each region reaches into.
     cell_counts: Vec<u32>,
 }
@@ -112,7 +112,7 @@ impl Coverage {
         plan.initial[visited.column] = -1.0;
 
         let floor_of = |solids: &&Solids| {
-            let regions = Regions::new(solids, radius);
+            let regions = FreeSpace::new(solids, radius);
             let cell_of = |place: Point| ((place.y - y0) / size).floor() * columns + ((place.x - x0) / size).floor();
             let mut cells: Vec<(usize, u32)> = Vec::new();
             for (place, region) in regions.places() {
@@ -127,7 +127,7 @@ impl Coverage {
             for (region, _) in cells {
                 cell_counts[region] += 1;
             }
-            Floor { regions, cell_counts }
+            ReachableFloor { regions, cell_counts }
         };
         Ok(Self {
             origin: Point::new(x0, y0).to_f32(),
@@ -141,7 +141,7 @@ impl Coverage {
 
     /// Puts the number of cells that can be reached from `start` into a trial's first values.
     pub fn begin(&self, layout: usize, start: Point, row: &mut [f32]) {
-        let Floor { regions, cell_counts } = &self.floors[layout];
+        let ReachableFloor { regions, cell_counts } = &self.floors[layout];
         // A start so near a wall that the grid cannot place it is taken to be on the largest floor.
         let largest = || cell_counts.iter().copied().max().unwrap_or(1);
         let reachable = regions.region_at(start).map_or_else(largest, |region| cell_counts[region]);

@@ -1,4 +1,4 @@
-//! A block's memory: one column for each quantity, and one lane for each robot.
+//! A block's memory, as an array of structures of arrays: one column for each quantity, and one lane for each robot.
 //!
 //! The columns named here exist in every world. Sensors, lights, formula terms and the
 //! controller get theirs after them.
@@ -8,43 +8,45 @@ use crate::lanes::noise::Noise;
 use crate::lanes::*;
 use std::ops::Range;
 
-pub const X: usize = 0;
-pub const Y: usize = 1;
+pub(crate) const X: usize = 0;
+pub(crate) const Y: usize = 1;
 /// The heading as a unit vector.
-pub const HEADING_X: usize = 2;
-pub const HEADING_Y: usize = 3;
+pub(crate) const HEADING_X: usize = 2;
+pub(crate) const HEADING_Y: usize = 3;
+/// The steps taken so far in the trial.
 pub const STEPS: usize = 4;
-pub const MAX_STEPS: usize = 5;
-pub const CRASHED: usize = 6;
+pub(crate) const MAX_STEPS: usize = 5;
+pub(crate) const CRASHED: usize = 6;
+/// 1 if the last move met a wall, else 0.
 pub const TOUCHING: usize = 7;
-pub const ZONES: usize = 8;
-pub const ZONE_COUNT: usize = 9;
+pub(crate) const ZONES: usize = 8;
+pub(crate) const ZONE_COUNT: usize = 9;
 /// One bit for each zone.
-pub const VISITED: usize = 10;
-pub const LAYOUT: usize = 11;
+pub(crate) const VISITED: usize = 10;
+pub(crate) const LAYOUT: usize = 11;
 /// Two columns: the trial's noise key.
-pub const KEY: usize = 12;
+pub(crate) const KEY: usize = 12;
 /// Four columns: the bounds of the robot's centre, as x0, y0, x1, y1.
-pub const ROOM: usize = 14;
+pub(crate) const CENTRE_BOUNDS: usize = 14;
 /// Two columns.
-pub const START: usize = 18;
+pub(crate) const START: usize = 18;
 /// The columns before this belong to a trial. The others are written anew in every step.
-pub const CARRIED: usize = 20;
+pub(crate) const CARRIED: usize = 20;
 
 /// Two columns: the left and right wheel commands.
 pub const COMMANDS: usize = 20;
-pub const MOVED: usize = 22;
+pub(crate) const MOVED: usize = 22;
 /// One bit for each zone.
-pub const INSIDE: usize = 23;
-pub const LIGHT_DISTANCE: usize = 24;
-pub const PROXIMITY: usize = 25;
-pub const RANDOM: usize = 26;
-pub const NEW_CELL: usize = 27;
+pub(crate) const INSIDE: usize = 23;
+pub(crate) const LIGHT_DISTANCE: usize = 24;
+pub(crate) const PROXIMITY: usize = 25;
+pub(crate) const RANDOM: usize = 26;
+pub(crate) const NEW_CELL: usize = 27;
 /// Two columns.
-pub const CELL: usize = 28;
-pub const COVERAGE: usize = 30;
-pub const WALL_GAP: usize = 31;
-/// Three columns that the short loops of a move hand on: a unit vector, and the move's length.
+pub(crate) const CELL: usize = 28;
+pub(crate) const COVERAGE: usize = 30;
+pub(crate) const WALL_GAP: usize = 31;
+/// Three scratch columns of the motion pass: a unit vector, and the move's length.
 pub(crate) const COURSE: usize = 32;
 const FIXED: usize = 35;
 
@@ -53,7 +55,7 @@ const NOWHERE: f32 = f32::NAN;
 
 /// Hands out columns while a world is compiled.
 #[derive(Debug)]
-pub struct ColumnPlan {
+pub(crate) struct ColumnPlan {
     /// The value that each column starts with.
     pub initial: Vec<f32>,
     /// The columns that are set when a trial starts, and go with it to another lane.
@@ -80,7 +82,9 @@ impl ColumnPlan {
     /// The first of `count` carried columns in a row.
     pub(crate) fn several_carried(&mut self, count: usize) -> usize {
         let first = self.initial.len();
-        (0..count).for_each(|_| _ = self.carried(0.0));
+        for _ in 0..count {
+            self.carried(0.0);
+        }
         first
     }
 }
@@ -122,15 +126,17 @@ impl Columns {
     /// The packs in use, in parts of up to `count`, for [`Self::packs_within`].
     #[inline(always)]
     pub fn parts(&self, count: usize) -> impl Iterator<Item = Range<usize>> + use<> {
-        let (length, end) = (count * self.width, self.length_in_use);
+        let length = count * self.width;
+        let end = self.length_in_use;
         let firsts = std::iter::successors(Some(0), move |first| Some(first + length));
         firsts.take_while(move |&first| first < end).map(move |first| first..end.min(first + length))
     }
 
+    /// The packs of one of [`Self::parts`].
     #[inline(always)]
     pub fn packs_within(&mut self, part: Range<usize>) -> impl Iterator<Item = &mut [Pack]> {
         let width = self.width;
-        // Said once, this spares a bounds check on each of the fixed columns.
+        // This one assertion removes a bounds check on each of the fixed columns.
         assert!(width >= FIXED);
         let mut rest = &mut self.packs[part];
         // `chunks_exact_mut` would divide, which costs more than a short pass does.
@@ -150,11 +156,13 @@ impl Columns {
         &mut self.packs[lane / LANES * self.width..][..self.width]
     }
 
+    /// One lane's value in a column.
     #[inline(always)]
     pub fn get(&self, column: usize, lane: usize) -> f32 {
         self.packs[lane / LANES * self.width + column].0[lane % LANES]
     }
 
+    /// Sets one lane's value in a column.
     #[inline(always)]
     pub fn set(&mut self, column: usize, lane: usize, value: f32) {
         self.packs[lane / LANES * self.width + column].0[lane % LANES] = value;

@@ -1,18 +1,21 @@
-//! The third pass: wheel commands become a turn and a straight move, which walls may stop.
+//! The motion pass: differential-drive kinematics, with swept-circle collision against walls.
+//!
+//! Wheel commands become a turn and a straight move. A move that would touch a wall is cancelled, or is projected
+//! along the wall if the robot slides.
 
-use super::block::Block;
 use super::columns::*;
-use crate::geometry::nearby::{Nearby, Points, select, splat};
+use crate::geometry::nearby::{NearbyWalls, Points, select, splat};
 use crate::lanes::noise::source;
 use crate::lanes::*;
 use crate::task::{Contact, Motion, Robot};
 
 /// A sliding robot keeps this share of its radius between itself and the wall.
-pub const SLIDE_GAP: f32 = 0.002;
+const SLIDE_GAP: f32 = 0.002;
 
+/// A robot's drive, in single precision and per step.
 #[derive(Clone, Copy, Debug)]
-pub struct Wheels {
-    pub body: f32,
+pub struct DifferentialDrive {
+    pub radius: f32,
     pub longest_step: f32,
     max_command: f32,
     noise: f32,
@@ -20,7 +23,7 @@ pub struct Wheels {
     advance: f32,
     /// Radians for each unit of the commands' difference, before the doublings.
     turn: f32,
-    /// The turn is computed at a size that the polynomial takes, then doubled this many times.
+    /// The angle is halved this many times to fit the Taylor series, and restored by the double-angle formula.
     doublings: u32,
     is_arc: bool,
     /// The first of two columns, for the left and right wheel.
@@ -30,7 +33,7 @@ pub struct Wheels {
     longest_delay: usize,
 }
 
-impl Wheels {
+impl DifferentialDrive {
     pub fn new(robot: &Robot, plan: &mut ColumnPlan) -> Self {
         let is_arc = robot.motion == Motion::Arc;
         // An arc is half the turn, a chord, and the other half.
@@ -43,7 +46,7 @@ impl Wheels {
         }
         let longest_delay = robot.spread.delay as usize;
         Self {
-            body: robot.radius as f32,
+            radius: robot.radius as f32,
             longest_step: robot.longest_step() as f32,
             max_command: robot.max_command as f32,
             noise: robot.wheel_noise as f32,
@@ -63,14 +66,15 @@ impl Wheels {
         command.is_nan().select(command.constant(0.0), command.limit(-self.max_command, self.max_command))
     }
 
-    /// What the left and right wheel really do, in units of commands.
+    /// The left and right wheel speeds after clamping, delay, noise and mismatch, in units of commands.
     #[inline(always)]
     fn speeds<S: Simd>(&self, simd: S, pack: &mut [Pack]) -> Points<S> {
         let commands = get_point(simd, pack, COMMANDS);
         let mut speeds = Points::new(self.clamp(commands.x), self.clamp(commands.y));
         set_point(pack, COMMANDS, speeds);
         if let Some(column) = self.delay_column {
-            let (delay, mut newer) = (pack[column].get(simd), speeds);
+            let delay = pack[column].get(simd);
+            let mut newer = speeds;
             for age in 1..=self.longest_delay {
                 let past = get_point(simd, pack, column + 2 * age - 1);
                 set_point(pack, column + 2 * age - 1, newer);
@@ -113,7 +117,8 @@ impl Wheels {
             }
         }
         for pack in columns.packs() {
-            let (before, rotation) = (get_point(simd, pack, HEADING_X), get_point(simd, pack, COURSE));
+            let before = get_point(simd, pack, HEADING_X);
+            let rotation = get_point(simd, pack, COURSE);
             let course = before.turned(rotation);
             let heading = if self.is_arc { course.turned(rotation) } else { course };
             set_point(pack, COURSE, course);
@@ -122,17 +127,17 @@ impl Wheels {
         }
     }
 
-    /// Takes out of a step whatever would carry the body into a wall.
+    /// Projects a step along the walls, by removing its component into each.
     #[inline(always)]
-    fn slide<S: Simd>(&self, simd: S, nearby: &Nearby, mut step: Points<S>) -> Points<S> {
-        let reach = step.square().sqrt() + self.body * (1.0 + SLIDE_GAP);
+    fn slide<S: Simd>(&self, simd: S, nearby: &NearbyWalls, mut step: Points<S>) -> Points<S> {
+        let reach = step.square().sqrt() + self.radius * (1.0 + SLIDE_GAP);
         // The second round settles corners, where leaving one wall leads into another.
         for _ in 0..2 {
             nearby.for_each_wall(
                 simd,
                 #[inline(always)]
                 |toward, distance| {
-                    let gap = (distance - self.body * (1.0 + SLIDE_GAP)).greater(Real::splat(simd, 0.0));
+                    let gap = (distance - self.radius * (1.0 + SLIDE_GAP)).greater(Real::splat(simd, 0.0));
                     let excess = step.dot(toward) - gap;
                     step = select(excess.simd_gt(0.0) & distance.simd_lt(reach), step - toward * excess, step);
                 },
@@ -144,9 +149,10 @@ impl Wheels {
 
 /// Whether a step would take the body out of the arena's bounds.
 #[inline(always)]
-fn leaves_room<S: Simd>(simd: S, pack: &[Pack], step: Points<S>) -> Mask<S> {
+fn leaves_bounds<S: Simd>(simd: S, pack: &[Pack], step: Points<S>) -> Mask<S> {
     let to = get_point(simd, pack, X) + step;
-    let (above, below) = (to - get_point(simd, pack, ROOM), get_point(simd, pack, ROOM + 2) - to);
+    let above = to - get_point(simd, pack, CENTRE_BOUNDS);
+    let below = get_point(simd, pack, CENTRE_BOUNDS + 2) - to;
     above.x.lesser(above.y).lesser(below.x.lesser(below.y)).simd_lt(0.0)
 }
 
@@ -157,45 +163,51 @@ fn advance<S: Simd>(simd: S, pack: &mut [Pack], contact: impl FnOnce(&[Pack], Po
     let wanted = course * pack[COURSE + 2].get(simd);
     let (touching, instead) = contact(pack, wanted);
     let step = select(touching, instead, wanted);
-    let (position, crashed, touching) = (get_point(simd, pack, X), pack[CRASHED].get(simd), flag(simd, touching));
+    let position = get_point(simd, pack, X);
+    let crashed = pack[CRASHED].get(simd);
+    let touching = flag(simd, touching);
     set_point(pack, X, position + step);
     pack[MOVED].set(step.dot(course));
     pack[TOUCHING].set(touching);
     pack[CRASHED].set(crashed.greater(touching));
 }
 
-impl Block<'_> {
+impl DifferentialDrive {
+    /// Moves every robot by one step. Without `walls`, only the arena's bounds can stop it.
     #[inline(always)]
-    pub(super) fn drive<S: Simd>(&mut self, simd: S) {
-        let Self { world, columns, walls, .. } = self;
-        let (wheels, slides, still) =
-            (&world.wheels, world.task.trial.contact == Contact::Slide, splat(simd, [0.0; 2]));
-        wheels.steer(simd, columns);
-        if world.walls.is_none() {
+    pub fn drive<S: Simd>(&self, simd: S, contact: Contact, walls: Option<&[NearbyWalls]>, columns: &mut Columns) {
+        let slides = contact == Contact::Slide;
+        let still = splat(simd, [0.0; 2]);
+        self.steer(simd, columns);
+        let Some(walls) = walls else {
             for pack in columns.packs() {
                 advance(
                     simd,
                     pack,
                     #[inline(always)]
-                    |pack, step| (leaves_room(simd, pack, step), still),
+                    |pack, step| (leaves_bounds(simd, pack, step), still),
                 );
             }
             return;
-        }
-        for (pack, nearby) in columns.packs().zip(&*walls) {
+        };
+        for (pack, nearby) in columns.packs().zip(walls) {
             advance(
                 simd,
                 pack,
                 #[inline(always)]
                 |pack, step| {
-                    let touching = leaves_room(simd, pack, step) | nearby.blocks(simd, step, wheels.body);
+                    let touching = leaves_bounds(simd, pack, step) | nearby.blocks(simd, step, self.radius);
                     if !slides || touching.all_false() {
                         return (touching, still);
                     }
-                    let along = wheels.slide(simd, nearby, step);
+                    let along = self.slide(simd, nearby, step);
                     (
                         touching,
-                        select(leaves_room(simd, pack, along) | nearby.blocks(simd, along, wheels.body), still, along),
+                        select(
+                            leaves_bounds(simd, pack, along) | nearby.blocks(simd, along, self.radius),
+                            still,
+                            along,
+                        ),
                     )
                 },
             );

@@ -1,18 +1,20 @@
-//! Runs trials. A step is four passes over a block of robots: sense, decide, move, score.
+//! Runs trials. A step is four passes over a block of robots: sense, decide, drive, score.
+//!
+//! Dependencies run one way. `columns` is the memory layout. `sensors`, `drive`, `cells` and `formula` compute on
+//! columns. `world` compiles a task into them. `sense`, `score`, `trials` and `outcome` read a world. `block` calls
+//! the passes, and `run` and `trace` step blocks.
 
-pub mod block;
+pub(crate) mod block;
 mod cells;
 pub mod columns;
 mod drive;
-pub mod outcome;
-mod progress;
+pub mod formula;
+pub(crate) mod outcome;
 mod quantities;
-mod response;
-pub mod run;
+pub(crate) mod run;
+mod score;
 mod sense;
-mod sensor_plan;
-pub mod trace;
-pub mod trials;
+mod sensors;
+pub(crate) mod trace;
+pub(crate) mod trials;
 pub mod world;
-
-pub use drive::SLIDE_GAP;

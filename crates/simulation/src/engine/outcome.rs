@@ -7,43 +7,56 @@ use crate::validation::ValidationError;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+/// How one trial ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Outcome {
+    /// The steps taken.
     pub steps: u32,
+    /// The arena's step limit.
     pub max_steps: u32,
+    /// Whether `trial.success` held at the end.
     pub success: bool,
     /// Whether any step met a wall, whatever the task then does about it.
     pub crashed: bool,
+    /// The number of zones visited.
     pub zones: u8,
+    /// The value of `score.total`.
     pub score: f32,
+    /// The final position of the robot's centre.
     pub position: [f32; 2],
     /// A unit vector.
     pub heading: [f32; 2],
 }
 
 impl Outcome {
+    /// The final heading, in degrees anticlockwise from +x.
     pub fn heading_deg(&self) -> f64 {
         Point::from(self.heading.map(f64::from)).degrees()
     }
 }
 
+/// The outcomes of several trials, with the parts of their scores.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outcomes {
+    /// One for each trial, in order.
     pub trials: Vec<Outcome>,
     /// For each trial in turn, the value of each of [`World::part_names`].
     pub parts: Vec<f32>,
 }
 
 impl Outcomes {
+    /// The parts of one trial's score.
     pub fn parts_of(&self, trial: usize) -> &[f32] {
         let count = self.parts.len() / self.trials.len();
         &self.parts[trial * count..][..count]
     }
 
+    /// The steps of all trials together.
     pub fn steps(&self) -> u64 {
         self.trials.iter().map(|outcome| u64::from(outcome.steps)).sum()
     }
 
+    /// Adds more trials after these.
     pub fn append(&mut self, mut more: Self) {
         self.trials.append(&mut more.trials);
         self.parts.append(&mut more.parts);
@@ -53,19 +66,27 @@ impl Outcomes {
 /// Means over trials, which are summed in order so that the bits never vary.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
+    /// The number of trials run.
     pub trials: u64,
     /// False if nothing is random: these are then all the trials that there are, each run once.
     pub is_sample: bool,
     /// Robot-steps really simulated.
     pub steps: u64,
+    /// The mean score.
     pub score: f64,
+    /// The number of trials that succeeded.
     pub successes: u64,
+    /// The number of trials that met a wall.
     pub crashes: u64,
+    /// The share of trials that succeeded.
     pub success_rate: f64,
+    /// The share of trials that met a wall.
     pub crash_rate: f64,
     /// A failed trial counts as the step limit.
     pub mean_steps: f64,
+    /// The mean number of zones visited.
     pub mean_zones: f64,
+    /// The mean of each part of the score.
     pub parts: IndexMap<String, f64>,
 }
 
@@ -80,15 +101,20 @@ impl Summary {
             self.crashes += u64::from(outcome.crashed);
             self.mean_steps += f64::from(if outcome.success { outcome.steps } else { outcome.max_steps });
             self.mean_zones += f64::from(outcome.zones);
-            self.parts.values_mut().zip(outcomes.parts_of(trial)).for_each(|(total, &part)| *total += f64::from(part));
+            for (total, &part) in self.parts.values_mut().zip(outcomes.parts_of(trial)) {
+                *total += f64::from(part);
+            }
         }
     }
 
     pub(super) fn into_means(mut self) -> Self {
-        (self.success_rate, self.crash_rate) = (self.successes as f64, self.crashes as f64);
+        self.success_rate = self.successes as f64;
+        self.crash_rate = self.crashes as f64;
         let totals =
             [&mut self.score, &mut self.success_rate, &mut self.crash_rate, &mut self.mean_steps, &mut self.mean_zones];
-        totals.into_iter().chain(self.parts.values_mut()).for_each(|total| *total /= self.trials as f64);
+        for total in totals.into_iter().chain(self.parts.values_mut()) {
+            *total /= self.trials as f64;
+        }
         self
     }
 }
@@ -105,7 +131,7 @@ pub(super) fn not_finite(key: &str, value: f32) -> ValidationError {
 const OUTCOME_COLUMNS: [usize; 8] = [X, Y, HEADING_X, HEADING_Y, STEPS, MAX_STEPS, CRASHED, ZONES];
 
 /// Collects ended trials, so that their final formulas also run on full lanes.
-pub(super) struct Finished<'w> {
+pub(super) struct OutcomeCollector<'w> {
     world: &'w World,
     waiting: Columns,
     /// Where each waiting trial goes in `outcomes`.
@@ -114,7 +140,7 @@ pub(super) struct Finished<'w> {
     outcomes: Outcomes,
 }
 
-impl<'w> Finished<'w> {
+impl<'w> OutcomeCollector<'w> {
     const BATCH: usize = 64;
 
     pub fn new(world: &'w World, count: usize) -> Self {
@@ -145,7 +171,8 @@ impl<'w> Finished<'w> {
     }
 
     fn flush(&mut self) -> Result<(), ValidationError> {
-        let (formulas, score) = (&self.world.formulas, &self.world.task.score);
+        let formulas = &self.world.formulas;
+        let score = &self.world.task.score;
         formulas.end.run(self.world.level, &mut self.waiting);
         for (lane, place) in self.places.drain(..).enumerate() {
             let value = |column| self.waiting.get(column, lane);

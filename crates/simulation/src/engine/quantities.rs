@@ -1,11 +1,12 @@
 //! The names that a task's formulas can use.
 
 use super::columns::*;
-use super::sensor_plan::SensorColumns;
+use super::sensors::plan::SensorColumns;
 use crate::formula::Quantity;
-use crate::task::{SensorKind, Task};
+use crate::task::Task;
 use crate::validation::{ValidationError, require};
 
+/// Every quantity that this task has. Refuses a sensor or input whose name is already taken.
 pub fn list(
     task: &Task,
     sensor_columns: &SensorColumns,
@@ -13,7 +14,7 @@ pub fn list(
     has_lights: bool,
 ) -> Result<Vec<Quantity>, ValidationError> {
     let robot = &task.robot;
-    let has_rays = robot.sensors.iter().any(|sensor| robot.model_of(sensor).kind == SensorKind::Distance);
+    let has_rays = robot.sensors.iter().any(|sensor| robot.model_of(sensor).kind.casts_rays());
     let has_cells = task.trial.cell_size.is_some();
     // A task may use these few names for things of its own.
     let is_free = |name: &str| {
@@ -55,7 +56,7 @@ pub fn list(
     let quantity = |name: &str, column, bit, meaning: String| Quantity { name: name.into(), meaning, column, bit };
     let mut quantities: Vec<Quantity> = fixed
         .iter()
-        .filter(|row| row.0)
+        .filter(|&&(is_available, ..)| is_available)
         .map(|&(_, name, column, meaning)| quantity(name, column, None, meaning.into()))
         .collect();
     for (name, bit) in zone_names.iter().zip(0..).filter_map(|(name, bit)| Some((name.as_ref()?, bit))) {
@@ -80,7 +81,9 @@ pub fn list(
             key,
             format_args!("`{name}` already means something in formulas"),
         )?;
-        quantities.extend(same_name.is_none().then(|| quantity(name, column, None, meaning.into())));
+        if same_name.is_none() {
+            quantities.push(quantity(name, column, None, meaning.into()));
+        }
         Ok::<(), ValidationError>(())
     };
     // An input that has the name of its one sensor leaves that name to the raw reading.

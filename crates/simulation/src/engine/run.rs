@@ -1,7 +1,7 @@
 //! Runs many trials: keeps each block's lanes busy, and shares the blocks among threads.
 
 use super::block::{Block, ControllerBatch, start_lane};
-use super::outcome::{Finished, Outcomes, Summary};
+use super::outcome::{OutcomeCollector, Outcomes, Summary};
 use super::trials::Trials;
 use super::world::World;
 use crate::lanes::LANES;
@@ -19,8 +19,11 @@ const ROUND: u64 = 4 * LARGEST_SHARE as u64;
 /// Every member of a batch runs each trial of a range. Job `j` is the `j`th pair, member by member.
 #[derive(Clone, Copy)]
 pub struct Rollout<'a> {
+    /// The compiled task.
     pub world: &'a World,
+    /// The controllers.
     pub batch: &'a dyn ControllerBatch,
+    /// The series from which trials are taken.
     pub trials: &'a Trials,
 }
 
@@ -35,7 +38,9 @@ pub fn run(rollout: Rollout, range: Range<u64>) -> Result<Outcomes, ValidationEr
     let share = |index: usize| rollout.run_share(&range, jobs * index / shares..jobs * (index + 1) / shares, |_, _| ());
     let results: Vec<Result<Outcomes, ValidationError>> = (0..shares).into_par_iter().map(share).collect();
     let mut outcomes = Outcomes::default();
-    results.into_iter().try_for_each(|share| share.map(|share| outcomes.append(share)))?;
+    for share in results {
+        outcomes.append(share?);
+    }
     Ok(outcomes)
 }
 
@@ -77,9 +82,11 @@ impl Rollout<'_> {
         if jobs.is_empty() {
             return Ok(Outcomes::default());
         }
-        let (trial_count, width, row_length) = ((range.end - range.start) as usize, world.width(), batch.row(0).len());
+        let trial_count = (range.end - range.start) as usize;
+        let width = world.width();
+        let row_length = batch.row(0).len();
 
-        // Members share trials, so each trial's beginning is drawn once.
+        // Members share trials, so each trial's initial state is drawn once.
         let mut rows = vec![0.0; trial_count.min(jobs.len()) * width];
         for (job, row) in jobs.clone().zip(rows.chunks_exact_mut(width)) {
             world.begin(trials, range.start + (job % trial_count) as u64, row)?;
@@ -96,12 +103,12 @@ impl Rollout<'_> {
         let mut block = Block::new(world, jobs.len().min(BLOCK_LANES), row_length);
         let firsts = (0..block.lanes()).zip(waiting.by_ref());
         let mut running: Vec<usize> = firsts.map(|(lane, job)| start(&mut block, lane, job)).collect();
-        let mut finished = Finished::new(world, jobs.len());
+        let mut finished = OutcomeCollector::new(world, jobs.len());
         while !running.is_empty() {
-            block.sense();
-            block.decide(batch);
-            watch(&mut block, &running);
-            block.act();
+            block.step_with(|block| {
+                block.decide(batch);
+                watch(block, &running);
+            });
             // From the last lane down, so that closing one never moves another that has ended.
             while let Some(lane) = block.ended.pop() {
                 finished.add(&block.columns, lane, running[lane] - jobs.start)?;

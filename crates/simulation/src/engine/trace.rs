@@ -6,11 +6,14 @@ use super::run::Rollout;
 use crate::validation::ValidationError;
 use std::ops::Range;
 
+/// The record of one trial.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Trace {
     /// Its place in [`crate::World::layouts`].
     pub layout: usize,
+    /// The position of each light.
     pub lights: Vec<[f32; 2]>,
+    /// The recorded steps, in order.
     pub steps: Vec<TraceStep>,
     /// Holds the pose after the last step.
     pub outcome: Outcome,
@@ -21,7 +24,9 @@ pub struct Trace {
 pub struct TraceStep {
     /// x, y and heading in degrees.
     pub pose: [f64; 3],
+    /// One for each sensor of the robot.
     pub readings: Vec<f32>,
+    /// One for each input of the controller.
     pub inputs: Vec<f32>,
     /// As the controller gave them, before the robot clamps them.
     pub commands: [f32; 2],
@@ -41,7 +46,8 @@ pub fn trace_steps(rollout: Rollout, range: Range<u64>, steps: Range<u32>) -> Re
     let outcomes = rollout.run_share(&range, 0..traces.len(), |block, jobs| {
         block.sense_the_rest();
         for (lane, &job) in jobs.iter().enumerate() {
-            let (trace, value) = (&mut traces[job], |column| block.columns.get(column, lane));
+            let trace = &mut traces[job];
+            let value = |column| block.columns.get(column, lane);
             if !steps.contains(&(value(STEPS) as u32)) {
                 continue;
             }
@@ -63,6 +69,8 @@ pub fn trace_steps(rollout: Rollout, range: Range<u64>, steps: Range<u32>) -> Re
             });
         }
     })?;
-    traces.iter_mut().zip(outcomes.trials).for_each(|(trace, outcome)| trace.outcome = outcome);
+    for (trace, outcome) in traces.iter_mut().zip(outcomes.trials) {
+        trace.outcome = outcome;
+    }
     Ok(traces)
 }

@@ -1,11 +1,11 @@
-//! How a trial begins: everything about it is a function of a seed and the trial's number.
+//! Initial states of trials. Each is a pure function of a seed and the trial's number.
 
 use super::columns::*;
 use super::world::{Layout, World};
 use crate::geometry::{Point, direction};
 use crate::random::{Random, derive_seed};
 use crate::task::{Light, StartRule};
-use crate::validation::{ValidationError, require};
+use crate::validation::{ValidationError, finite, require};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -13,10 +13,14 @@ const MAX_DRAWS: usize = 200_000;
 const TRAINING: u64 = 1;
 const TESTING: u64 = 2;
 
+/// The initial pose of a trial.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Start {
+    /// The x of the robot's centre.
     pub x: f64,
+    /// The y of the robot's centre.
     pub y: f64,
+    /// Degrees anticlockwise from +x.
     pub heading_deg: f64,
     /// Moves the arena's first light.
     pub light: Option<[f64; 2]>,
@@ -26,15 +30,22 @@ pub struct Start {
 }
 
 impl Start {
+    /// A start at this pose, with the task's own lights and layouts.
     pub fn at([x, y, heading_deg]: [f64; 3]) -> Self {
         Self { x, y, heading_deg, light: None, layout: None }
     }
 }
 
+/// How the starts of a series of trials are chosen.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Starts {
     /// By a rule. A start that is drawn anywhere keeps the body `clearance` from the walls.
-    Rule { rule: StartRule, clearance: f64 },
+    Rule {
+        /// Listed starts, or anywhere.
+        rule: StartRule,
+        /// The least gap between body and walls.
+        clearance: f64,
+    },
     /// These, in turn.
     Given(Arc<[Start]>),
 }
@@ -42,28 +53,14 @@ pub enum Starts {
 /// An endless, numbered series of trials.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trials {
+    /// Decides everything that is random in the trials.
     pub seed: u64,
+    /// Where they start.
     pub starts: Starts,
 }
 
-pub(super) fn check_listed_starts(layout: &Layout, radius: f64) -> Result<(), ValidationError> {
-    layout.arena.starts.iter().enumerate().try_for_each(|(index, &[x, y, _])| {
-        check_room(layout, Point::new(x, y), radius)
-            .map_err(|fault| fault.under(format_args!("{}.starts.{index}", layout.key)))
-    })
-}
-
-fn check_room(layout: &Layout, at: Point, radius: f64) -> Result<(), ValidationError> {
-    let Point { x, y } = at;
-    require(
-        layout.solids.has_room(at, radius),
-        "",
-        format_args!("a robot of radius {radius} that starts at ({x}, {y}) is inside a wall or outside the arena"),
-    )
-}
-
 impl World {
-    /// What trainers see. No seed's training trials are among any seed's other trials.
+    /// The trials for training. No seed's training trials are among any seed's other trials.
     pub fn training_trials(&self, seed: u64) -> Trials {
         let starts = Starts::Rule { rule: self.task.trial.starts, clearance: self.task.trial.clearance };
         Trials { seed: derive_seed(seed, TRAINING), starts }
@@ -81,12 +78,12 @@ impl World {
 
     /// Refuses a start at which the robot does not fit, in any layout that it may run in.
     pub fn check_start(&self, start: &Start) -> Result<(), ValidationError> {
-        crate::task::finite("", &[start.x, start.y, start.heading_deg])?;
-        crate::task::finite("", start.light.as_slice().as_flattened())?;
+        finite("", &[start.x, start.y, start.heading_deg])?;
+        finite("", start.light.as_slice().as_flattened())?;
         require(start.light.is_none() || self.has_lights(), "", "the task has no light to move")?;
         require(start.layout.is_none_or(|layout| layout < self.layouts.len()), "", "the task has no such layout")?;
         let layouts = start.layout.map_or(&self.layouts[..], |layout| &self.layouts[layout..=layout]);
-        layouts.iter().try_for_each(|layout| check_room(layout, Point::new(start.x, start.y), self.task.robot.radius))
+        layouts.iter().try_for_each(|layout| layout.check_room(Point::new(start.x, start.y), self.task.robot.radius))
     }
 
     /// How many different trials there are, if nothing about them is random.
@@ -126,7 +123,8 @@ impl World {
             Starts::Rule { rule: StartRule::Anywhere, .. } => (in_turn(trial, self.layouts.len()), None),
             Starts::Rule { rule: StartRule::Arena, .. } => {
                 let turns = |layout: &Layout| layout.arena.starts.len().max(1);
-                let (mut layout, mut turn) = (0, in_turn(trial, self.layouts.iter().map(turns).sum()));
+                let mut layout = 0;
+                let mut turn = in_turn(trial, self.layouts.iter().map(turns).sum());
                 while turn >= turns(&self.layouts[layout]) {
                     turn -= turns(&self.layouts[layout]);
                     layout += 1;
@@ -138,7 +136,8 @@ impl World {
 
     /// Fills `row`, which has a place for every column, with the trial's first values.
     pub(super) fn begin(&self, trials: &Trials, trial: u64, row: &mut [f32]) -> Result<(), ValidationError> {
-        let (robot, mut random) = (&self.task.robot, Random::new(trials.seed, trial));
+        let robot = &self.task.robot;
+        let mut random = Random::new(trials.seed, trial);
         let key = random.bits();
         let (index, chosen) = self.choose(trials, trial);
         let layout @ Layout { arena, .. } = &self.layouts[index];
@@ -165,8 +164,8 @@ impl World {
         set_point(X, position);
         set_point(START, position);
         set_point(HEADING_X, direction(heading));
-        set_point(ROOM, Point::new(x0 + robot.radius, y0 + robot.radius));
-        set_point(ROOM + 2, Point::new(x1 - robot.radius, y1 - robot.radius));
+        set_point(CENTRE_BOUNDS, Point::new(x0 + robot.radius, y0 + robot.radius));
+        set_point(CENTRE_BOUNDS + 2, Point::new(x1 - robot.radius, y1 - robot.radius));
         for (number, &column) in self.lights.iter().enumerate() {
             let drawn = arena
                 .lights
@@ -221,7 +220,7 @@ impl Trials {
     }
 }
 
-/// A point of the box, uniform over the places where a disc fits and starts are allowed.
+/// Rejection sampling: a point of the box, uniform over the places where a disc fits and starts are allowed.
 fn draw_free(
     layout: &Layout,
     [x0, y0, x1, y1]: [f64; 4],
@@ -243,7 +242,8 @@ fn place_light(layout: &Layout, light: &Light, radius: f64, random: &mut Random)
     }
     let centre = Point::from(light.at.unwrap_or_default());
     let Some([near, far]) = light.ring else { return Ok(centre) };
-    let (bearing, distance) = (direction(random.around_zero(180.0)), random.between(near, far));
+    let bearing = direction(random.around_zero(180.0));
+    let distance = random.between(near, far);
     let distance_y = if light.separate_radii { random.between(near, far) } else { distance };
     Ok(centre + Point::new(bearing.x * distance, bearing.y * distance_y))
 }

@@ -1,17 +1,17 @@
 //! A task, checked and compiled. It never changes, and every thread shares it.
 
-use super::cells::{Cells, Coverage};
+use super::cells::{Coverage, RelativeCells};
 use super::columns::{self, ColumnPlan};
-use super::drive::Wheels;
+use super::drive::DifferentialDrive;
+use super::formula::{Formulas, Quantity};
 use super::quantities;
-use super::sensor_plan::{Sensing, SensorColumns};
-use super::trials::check_listed_starts;
-use crate::formula::{Formulas, Quantity};
-use crate::geometry::grid::{Grid, Item};
-use crate::geometry::nearby::{Points, WallGrid};
+use super::sensors::plan::{SensorColumns, SensorPipeline, SensorReach};
+use crate::geometry::floor_shapes::floor_items;
+use crate::geometry::grid::SpatialGrid;
+use crate::geometry::nearby::WallGrid;
 use crate::geometry::{Point, Solids};
 use crate::lanes::*;
-use crate::task::{Area, Arena, Contact, SensorKind, Shape, Task};
+use crate::task::{Arena, Contact, Task};
 use crate::validation::{ValidationError, require};
 
 const MAX_ZONES: usize = 32;
@@ -19,7 +19,9 @@ const MAX_ZONES: usize = 32;
 /// One arena with one of its layouts.
 #[derive(Debug)]
 pub struct Layout {
+    /// The arena with the layout's shapes added.
     pub arena: Arena,
+    /// Its walls, indexed for queries.
     pub solids: Solids,
     /// The key of the arena that it came from.
     pub(crate) key: String,
@@ -29,51 +31,76 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// The number of different zones. Shapes with one name count once.
     pub fn zone_count(&self) -> u32 {
         self.zone_bits.iter().fold(0, |all, bit| all | bit).count_ones()
     }
+
+    /// Refuses a start position at which a robot of this radius does not fit.
+    pub(super) fn check_room(&self, at: Point, radius: f64) -> Result<(), ValidationError> {
+        let Point { x, y } = at;
+        require(
+            self.solids.has_room(at, radius),
+            "",
+            format_args!("a robot of radius {radius} that starts at ({x}, {y}) is inside a wall or outside the arena"),
+        )
+    }
+
+    fn check_listed_starts(&self, radius: f64) -> Result<(), ValidationError> {
+        for (index, &[x, y, _]) in self.arena.starts.iter().enumerate() {
+            self.check_room(Point::new(x, y), radius)
+                .map_err(|fault| fault.under(format_args!("{}.starts.{index}", self.key)))?;
+        }
+        Ok(())
+    }
 }
 
+/// A checked task, with the tables and programs that simulate it.
 #[derive(Debug)]
 pub struct World {
+    /// The task that was compiled.
     pub task: Task,
+    /// Every layout of every arena, in order.
     pub layouts: Vec<Layout>,
+    /// What its formulas can name.
     pub quantities: Vec<Quantity>,
+    /// The instruction set that it runs on.
     pub level: Level,
     pub(crate) plan: ColumnPlan,
     pub(crate) formulas: Formulas,
     pub(crate) sensor_columns: SensorColumns,
     /// What every step needs of the sensors, and what only a trace does.
-    pub(crate) sensing: Sensing,
-    pub(crate) other_sensing: Sensing,
-    pub(crate) wheels: Wheels,
-    pub(crate) cells: Option<Cells>,
+    pub(crate) pipeline: SensorPipeline,
+    pub(crate) trace_pipeline: SensorPipeline,
+    pub(crate) wheels: DifferentialDrive,
+    pub(crate) cells: Option<RelativeCells>,
     pub(crate) coverage: Option<Coverage>,
     /// The walls that a robot could touch or sense, unless only the bounds matter.
     pub(crate) walls: Option<WallGrid>,
     /// The walls that could hide a light.
     pub(crate) shadows: Option<WallGrid>,
-    pub(crate) zones: Grid<2>,
-    pub(crate) patches: Grid<2>,
+    pub(crate) zones: SpatialGrid<2>,
+    pub(crate) patches: SpatialGrid<2>,
     /// The first of each light's two columns.
     pub(crate) lights: Vec<usize>,
 }
 
 impl World {
+    /// Checks a task and compiles it.
     pub fn new(task: Task) -> Result<Self, ValidationError> {
         task.check()?;
         let (layouts, zone_names) = layouts_of(&task)?;
         let robot = &task.robot;
-        layouts.iter().try_for_each(|layout| check_listed_starts(layout, robot.radius))?;
+        layouts.iter().try_for_each(|layout| layout.check_listed_starts(robot.radius))?;
 
         let mut plan = ColumnPlan::new();
         let light_count = layouts.iter().map(|layout| layout.arena.lights.len()).max().unwrap_or(0);
         let lights = (0..light_count).map(|_| plan.several_carried(2)).collect();
         let sensor_columns = SensorColumns::new(robot, &mut plan);
-        let wheels = Wheels::new(robot, &mut plan);
+        let wheels = DifferentialDrive::new(robot, &mut plan);
         let quantities = quantities::list(&task, &sensor_columns, &zone_names, light_count > 0)?;
         let formulas = Formulas::new(&task, &quantities, has_zones(&layouts), &mut plan)?;
-        let (sensing, other_sensing) = sensor_columns.plan(robot, |column| formulas.reads(column));
+        let (pipeline, trace_pipeline) = sensor_columns.plan(robot, |column| formulas.reads(column));
         let bounds = layouts.iter().map(|layout| layout.arena.bounds).reduce(enclosing).expect("a task has an arena");
         let counts_cells =
             [columns::NEW_CELL, columns::CELL, columns::CELL + 1].iter().any(|&column| formulas.reads(column));
@@ -81,21 +108,10 @@ impl World {
             .trial
             .cell_size
             .filter(|_| counts_cells)
-            .map(|size| Cells::new(size, bounds, &mut plan))
+            .map(|size| RelativeCells::new(size, bounds, &mut plan))
             .transpose()?;
 
-        // How far from the robot's centre sensors of one kind can sense.
-        let reach_of = |kind: SensorKind| {
-            let of_kind = robot.sensors.iter().filter(|sensor| robot.model_of(sensor).kind == kind);
-            let range = |sensor| {
-                if matches!(kind, SensorKind::Distance | SensorKind::Light) {
-                    robot.model_of(sensor).range()
-                } else {
-                    0.0
-                }
-            };
-            of_kind.map(|sensor| (Point::new(sensor.x, sensor.y).length() + range(sensor)) * 1.001).reduce(f64::max)
-        };
+        let reach = SensorReach::of(robot);
         let solids: Vec<&Solids> = layouts.iter().map(|layout| &layout.solids).collect();
         let coverage = formulas
             .reads(columns::COVERAGE)
@@ -104,21 +120,18 @@ impl World {
         let has_walls = solids.iter().any(|solids| !solids.is_empty());
         let wall_grid = |reach: f64| WallGrid::new(bounds, &solids, reach, robot.radius);
         let gap_reach = formulas.reads(columns::WALL_GAP).then_some(2.01 * robot.radius);
-        let sensed = [reach_of(SensorKind::Distance).or(reach_of(SensorKind::Bumper)), gap_reach]
-            .into_iter()
-            .flatten()
-            .reduce(f64::max);
+        let sensed = [reach.walls, gap_reach].into_iter().flatten().reduce(f64::max);
         let touched = (robot.radius + robot.longest_step()) * 1.01;
         let needs_walls = has_walls || sensed.is_some() || task.trial.contact == Contact::Slide;
         let walls = needs_walls.then(|| wall_grid(touched.max(sensed.unwrap_or(0.0))));
-        let shadows = reach_of(SensorKind::Light).filter(|_| has_walls).map(wall_grid);
+        let shadows = reach.shadows.filter(|_| has_walls).map(wall_grid);
 
         let zones_of =
             |layout: &Layout| floor_items(&layout.arena.zones, |index| f32::from_bits(layout.zone_bits[index]));
-        let zones = Grid::new(bounds, &layouts.iter().map(zones_of).collect::<Vec<_>>());
+        let zones = SpatialGrid::new(bounds, &layouts.iter().map(zones_of).collect::<Vec<_>>());
         let patches_of =
             |Layout { arena, .. }: &Layout| floor_items(&arena.patches, |index| arena.patches[index].shade as f32);
-        let patches = Grid::new(bounds, &layouts.iter().map(patches_of).collect::<Vec<_>>());
+        let patches = SpatialGrid::new(bounds, &layouts.iter().map(patches_of).collect::<Vec<_>>());
 
         let level = InstructionSet::current().level;
         Ok(Self {
@@ -129,8 +142,8 @@ impl World {
             plan,
             formulas,
             sensor_columns,
-            sensing,
-            other_sensing,
+            pipeline,
+            trace_pipeline,
             wheels,
             cells,
             coverage,
@@ -170,18 +183,19 @@ impl World {
         self.layouts.iter().map(|layout| layout.arena.steps).max().expect("a task has an arena")
     }
 
+    /// Whether any layout has a light.
     pub fn has_lights(&self) -> bool {
         !self.lights.is_empty()
     }
 
-    /// A controller's columns begin here.
+    /// The number of the world's own columns. A controller's follow them.
     #[inline(always)]
     pub fn width(&self) -> usize {
         self.plan.initial.len()
     }
 }
 
-/// Also names each zone bit. Zones with one name share a bit; unnamed ones go by position.
+/// Expands the arenas into layouts, and names each zone bit. Zones with one name share a bit; unnamed ones go by position.
 fn layouts_of(task: &Task) -> Result<(Vec<Layout>, Vec<Option<String>>), ValidationError> {
     let mut identities: Vec<Result<String, usize>> = Vec::new();
     let mut layouts = Vec::new();
@@ -197,11 +211,13 @@ fn layouts_of(task: &Task) -> Result<(Vec<Layout>, Vec<Option<String>>), Validat
                     format_args!("{key}.zones"),
                     format_args!("the limit is {MAX_ZONES} different zones"),
                 )?;
-                identities.extend((bit == identities.len()).then_some(identity));
+                if bit == identities.len() {
+                    identities.push(identity);
+                }
                 zone_bits.push(1 << bit);
             }
-            let (solids, no_start) =
-                (Solids::new(arena.bounds, &arena.walls), Solids::new(arena.bounds, &arena.no_start));
+            let solids = Solids::new(arena.bounds, &arena.walls);
+            let no_start = Solids::new(arena.bounds, &arena.no_start);
             layouts.push(Layout { arena, solids, key: key.clone(), no_start, zone_bits });
         }
     }
@@ -216,33 +232,4 @@ fn has_zones(layouts: &[Layout]) -> Option<bool> {
 
 fn enclosing(a: [f64; 4], b: [f64; 4]) -> [f64; 4] {
     [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])]
-}
-
-/// Records for [`covers`], each with the value of its shape last.
-fn floor_items(shapes: &[Shape], value_of: impl Fn(usize) -> f32) -> Vec<Item<2>> {
-    let item = |Area { centre, axis, half_size, rounding }: Area, value: f32| {
-        let ([x, y], [axis_x, axis_y], [half_x, half_y]) = (centre.to_f32(), axis.to_f32(), half_size.to_f32());
-        Item {
-            record: [[x, y, axis_x, axis_y], [half_x, half_y, (rounding * rounding) as f32, value]],
-            from: centre - axis * half_size.x,
-            to: centre + axis * half_size.x,
-            reach: half_size.y + rounding,
-            hidden_beyond: f64::INFINITY,
-        }
-    };
-    let mut items = Vec::new();
-    for (index, shape) in shapes.iter().enumerate() {
-        items.extend(shape.areas().into_iter().map(|area| item(area, value_of(index))));
-    }
-    items
-}
-
-/// Whether a zone or patch covers `point`, and the value that it carries.
-#[inline(always)]
-pub(crate) fn covers<S: Simd>(record: [[Real<S>; 4]; 2], point: Points<S>) -> (Mask<S>, Real<S>) {
-    let [[x, y, axis_x, axis_y], [half_x, half_y, rounding_squared, value]] = record;
-    let (offset, axis, zero) = (point - Points::new(x, y), Points::new(axis_x, axis_y), x.constant(0.0));
-    let outside =
-        Points::new((axis.dot(offset).abs() - half_x).greater(zero), (axis.cross(offset).abs() - half_y).greater(zero));
-    (outside.square().simd_le(rounding_squared), value)
 }

@@ -1,4 +1,4 @@
-//! Finds what lies near each robot, at a cost that does not grow with the arena.
+//! A uniform grid (broad phase) that finds what lies near each robot, at a cost that does not grow with the arena.
 //!
 //! Each cell lists the items that matter to a robot whose centre is in it. A lane reads its own
 //! cell's list, and lanes with shorter lists read NaN, which fails every comparison.
@@ -17,7 +17,7 @@ const MAX_CELLS: f64 = 2_000_000.0;
 const MAX_TESTS: f64 = 20_000_000.0;
 
 /// A record of `ROWS` rows of four numbers, which matters within `reach` of a segment.
-pub struct Item<const ROWS: usize> {
+pub struct GridItem<const ROWS: usize> {
     pub record: [[f32; 4]; ROWS],
     pub from: Point,
     pub to: Point,
@@ -26,10 +26,11 @@ pub struct Item<const ROWS: usize> {
     pub hidden_beyond: f64,
 }
 
-impl<const ROWS: usize> Item<ROWS> {
+impl<const ROWS: usize> GridItem<ROWS> {
     /// The box that holds every point within `margin` of the segment.
     fn extent(&self, margin: f64) -> [f64; 4] {
-        let (from, to) = (self.from, self.to);
+        let from = self.from;
+        let to = self.to;
         [from.x.min(to.x) - margin, from.y.min(to.y) - margin, from.x.max(to.x) + margin, from.y.max(to.y) + margin]
     }
 
@@ -42,7 +43,7 @@ impl<const ROWS: usize> Item<ROWS> {
 }
 
 #[derive(Debug)]
-pub struct Grid<const ROWS: usize> {
+pub struct SpatialGrid<const ROWS: usize> {
     /// The records that every lane reads, when there are too few to be worth looking up.
     shared: Vec<[[f32; 4]; ROWS]>,
     index: Option<Index>,
@@ -61,9 +62,9 @@ struct Index {
     plane_stride: u32,
 }
 
-/// What the stages of one pack's look-up hand on.
+/// The intermediate results of one pack's lookup.
 #[derive(Clone, Debug, Default)]
-pub struct Search {
+pub struct GridQuery {
     cells: Pack,
     lists: [[u32; 2]; LANES],
     is_alone: bool,
@@ -76,14 +77,21 @@ struct Lists {
     size: [u32; 2],
 }
 
+/// One item in one cell's list. Entries sort by cell, then by item.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct CellEntry {
+    cell: u32,
+    item: u32,
+}
+
 impl Lists {
-    fn add_plane<const ROWS: usize>(&mut self, bounds: [f64; 4], side: f64, items: &[Item<ROWS>]) {
+    fn add_plane<const ROWS: usize>(&mut self, bounds: [f64; 4], side: f64, items: &[GridItem<ROWS>]) {
         let [columns, rows] = self.size.map(|count| count as usize);
         // Half a cell's diagonal, and room for single precision to pick the cell next door.
         let slack = side * 0.71 + 1e-6 * bounds.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
         let cell_of =
             |value: f64, axis: usize| (((value - bounds[axis]) / side) as usize).min([columns, rows][axis] - 1);
-        let mut entries: Vec<(u32, u32)> = Vec::new();
+        let mut entries: Vec<CellEntry> = Vec::new();
         for (index, item) in items.iter().enumerate() {
             let [x0, y0, x1, y1] = item.extent(item.reach + slack);
             for row in cell_of(y0, 1)..=cell_of(y1, 1) {
@@ -91,7 +99,7 @@ impl Lists {
                     let centre =
                         Point::new(bounds[0], bounds[1]) + Point::new(column as f64 + 0.5, row as f64 + 0.5) * side;
                     if item.matters_near(centre, slack) {
-                        entries.push(((row * columns + column) as u32, index as u32));
+                        entries.push(CellEntry { cell: (row * columns + column) as u32, item: index as u32 });
                     }
                 }
             }
@@ -102,28 +110,31 @@ impl Lists {
         let first_cell = self.cells.len();
         self.cells.resize(first_cell + columns * rows, [0, 0]);
         let mut stored: HashMap<Vec<u32>, u32> = HashMap::new();
-        for list in entries.chunk_by(|a, b| a.0 == b.0) {
-            let first_row = *stored.entry(list.iter().map(|entry| entry.1).collect()).or_insert_with(|| {
+        for list in entries.chunk_by(|a, b| a.cell == b.cell) {
+            let first_row = *stored.entry(list.iter().map(|entry| entry.item).collect()).or_insert_with(|| {
                 let first_row = self.rows.len() as u32;
-                self.rows.extend(list.iter().flat_map(|entry| items[entry.1 as usize].record));
+                self.rows.extend(list.iter().flat_map(|entry| items[entry.item as usize].record));
                 first_row
             });
-            self.cells[first_cell + list[0].0 as usize] = [first_row, list.len() as u32];
+            self.cells[first_cell + list[0].cell as usize] = [first_row, list.len() as u32];
         }
     }
 }
 
-impl<const ROWS: usize> Grid<ROWS> {
+impl<const ROWS: usize> SpatialGrid<ROWS> {
     /// Robots' centres stay inside `bounds`. Each layout gets a plane of cells of its own.
-    pub fn new(bounds: [f64; 4], layouts: &[Vec<Item<ROWS>>]) -> Self {
+    pub fn new(bounds: [f64; 4], layouts: &[Vec<GridItem<ROWS>>]) -> Self {
         if layouts.iter().all(Vec::is_empty) || matches!(layouts, [items] if items.len() <= FEW) {
             return Self { shared: layouts.iter().flatten().map(|item| item.record).collect(), index: None };
         }
         let side = cell_side(bounds, layouts);
         let size = [bounds[2] - bounds[0], bounds[3] - bounds[1]].map(|length| (length / side) as u32 + 1);
         let mut lists = Lists { rows: vec![[f32::NAN; 4]; ROWS], cells: vec![[0, 0]], size };
-        layouts.iter().for_each(|items| lists.add_plane(bounds, side, items));
-        let (origin, cells_per_length) = ([bounds[0] as f32, bounds[1] as f32], (1.0 / side) as f32);
+        for items in layouts {
+            lists.add_plane(bounds, side, items);
+        }
+        let origin = [bounds[0] as f32, bounds[1] as f32];
+        let cells_per_length = (1.0 / side) as f32;
         let index = Index {
             rows: Table::new(lists.rows),
             cells: Table::new(lists.cells),
@@ -149,7 +160,7 @@ impl<const ROWS: usize> Grid<ROWS> {
         centre: Vector<Real<S>>,
         visit: impl FnMut([[Real<S>; 4]; ROWS]),
     ) {
-        let mut search = Search::default();
+        let mut search = GridQuery::default();
         self.find_cells(simd, layout, centre, &mut search);
         self.find_lists(false, &mut search);
         self.for_each_found(simd, &search, visit);
@@ -157,7 +168,7 @@ impl<const ROWS: usize> Grid<ROWS> {
 
     /// The first of three stages. Each waits for the one before, so it is fastest to take many packs through each.
     #[inline(always)]
-    pub fn find_cells<S: Simd>(&self, simd: S, layout: Bits<S>, centre: Vector<Real<S>>, search: &mut Search) {
+    pub fn find_cells<S: Simd>(&self, simd: S, layout: Bits<S>, centre: Vector<Real<S>>, search: &mut GridQuery) {
         let Some(Index { origin, cells_per_length, last_cell, row_stride, plane_stride, .. }) = &self.index else {
             return;
         };
@@ -169,9 +180,10 @@ impl<const ROWS: usize> Grid<ROWS> {
 
     /// If `is_alone`, only the first lane may hold a robot.
     #[inline(always)]
-    pub fn find_lists(&self, is_alone: bool, search: &mut Search) {
+    pub fn find_lists(&self, is_alone: bool, search: &mut GridQuery) {
         let Some(Index { cells, .. }) = &self.index else { return };
-        (search.lists[0], search.is_alone) = (*cells.row(&search.cells, 0), is_alone);
+        search.lists[0] = *cells.row(&search.cells, 0);
+        search.is_alone = is_alone;
         if !is_alone {
             for lane in 1..LANES {
                 search.lists[lane] = *cells.row(&search.cells, lane);
@@ -180,7 +192,7 @@ impl<const ROWS: usize> Grid<ROWS> {
     }
 
     #[inline(always)]
-    pub fn for_each_found<S: Simd>(&self, simd: S, search: &Search, mut visit: impl FnMut([[Real<S>; 4]; ROWS])) {
+    pub fn for_each_found<S: Simd>(&self, simd: S, search: &GridQuery, mut visit: impl FnMut([[Real<S>; 4]; ROWS])) {
         let [first, length] = search.lists[0].map(|number| number as usize);
         let shared = match &self.index {
             None => &self.shared[..],
@@ -215,10 +227,11 @@ impl<const ROWS: usize> Grid<ROWS> {
     }
 }
 
-fn cell_side<const ROWS: usize>(bounds: [f64; 4], layouts: &[Vec<Item<ROWS>>]) -> f64 {
-    let (width, height) = (bounds[2] - bounds[0], bounds[3] - bounds[1]);
+fn cell_side<const ROWS: usize>(bounds: [f64; 4], layouts: &[Vec<GridItem<ROWS>>]) -> f64 {
+    let width = bounds[2] - bounds[0];
+    let height = bounds[3] - bounds[1];
     let items = || layouts.iter().flatten();
-    let covered = |item: &Item<ROWS>| {
+    let covered = |item: &GridItem<ROWS>| {
         let [x0, y0, x1, y1] = item.extent(item.reach);
         (x1 - x0).min(width) * (y1 - y0).min(height)
     };

@@ -1,30 +1,38 @@
 //! Plane geometry, for one point or for a point in each lane.
 
+pub(crate) mod floor_shapes;
+mod free_space;
 pub(crate) mod grid;
 pub(crate) mod nearby;
-mod regions;
+pub(crate) mod shape;
 mod solids;
 
-pub use regions::Regions;
+pub(crate) use free_space::FreeSpace;
 pub use solids::{Circle, Edge, Solids};
 
 use crate::lanes::Number;
 use std::ops::{Add, Mul, Sub};
 
+/// A point or direction in the plane.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Vector<T> {
+    /// To the right, or forward in the robot's frame.
     pub x: T,
+    /// Up, or left in the robot's frame.
     pub y: T,
 }
 
+/// One point, in double precision.
 pub type Point = Vector<f64>;
 
 impl<T: Number> Vector<T> {
+    /// The vector (x, y).
     #[inline(always)]
     pub fn new(x: T, y: T) -> Self {
         Self { x, y }
     }
 
+    /// The dot product.
     #[inline(always)]
     pub fn dot(self, other: Self) -> T {
         self.x * other.x + self.y * other.y
@@ -36,6 +44,7 @@ impl<T: Number> Vector<T> {
         self.x * other.y - self.y * other.x
     }
 
+    /// The squared length.
     #[inline(always)]
     pub fn square(self) -> T {
         self.dot(self)
@@ -79,6 +88,7 @@ impl From<[f64; 2]> for Point {
 }
 
 impl Point {
+    /// The Euclidean length.
     pub fn length(self) -> f64 {
         self.square().sqrt()
     }
@@ -113,6 +123,7 @@ pub fn nearest_on_segment<T: Number>(from: Vector<T>, to: Vector<T>) -> Vector<T
     from - back * (from.dot(back) / back.square()).limit(0.0, 1.0)
 }
 
+/// The distance from a point to the nearest point of a segment.
 pub fn distance_to_segment(point: Point, from: Point, to: Point) -> f64 {
     nearest_on_segment(from - point, to - point).length()
 }

@@ -1,8 +1,8 @@
-//! The walls near sixteen robots, and what rays and moves meet among them.
+//! The narrow phase: ray casts, distance queries and swept-circle tests against the walls near sixteen robots.
 //!
 //! Coordinates here are relative to each robot's centre, which keeps them small and precise.
 
-use super::grid::{Grid, Item, Search};
+use super::grid::{GridItem, GridQuery, SpatialGrid};
 use super::{Circle, Edge, Solids, Vector, nearest_on_segment};
 use crate::lanes::*;
 
@@ -22,14 +22,14 @@ pub fn select<S: Simd>(mask: Mask<S>, yes: Points<S>, no: Points<S>) -> Points<S
 /// The walls of every layout, indexed by place.
 #[derive(Debug)]
 pub struct WallGrid {
-    edges: Grid<1>,
-    circles: Grid<1>,
+    edges: SpatialGrid<1>,
+    circles: SpatialGrid<1>,
 }
 
 impl WallGrid {
     /// Lists the walls within `reach` of a robot whose sensors are within `radius` of its centre.
     pub fn new(bounds: [f64; 4], layouts: &[&Solids], reach: f64, radius: f64) -> Self {
-        let edge = |Edge { from, to, solid }: Edge| Item {
+        let edge = |Edge { from, to, solid }: Edge| GridItem {
             record: [[from.x, from.y, to.x, to.y].map(|value| value as f32)],
             from,
             to,
@@ -37,7 +37,7 @@ impl WallGrid {
             // The far side of a solid can be neither seen nor touched.
             hidden_beyond: if solid { radius } else { f64::INFINITY },
         };
-        let circle = |&Circle { centre, radius }: &Circle| Item {
+        let circle = |&Circle { centre, radius }: &Circle| GridItem {
             record: [[centre.x, centre.y, radius, 0.0].map(|value| value as f32)],
             from: centre,
             to: centre,
@@ -55,26 +55,26 @@ impl WallGrid {
         };
         let circles_of = |solids: &&Solids| solids.circles.iter().map(circle).collect();
         Self {
-            edges: Grid::new(bounds, &layouts.iter().map(edges_of).collect::<Vec<_>>()),
-            circles: Grid::new(bounds, &layouts.iter().map(circles_of).collect::<Vec<_>>()),
+            edges: SpatialGrid::new(bounds, &layouts.iter().map(edges_of).collect::<Vec<_>>()),
+            circles: SpatialGrid::new(bounds, &layouts.iter().map(circles_of).collect::<Vec<_>>()),
         }
     }
 
-    /// The first of the three stages that fill `nearby`: see [`Grid::find_cells`].
+    /// The first of the three stages that fill `nearby`: see [`SpatialGrid::find_cells`].
     #[inline(always)]
-    pub fn find_cells<S: Simd>(&self, simd: S, layout: Bits<S>, centre: Points<S>, nearby: &mut Nearby) {
+    pub fn find_cells<S: Simd>(&self, simd: S, layout: Bits<S>, centre: Points<S>, nearby: &mut NearbyWalls) {
         self.edges.find_cells(simd, layout, centre, &mut nearby.edge_search);
         self.circles.find_cells(simd, layout, centre, &mut nearby.circle_search);
     }
 
     #[inline(always)]
-    pub fn find_lists(&self, is_alone: bool, nearby: &mut Nearby) {
+    pub fn find_lists(&self, is_alone: bool, nearby: &mut NearbyWalls) {
         self.edges.find_lists(is_alone, &mut nearby.edge_search);
         self.circles.find_lists(is_alone, &mut nearby.circle_search);
     }
 
     #[inline(always)]
-    pub fn find_walls<S: Simd>(&self, simd: S, centre: Points<S>, nearby: &mut Nearby) {
+    pub fn find_walls<S: Simd>(&self, simd: S, centre: Points<S>, nearby: &mut NearbyWalls) {
         nearby.edges.clear();
         self.edges.for_each_found(
             simd,
@@ -106,12 +106,13 @@ fn packed<S: Simd>(value: Real<S>) -> Pack {
     Pack(value.to_array())
 }
 
+/// The walls near each robot of a pack, relative to its centre.
 #[derive(Clone, Debug, Default)]
-pub struct Nearby {
+pub struct NearbyWalls {
     edges: Vec<[Pack; 4]>,
     circles: Vec<[Pack; 3]>,
-    edge_search: Search,
-    circle_search: Search,
+    edge_search: GridQuery,
+    circle_search: GridQuery,
 }
 
 #[inline(always)]
@@ -121,13 +122,13 @@ fn point<S: Simd>(simd: S, x: &Pack, y: &Pack) -> Points<S> {
 
 /// A ray whose origin is `along` its direction, and `aside` to the left of that, from the robot's centre.
 #[derive(Clone, Copy)]
-pub struct Ray<S: Simd> {
+pub struct LaneRay<S: Simd> {
     pub direction: Points<S>,
     pub along: Real<S>,
     pub aside: Real<S>,
 }
 
-impl<S: Simd> Ray<S> {
+impl<S: Simd> LaneRay<S> {
     #[inline(always)]
     pub fn new(origin: Points<S>, direction: Points<S>) -> Self {
         Self { direction, along: direction.dot(origin), aside: direction.cross(origin) }
@@ -140,7 +141,8 @@ impl<S: Simd> Ray<S> {
     #[inline(always)]
     fn crossing(self, from: Points<S>, to: Points<S>) -> (Mask<S>, Real<S>) {
         let Self { direction, along, aside } = self;
-        let (from_side, to_side) = (direction.cross(from) - aside, direction.cross(to) - aside);
+        let from_side = direction.cross(from) - aside;
+        let to_side = direction.cross(to) - aside;
         let share = from_side / (from_side - to_side);
         (size_bits(share).simd_le(1f32.to_bits()), (direction.dot(from) - along) + share * direction.dot(to - from))
     }
@@ -153,21 +155,24 @@ fn size_bits<S: Simd>(value: Real<S>) -> Bits<S> {
     value.bitcast()
 }
 
-impl Nearby {
+impl NearbyWalls {
     /// The distance along each unit ray to the first wall, or infinity.
     #[inline(always)]
-    pub fn cast<S: Simd, const N: usize>(&self, simd: S, rays: [Ray<S>; N]) -> [Real<S>; N] {
+    pub fn cast<S: Simd, const N: usize>(&self, simd: S, rays: [LaneRay<S>; N]) -> [Real<S>; N] {
         let mut nearest = [size_bits(Real::splat(simd, f32::INFINITY)); N];
         for [x, y, radius] in &self.circles {
-            let (centre, radius) = (point(simd, x, y), radius.get(simd));
+            let centre = point(simd, x, y);
+            let radius = radius.get(simd);
             for (nearest, ray) in nearest.iter_mut().zip(rays) {
-                let (along, aside) = (ray.direction.dot(centre) - ray.along, ray.direction.cross(centre) - ray.aside);
+                let along = ray.direction.dot(centre) - ray.along;
+                let aside = ray.direction.cross(centre) - ray.aside;
                 // A miss takes the root of a negative number, which is NaN.
                 *nearest = size_bits(along - (radius * radius - aside * aside).sqrt()).min(*nearest);
             }
         }
         for [x0, y0, x1, y1] in &self.edges {
-            let (from, to) = (point(simd, x0, y0), point(simd, x1, y1));
+            let from = point(simd, x0, y0);
+            let to = point(simd, x1, y1);
             for (nearest, ray) in nearest.iter_mut().zip(rays) {
                 let (crosses, distance) = ray.crossing(from, to);
                 *nearest = crosses.select(size_bits(distance).min(*nearest), *nearest);
@@ -215,15 +220,18 @@ impl Nearby {
         let zero = splat(simd, [0.0, 0.0]);
         let mut touches = Mask::splat(simd, false);
         for [x, y, radius] in &self.circles {
-            let (centre, reach) = (point(simd, x, y), radius.get(simd) + body);
+            let centre = point(simd, x, y);
+            let reach = radius.get(simd) + body;
             touches |= nearest_on_segment(zero - centre, step - centre).square().simd_lt(reach * reach);
         }
 
-        let (middle, path) = (step * Real::splat(simd, 0.5), Ray::new(zero, step));
+        let middle = step * Real::splat(simd, 0.5);
+        let path = LaneRay::new(zero, step);
         let reach = (middle.square().sqrt() + body) * 1.001;
         for [x0, y0, x1, y1] in &self.edges {
             // Most steps are far from most edges, which one distance from their middle shows.
-            let (from, to) = (point(simd, x0, y0), point(simd, x1, y1));
+            let from = point(simd, x0, y0);
+            let to = point(simd, x1, y1);
             let is_close = nearest_on_segment(from - middle, to - middle).square().simd_lt(reach * reach);
             if is_close.any_true() {
                 // Two segments either cross, or are nearest at an end of one. The step's start is clear.

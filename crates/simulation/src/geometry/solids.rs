@@ -1,28 +1,37 @@
 //! An arena's walls as edges and circles, and where there is room between them.
 
+use super::shape::{Outline, Shape};
 use super::{Point, distance_to_segment};
 use crate::lanes::Number;
-use crate::task::{Outline, Shape};
 
+/// A straight piece of a wall's boundary.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Edge {
+    /// Its first end.
     pub from: Point,
+    /// Its second end.
     pub to: Point,
     /// Whether there is solid wall on its left. If not, it is a wall without thickness.
     pub solid: bool,
 }
 
+/// A round wall.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Circle {
+    /// Its centre.
     pub centre: Point,
+    /// Its radius.
     pub radius: f64,
 }
 
+/// The walls of one layout, indexed for queries about a point.
 #[derive(Clone, Debug)]
 pub struct Solids {
+    /// The arena's bounds: x0, y0, x1, y1.
     pub bounds: [f64; 4],
     /// The bounds are not among these.
     pub edges: Vec<Edge>,
+    /// The round walls.
     pub circles: Vec<Circle>,
     /// What crosses each horizontal strip of the arena, so that a query reads few walls.
     bands: Vec<Band>,
@@ -35,8 +44,10 @@ struct Band {
 }
 
 impl Solids {
+    /// Indexes these shapes as walls.
     pub fn new(bounds: [f64; 4], shapes: &[Shape]) -> Self {
-        let (mut edges, mut circles) = (Vec::new(), Vec::new());
+        let mut edges = Vec::new();
+        let mut circles = Vec::new();
         for outline in shapes.iter().flat_map(Shape::outlines) {
             match outline {
                 Outline::Ring(points) => edges.extend(ring_edges(&points)),
@@ -72,6 +83,7 @@ impl Solids {
         ring_edges(&[[x0, y0], [x0, y1], [x1, y1], [x1, y0]].map(Point::from)).collect()
     }
 
+    /// Whether there are no walls but the bounds.
     pub fn is_empty(&self) -> bool {
         self.edges.is_empty() && self.circles.is_empty()
     }
@@ -102,10 +114,11 @@ impl Solids {
     /// Whether a point is inside a wall.
     pub fn contains(&self, point: Point) -> bool {
         let band = &self.bands[self.band_of(point.y)];
-        // Counts the turns that rings make around the point; a hole takes one away.
+        // The winding number of the rings around the point. A hole subtracts one.
         let mut winding = 0;
         for edge in band.edges.iter().map(|&index| &self.edges[index as usize]).filter(|edge| edge.solid) {
-            let (from, to) = (edge.from - point, edge.to - point);
+            let from = edge.from - point;
+            let to = edge.to - point;
             if (from.y > 0.0) != (to.y > 0.0) && (from.cross(to) > 0.0) == (to.y > 0.0) {
                 winding += if to.y > 0.0 { 1 } else { -1 };
             }
@@ -121,7 +134,9 @@ impl Solids {
             (x0 + radius..=x1 - radius).contains(&centre.x) && (y0 + radius..=y1 - radius).contains(&centre.y);
         in_bounds
             && self.edges_near(centre, radius).all(|edge| distance_to_segment(centre, edge.from, edge.to) >= radius)
-            && self.circles_near(centre, radius).all(|it| (it.centre - centre).length() >= it.radius + radius)
+            && self
+                .circles_near(centre, radius)
+                .all(|circle| (circle.centre - centre).length() >= circle.radius + radius)
             && !self.contains(centre)
     }
 }

@@ -5,9 +5,12 @@ use std::sync::RwLock;
 
 static FORCED: RwLock<Option<InstructionSet>> = RwLock::new(None);
 
+/// A set of vector instructions that this processor has.
 #[derive(Clone, Copy, Debug)]
 pub struct InstructionSet {
+    /// Its name for users, such as `avx2`.
     pub name: &'static str,
+    /// What [`crate::on_lanes!`] dispatches on.
     pub level: Level,
 }
 

@@ -6,7 +6,8 @@ use std::f32::consts::{LOG2_E, SQRT_2};
 /// Evaluates a polynomial, highest power first. Odd and even powers are two chains that run side by side.
 #[inline(always)]
 fn polynomial<T: Number, const N: usize>(x: T, coefficients: [f32; N]) -> T {
-    let (square, mut sums) = (x * x, [x.constant(coefficients[0]), x.constant(coefficients[1])]);
+    let square = x * x;
+    let mut sums = [x.constant(coefficients[0]), x.constant(coefficients[1])];
     for place in 2..N {
         sums[place % 2] = sums[place % 2] * square + x.constant(coefficients[place]);
     }
@@ -14,11 +15,11 @@ fn polynomial<T: Number, const N: usize>(x: T, coefficients: [f32; N]) -> T {
 }
 
 /// The largest angle, in radians, that [`cos_and_sinc`] takes.
-pub const SMALL_ANGLE: f32 = 1.25;
+pub(crate) const SMALL_ANGLE: f32 = 1.25;
 
 /// cos(a) and sin(a) / a, from their Taylor series, within 2e-7 for |a| up to [`SMALL_ANGLE`].
 #[inline(always)]
-pub fn cos_and_sinc<S: Simd>(angle: Real<S>) -> (Real<S>, Real<S>) {
+pub(crate) fn cos_and_sinc<S: Simd>(angle: Real<S>) -> (Real<S>, Real<S>) {
     let square = angle * angle;
     let cos = [-1.0 / 3_628_800.0, 1.0 / 40_320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0];
     let sinc = [-1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0];
@@ -73,12 +74,14 @@ pub fn ln<S: Simd>(x: Real<S>) -> Real<S> {
     (x.simd_gt(0.0) & x.simd_lt(f32::INFINITY)).select(value, x.constant(f32::NAN))
 }
 
+/// The logistic function, 1 / (1 + e^-x).
 #[inline(always)]
 pub fn sigmoid<S: Simd, const N: usize>(x: Unrolled<S, N>) -> Unrolled<S, N> {
     let one = x.constant(1.0);
     one / (exp((x * x.constant(-1.0)).lesser(x.constant(60.0))) + one)
 }
 
+/// The hyperbolic tangent, from [`sigmoid`].
 #[inline(always)]
 pub fn tanh<S: Simd, const N: usize>(x: Unrolled<S, N>) -> Unrolled<S, N> {
     sigmoid(x + x) * x.constant(2.0) - x.constant(1.0)
@@ -92,13 +95,16 @@ mod tests {
     #[test]
     fn polynomials_match_the_exact_functions() {
         for index in -2000..=2000 {
-            let (angle, x) = (index as f32 / 2000.0 * SMALL_ANGLE, index as f32 / 40.0);
+            let angle = index as f32 / 2000.0 * SMALL_ANGLE;
+            let x = index as f32 / 40.0;
             let [cos, sinc, exp_x, tanh_x, ln_x] = on_lanes!(Level::new(), simd => {
                 let (cos, sinc) = cos_and_sinc(Real::splat(simd, angle));
                 let x = Real::splat(simd, x);
                 [cos, sinc, exp(Unrolled([x])).0[0], tanh(Unrolled([x])).0[0], ln(x.abs() + 0.001)].map(|value| f64::from(value[0]))
             });
-            let (angle, positive, x) = (f64::from(angle), f64::from(x.abs() + 0.001), f64::from(x));
+            let angle = f64::from(angle);
+            let positive = f64::from(x.abs() + 0.001);
+            let x = f64::from(x);
             assert!((cos - angle.cos()).abs() < 2e-7 && (sinc * angle - angle.sin()).abs() < 2e-7, "{angle}");
             assert!((exp_x / x.exp() - 1.0).abs() < 3e-7, "exp {x}");
             assert!((tanh_x - x.tanh()).abs() < 3e-7, "tanh {x}");

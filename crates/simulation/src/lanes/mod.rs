@@ -1,4 +1,4 @@
-//! Sixteen numbers at a time, with the same bits on every instruction set.
+//! Portable SIMD: sixteen numbers at a time, with the same bits on every instruction set.
 //!
 //! Lane code is generic over `S: Simd`, is marked `#[inline(always)]` (closures too), and is
 //! entered through [`on_lanes!`]. One call that is not inlined makes it ten times slower.
@@ -21,10 +21,14 @@ pub use unrolled::Unrolled;
 use fearless_simd::{f32x4, f32x16, mask32x16, u32x16};
 use std::ops::{Add, Div, Mul, Sub};
 
+/// The number of robots in a pack.
 pub const LANES: usize = 16;
 
+/// An `f32` in each lane.
 pub type Real<S> = f32x16<S>;
+/// A `u32` in each lane.
 pub type Bits<S> = u32x16<S>;
+/// A truth value in each lane.
 pub type Mask<S> = mask32x16<S>;
 
 /// Runs `body` as compiled for the instruction set `level`.
@@ -41,26 +45,31 @@ macro_rules! on_lanes {
 pub struct Pack(pub [f32; LANES]);
 
 impl Pack {
+    /// Loads the lanes as reals.
     #[inline(always)]
     pub fn get<S: Simd>(&self, simd: S) -> Real<S> {
         Real::load_array_ref(simd, &self.0)
     }
 
+    /// Stores reals.
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, value: Real<S>) {
         value.store_array(&mut self.0);
     }
 
+    /// One lane as a whole number.
     #[inline(always)]
     pub fn bits(&self, lane: usize) -> u32 {
         self.0[lane].to_bits()
     }
 
+    /// Loads the lanes as whole numbers.
     #[inline(always)]
     pub fn get_bits<S: Simd>(&self, simd: S) -> Bits<S> {
         self.get(simd).bitcast()
     }
 
+    /// Stores whole numbers.
     #[inline(always)]
     pub fn set_bits<S: Simd>(&mut self, value: Bits<S>) {
         self.set::<S>(value.bitcast());
@@ -69,6 +78,7 @@ impl Pack {
 
 /// What geometry needs of a number, so that one function serves both lanes and a single `f64`.
 pub trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> {
+    /// `value` as this type. `self` only supplies the instruction set.
     fn constant(self, value: f32) -> Self;
     /// The lesser of the two, and `other` if either is NaN.
     fn lesser(self, other: Self) -> Self;
@@ -159,6 +169,7 @@ impl<T: Copy + Default> Table<T> {
         Self { mask: (rows.len() - 1) as u32, rows }
     }
 
+    /// Every row, with the padding.
     pub fn all(&self) -> &[T] {
         &self.rows
     }

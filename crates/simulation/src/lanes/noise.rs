@@ -1,4 +1,4 @@
-//! Noise as a hash of (trial, step, source), so that it does not depend on lanes or order.
+//! Counter-based noise: a hash of (trial, step, source), so that it does not depend on lanes or order.
 
 use super::*;
 
@@ -8,13 +8,14 @@ const FOUR_BYTES_DEVIATION: f32 = 147.800_54;
 /// No value of [`Noise::bell`] is further than this from 0.
 pub const BELL_LIMIT: f32 = 3.4507;
 
-/// Who draws: each source is independent of the others. Sensor `i` is `FIRST_SENSOR + i`.
+/// Independent noise streams. Sensor `i` is `FIRST_SENSOR + i`.
 pub mod source {
-    pub const LEFT_WHEEL: u32 = 0;
-    pub const RIGHT_WHEEL: u32 = 1;
+    pub(crate) const LEFT_WHEEL: u32 = 0;
+    pub(crate) const RIGHT_WHEEL: u32 = 1;
+    /// For a controller's random choices.
     pub const CONTROLLER: u32 = 2;
-    pub const FORMULA: u32 = 3;
-    pub const FIRST_SENSOR: u32 = 4;
+    pub(crate) const FORMULA: u32 = 3;
+    pub(crate) const FIRST_SENSOR: u32 = 4;
 }
 
 /// The noise of one step of sixteen trials.
@@ -39,7 +40,7 @@ impl<S: Simd> Noise<S> {
         to_real(self.bits(source) >> 8) * (1.0 / 16_777_216.0)
     }
 
-    /// Bell-shaped, with mean 0 and standard deviation 1: the sum of four uniform bytes.
+    /// Bell-shaped, with mean 0 and standard deviation 1: the sum of four uniform bytes (Irwin-Hall).
     /// Unlike a true Gaussian it is bounded, so a proof can cover all of it.
     #[inline(always)]
     pub fn bell(self, source: u32) -> Real<S> {

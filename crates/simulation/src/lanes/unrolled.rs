@@ -1,14 +1,16 @@
-//! Several packs that go through each operation together.
+//! Loop unrolling: each operation is applied to several packs before the next.
 //!
-//! A processor looks only so far ahead. One long chain of operations fills its view and leaves it
-//! waiting, but the same chain for several packs in step keeps it busy.
+//! One long dependency chain fills the processor's out-of-order window and stalls it. Interleaving the
+//! independent chains of several packs hides that latency.
 
 use super::*;
 
+/// `N` packs that act as one number.
 #[derive(Clone, Copy)]
 pub struct Unrolled<S: Simd, const N: usize>(pub [Real<S>; N]);
 
 impl<S: Simd, const N: usize> Unrolled<S, N> {
+    /// Loads the packs.
     #[inline(always)]
     pub fn get(simd: S, packs: &[Pack; N]) -> Self {
         let mut values = [Real::splat(simd, 0.0); N];
@@ -18,6 +20,7 @@ impl<S: Simd, const N: usize> Unrolled<S, N> {
         Self(values)
     }
 
+    /// Stores the packs.
     #[inline(always)]
     pub fn put(self, packs: &mut [Pack; N]) {
         for (pack, value) in packs.iter_mut().zip(self.0) {

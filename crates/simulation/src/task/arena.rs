@@ -1,9 +1,10 @@
 //! The place that a robot drives in.
 
-use super::{LARGEST, Shape, finite, is_default};
-use crate::validation::{ValidationError, at_most, each, require, within};
+use super::{Shape, is_default};
+use crate::validation::{LARGEST, ValidationError, at_most, each, finite, require, within};
 use serde::{Deserialize, Serialize};
 
+/// A walled rectangle and its contents. Lengths are in the robot's unit.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Arena {
@@ -20,13 +21,16 @@ pub struct Arena {
     /// Turns a listed start by up to this many degrees either way.
     #[serde(default, skip_serializing_if = "is_default")]
     pub heading_jitter: f64,
+    /// Obstacles, which block the robot, its rays and light.
     #[serde(default, skip_serializing_if = "is_default")]
     pub walls: Vec<Shape>,
+    /// Areas whose visits formulas can count.
     #[serde(default, skip_serializing_if = "is_default")]
     pub zones: Vec<Shape>,
     /// Later patches paint over earlier ones.
     #[serde(default, skip_serializing_if = "is_default")]
     pub patches: Vec<Shape>,
+    /// What light sensors see.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lights: Vec<Light>,
     /// Floor that may be driven on, but where no start is drawn.
@@ -37,15 +41,20 @@ pub struct Arena {
     pub layouts: Vec<LayoutExtras>,
 }
 
+/// What one layout adds to its arena.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct LayoutExtras {
+    /// More walls.
     #[serde(skip_serializing_if = "is_default")]
     pub walls: Vec<Shape>,
+    /// More zones.
     #[serde(skip_serializing_if = "is_default")]
     pub zones: Vec<Shape>,
+    /// More floor patches, painted over the arena's.
     #[serde(skip_serializing_if = "is_default")]
     pub patches: Vec<Shape>,
+    /// More lights.
     #[serde(skip_serializing_if = "is_default")]
     pub lights: Vec<Light>,
 }
@@ -54,6 +63,7 @@ pub struct LayoutExtras {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Light {
+    /// Its position, or the centre of its ring.
     #[serde(skip_serializing_if = "is_default")]
     pub at: Option<[f64; 2]>,
     /// The least and greatest distance from `at`.
@@ -73,6 +83,7 @@ fn check_box(key: &str, corners @ [x0, y0, x1, y1]: [f64; 4]) -> Result<(), Vali
 }
 
 impl Light {
+    /// Whether it is in the same place in every trial.
     pub fn is_fixed(&self) -> bool {
         self.ring.is_none() && self.within.is_none()
     }
@@ -91,8 +102,11 @@ impl Light {
 }
 
 impl Arena {
+    /// The highest step limit. Single precision counts exactly up to here.
     pub const MAX_STEPS: u32 = 10_000_000;
+    /// The most corners, and the most starts, over all layouts.
     pub const MAX_POINTS: usize = 2_000_000;
+    /// The most lights in one layout.
     pub const MAX_LIGHTS: usize = 16;
 
     /// The arena with each of its layouts added, or just the arena if it has none.
@@ -110,6 +124,7 @@ impl Arena {
         if self.layouts.is_empty() { vec![self.clone()] } else { self.layouts.iter().map(with).collect() }
     }
 
+    /// Checks each value, and the limits on size.
     pub fn check(&self) -> Result<(), ValidationError> {
         check_box("bounds", self.bounds)?;
         within("steps", self.steps, 1..=Self::MAX_STEPS)?;
@@ -124,14 +139,17 @@ impl Arena {
             each("lights", lights, Light::check)
         };
         check_contents(&self.walls, &self.zones, &self.patches, &self.lights)?;
-        each("layouts", &self.layouts, |it| check_contents(&it.walls, &it.zones, &it.patches, &it.lights))?;
+        each("layouts", &self.layouts, |layout| {
+            check_contents(&layout.walls, &layout.zones, &layout.patches, &layout.lights)
+        })?;
         let extra_lights = self.layouts.iter().map(|layout| layout.lights.len()).max().unwrap_or(0);
         at_most("lights", self.lights.len() + extra_lights, Self::MAX_LIGHTS)?;
 
         let points = |lists: &[&Vec<Shape>]| lists.iter().copied().flatten().map(Shape::point_count).sum::<usize>();
         let total = points(&[&self.walls, &self.zones, &self.patches, &self.no_start]) * self.layouts.len().max(1)
-            + self.layouts.iter().map(|it| points(&[&it.walls, &it.zones, &it.patches])).sum::<usize>();
-        let (limit, starts) = (Self::MAX_POINTS, self.starts.len() * self.layouts.len().max(1));
+            + self.layouts.iter().map(|layout| points(&[&layout.walls, &layout.zones, &layout.patches])).sum::<usize>();
+        let limit = Self::MAX_POINTS;
+        let starts = self.starts.len() * self.layouts.len().max(1);
         require(starts <= limit, "starts", format_args!("starts times layouts is {starts}, and the limit is {limit}"))?;
         require(total <= limit, "walls", format_args!("the shapes have {total} corners, and the limit is {limit}"))
     }

@@ -1,6 +1,6 @@
-//! Finds polygons whose edges cross, by the winding numbers along horizontal lines.
+//! Detects self-intersecting polygons with a scan line, by their winding numbers.
 //!
-//! A sound polygon winds once round its solid and not at all round anything else, even where its rings touch.
+//! A valid polygon has winding number 1 in its solid and 0 everywhere else, even where its rings touch.
 
 use super::{Outline, Shape};
 use crate::geometry::Point;
@@ -8,11 +8,11 @@ use crate::validation::ValidationError;
 
 /// Imported corners are rounded to a tenth of this, so nothing thinner is a fault.
 const SLIVER: f64 = 1e-5;
-/// Lines are thinned out until they meet edges about this often: so many times for each edge, and so many more.
-const MEETINGS_PER_EDGE: usize = 12;
-const SPARE_MEETINGS: usize = 100_000;
+/// Scan lines are skipped to keep their intersections with edges within `this * edges + SPARE_INTERSECTIONS`.
+const INTERSECTIONS_PER_EDGE: usize = 12;
+const SPARE_INTERSECTIONS: usize = 100_000;
 /// Simplifying a traced outline can lay a little of it over itself, which is still solid. This share is too much.
-const MOST_OVERLAP: f64 = 0.01;
+const MAX_OVERLAP_SHARE: f64 = 0.01;
 
 /// An edge that is not horizontal.
 struct Side {
@@ -36,18 +36,18 @@ pub(super) fn check(shape: &Shape, least_overlap: f64) -> Result<(), ValidationE
     let sides = sides_of(shape);
     let mut waiting = sides.iter().peekable();
     let mut active: Vec<&Side> = Vec::new();
-    let mut meetings: Vec<(f64, i32)> = Vec::new();
+    let mut intersections: Vec<(f64, i32)> = Vec::new();
     let mut solid_area = 0.0;
     let mut overlap_area = 0.0;
     let mut overlap_place = Point::default();
     for ScanLine { y, height } in scan_lines(&sides) {
         active.extend(std::iter::from_fn(|| waiting.next_if(|side| side.bottom.y <= y)));
         active.retain(|side| side.top.y > y);
-        meetings.clear();
-        meetings.extend(active.iter().map(|side| (side.x_at(y), side.winding)));
-        meetings.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        intersections.clear();
+        intersections.extend(active.iter().map(|side| (side.x_at(y), side.winding)));
+        intersections.sort_unstable_by(|(a, _), (b, _)| a.total_cmp(b));
         let mut winding = 0;
-        for (&(left, change), &(right, _)) in meetings.iter().zip(meetings.iter().skip(1)) {
+        for (&(left, change), &(right, _)) in intersections.iter().zip(intersections.iter().skip(1)) {
             winding += change;
             let middle = Point::new((left + right) / 2.0, y);
             if winding == 0 || right - left <= SLIVER {
@@ -63,9 +63,9 @@ pub(super) fn check(shape: &Shape, least_overlap: f64) -> Result<(), ValidationE
             }
         }
     }
-    // An outline of few corners was not traced, and has no such excuse.
-    let excused = (MOST_OVERLAP * solid_area).min(least_overlap * sides.len() as f64);
-    if overlap_area > least_overlap.max(excused) {
+    // The tolerance grows with the corners, since an outline with few was not traced from an image.
+    let tolerated = (MAX_OVERLAP_SHARE * solid_area).min(least_overlap * sides.len() as f64);
+    if overlap_area > least_overlap.max(tolerated) {
         return Err(crossing(shape, overlap_place));
     }
     Ok(())
@@ -106,8 +106,8 @@ fn scan_lines(sides: &[Side]) -> Vec<ScanLine> {
     levels.sort_unstable_by(f64::total_cmp);
     levels.dedup_by(|level, kept| *level - *kept < SLIVER);
     let rank = |y: f64| levels.partition_point(|&level| level <= y);
-    let meetings: usize = sides.iter().map(|side| 3 * (rank(side.top.y) - rank(side.bottom.y))).sum();
-    let stride = meetings.div_ceil(MEETINGS_PER_EDGE * sides.len() + SPARE_MEETINGS).max(1);
+    let intersections: usize = sides.iter().map(|side| 3 * (rank(side.top.y) - rank(side.bottom.y))).sum();
+    let stride = intersections.div_ceil(INTERSECTIONS_PER_EDGE * sides.len() + SPARE_INTERSECTIONS).max(1);
     let mut lines = Vec::new();
     for strip in levels.windows(2).step_by(stride) {
         let height = strip[1] - strip[0];

@@ -5,42 +5,37 @@ mod crossing;
 mod plausible;
 mod robot;
 mod sensor;
-mod shape;
 mod table_shape;
 
+pub use crate::geometry::shape::{Area, Outline, Shape};
 pub use arena::{Arena, LayoutExtras, Light};
 pub use robot::{Combine, Input, Levels, Motion, Robot, Spread};
 pub use sensor::{Sensor, SensorKind, SensorModel};
-pub use shape::{Area, Outline, Shape};
 pub use table_shape::NoEcho;
 
-use crate::validation::{ValidationError, at_most, require, within};
+use crate::validation::{LARGEST, ValidationError, at_most, positive, require, within};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-/// No length, coordinate, reading or speed may be larger, so that squares of them stay finite.
-pub const LARGEST: f64 = 1e6;
+/// The most trials that one evaluation may ask for.
 pub const MAX_TRIALS: u64 = 1_000_000_000_000;
 
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-pub(crate) fn positive(key: &str, value: f64) -> Result<(), ValidationError> {
-    within(key, value, 1.0 / LARGEST..=LARGEST)
-}
-
-pub(crate) fn finite(key: &str, values: &[f64]) -> Result<(), ValidationError> {
-    values.iter().try_for_each(|&value| within(key, value, -LARGEST..=LARGEST))
-}
-
+/// A robot, where it drives, and how it is scored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Task {
     /// Trials take turns through the arenas.
     pub arenas: Vec<Arena>,
+    /// The robot.
     pub robot: Robot,
+    /// How trials start and end.
     pub trial: TrialRules,
+    /// How trials are scored.
     pub score: Score,
+    /// How a trained controller is evaluated.
     pub test: Test,
 }
 
@@ -48,9 +43,11 @@ pub struct Task {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct TrialRules {
+    /// Where training trials start.
     pub starts: StartRule,
     /// The gap between body and walls at a start that is drawn anywhere.
     pub clearance: f64,
+    /// What happens at a wall.
     pub contact: Contact,
     /// A formula: the trial ends after the step that makes it true.
     pub stop: String,
@@ -78,11 +75,13 @@ impl Default for TrialRules {
     }
 }
 
+/// Where trials start.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum StartRule {
     /// The arena's listed starts, or anywhere if it lists none.
     Arena,
+    /// Uniformly over the free floor, with any heading.
     Anywhere,
 }
 
@@ -90,33 +89,40 @@ pub enum StartRule {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Contact {
+    /// The trial ends.
     End,
+    /// The robot turns, but stays where it is.
     Block,
+    /// The robot slides along the wall.
     Slide,
 }
 
+/// The formulas that score a trial.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Score {
     /// A trial's score, read when it ends.
     pub total: String,
-    /// What one step pays a learner. Without it, the last step pays `total`.
+    /// The reward for one step, in reinforcement learning. Without it, the last step's reward is `total`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reward: Option<String>,
-    /// Named formulas about one step. Results report the mean of each over the steps.
+    /// NamedFormula formulas about one step. Results report the mean of each over the steps.
     #[serde(default, skip_serializing_if = "is_default")]
     pub each_step: IndexMap<String, String>,
-    /// Named formulas about the whole trial. Results report each.
+    /// NamedFormula formulas about the whole trial. Results report each.
     #[serde(default, skip_serializing_if = "is_default")]
     pub parts: IndexMap<String, String>,
 }
 
-/// The trials that a champion is judged on.
+/// The trials that a trained controller is evaluated on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Test {
+    /// How many to run.
     pub trials: u64,
+    /// Where they start.
     pub starts: StartRule,
+    /// The gap between body and walls at a start that is drawn anywhere.
     pub clearance: f64,
 }
 
@@ -128,7 +134,7 @@ impl Default for Test {
 
 impl Task {
     /// The key of an arena: `arena` if there is only one, else `arena.N`.
-    pub fn arena_key(&self, index: usize) -> String {
+    pub(crate) fn arena_key(&self, index: usize) -> String {
         if self.arenas.len() == 1 { "arena".into() } else { format!("arena.{index}") }
     }
 

@@ -4,11 +4,11 @@ use super::{Arena, Outline, Robot, Shape, Task, crossing};
 use crate::geometry::{Point, distance_to_segment};
 use crate::validation::{ValidationError, each, require};
 
-/// Floor with more room than this many robot radii is suspect. A square hall 1,000 radii wide has this much.
-const MOST_ROOM: f64 = 250.0;
+/// Floor area per length of wall, in robot radii, above which the units are suspect. A square 1,000 radii wide has it.
+const MAX_AREA_PER_WALL: f64 = 250.0;
 
 /// Positions are single precision. This many robot radii from the origin, they are about a hundredth of one apart.
-const FURTHEST: f64 = 100_000.0;
+const MAX_OFFSET: f64 = 100_000.0;
 
 /// The task's values must each have been checked.
 pub(super) fn check(task: &Task) -> Result<(), ValidationError> {
@@ -34,7 +34,8 @@ fn check_units(arena: &Arena, robot: &Robot) -> Result<(), ValidationError> {
     let [width, height] = [x1 - x0, y1 - y0];
     let reach = f64::from(arena.steps) * robot.longest_step();
     // Floor area for each length of wall is about a third of the mean straight run between walls.
-    let is_vast = |walls: f64| width * height / (2.0 * (width + height) + walls) > reach.max(MOST_ROOM * robot.radius);
+    let is_vast =
+        |walls: f64| width * height / (2.0 * (width + height) + walls) > reach.max(MAX_AREA_PER_WALL * robot.radius);
     if !is_vast(0.0) {
         return Ok(());
     }
@@ -58,7 +59,7 @@ fn check_origin(arena: &Arena, robot: &Robot) -> Result<(), ValidationError> {
     let [x0, y0, x1, y1] = arena.bounds;
     let offset = x0.max(-x1).max(y0).max(-y1);
     let message = "the arena is so far from (0, 0) that the robot's steps would be lost in rounding; move it nearer";
-    require(offset <= FURTHEST * robot.radius, "bounds", message)
+    require(offset <= MAX_OFFSET * robot.radius, "bounds", message)
 }
 
 fn length(outline: &Outline) -> f64 {

@@ -1,8 +1,10 @@
-//! A disc on two wheels, with sensors that are grouped into a controller's inputs.
+//! A differential-drive robot with a circular body, with sensors that are grouped into a controller's inputs.
 
-use super::{LARGEST, NoEcho, Sensor, SensorKind, SensorModel, finite, is_default, positive};
+use super::{NoEcho, Sensor, SensorModel, is_default};
 use crate::geometry::{Point, direction};
-use crate::validation::{ValidationError, at_most, check_name, each, require, unknown, within};
+use crate::validation::{
+    LARGEST, ValidationError, at_most, check_name, each, finite, positive, require, unknown, within,
+};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
@@ -10,12 +12,15 @@ use std::collections::HashSet;
 /// The name of each level, and the reading at which it begins, lowest first.
 pub type Levels = IndexMap<String, f64>;
 
+/// A differential-drive robot. Lengths are in one unit, which is metres for real robots.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Robot {
+    /// The radius of the body.
     pub radius: f64,
     /// The distance between the wheels.
     pub axle: f64,
+    /// The radius of each wheel.
     pub wheel_radius: f64,
     /// Radians a second that a wheel turns for a command of 1.
     pub command_unit: f64,
@@ -26,11 +31,13 @@ pub struct Robot {
     pub speeds: Vec<f64>,
     /// Seconds a step.
     pub time_step: f64,
+    /// How a step's motion is integrated.
     #[serde(default)]
     pub motion: Motion,
     /// The standard deviation of each wheel's speed in each step, as a share of that speed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub wheel_noise: f64,
+    /// Its sensors, in the order of their readings.
     pub sensors: Vec<Sensor>,
     /// With none, each sensor is an input.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -38,44 +45,57 @@ pub struct Robot {
     /// For inputs that have none of their own.
     #[serde(default, skip_serializing_if = "is_default")]
     pub levels: Levels,
+    /// How it varies from trial to trial.
     #[serde(default, skip_serializing_if = "is_default")]
     pub spread: Spread,
+    /// The models that its sensors name.
     pub sensor_models: IndexMap<String, SensorModel>,
 }
 
+/// How wheel speeds are integrated over one step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Motion {
+    /// The robot turns by the whole angle, then moves straight (semi-implicit Euler).
     #[default]
     TurnThenMove,
     /// The step ends where the exact arc does. Contact is tested along the arc's chord.
     Arc,
 }
 
+/// One value that a controller sees, made from one or more sensors.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Input {
+    /// Its name in rules and formulas.
     pub name: String,
+    /// The names of its sensors.
     pub sensors: Vec<String>,
+    /// How their readings become one value.
     #[serde(default, skip_serializing_if = "is_default")]
     pub combine: Combine,
     /// A sonar's reading for no echo counts as the far end of its range. With several sensors it always does.
     #[serde(default, skip_serializing_if = "is_default")]
     pub no_echo_is_far: bool,
+    /// Its own levels, in place of the robot's.
     #[serde(default, skip_serializing_if = "is_default")]
     pub levels: Levels,
 }
 
+/// How an input combines its sensors' readings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Combine {
+    /// The greatest.
     #[default]
     Max,
+    /// The least.
     Min,
+    /// The arithmetic mean.
     Mean,
 }
 
-/// How much one robot differs from the next. Each trial draws its robot uniformly.
+/// Domain randomisation: how much one robot differs from the next. Each trial draws its robot uniformly.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Spread {
@@ -88,8 +108,10 @@ pub struct Spread {
 }
 
 impl Robot {
+    /// The most sensors, and the most inputs.
     pub const MAX_SENSORS: usize = 256;
 
+    /// The model of one of its sensors. Panics if the robot lacks it, which [`Self::check`] refuses.
     pub fn model_of(&self, sensor: &Sensor) -> &SensorModel {
         &self.sensor_models[&sensor.model]
     }
@@ -140,7 +162,7 @@ impl Robot {
     fn possible_readings(&self, input: &Input, index: usize) -> [f64; 2] {
         let sensor = &self.sensors[index];
         let model = self.model_of(sensor);
-        if model.kind != SensorKind::Distance {
+        if !model.kind.casts_rays() {
             return model.span();
         }
         let place = Point::new(sensor.x, sensor.y);
@@ -195,6 +217,7 @@ impl Robot {
             || self.sensors.iter().any(|sensor| self.model_of(sensor).is_noisy())
     }
 
+    /// Checks each value, and that every name refers to something.
     pub fn check(&self) -> Result<(), ValidationError> {
         positive("radius", self.radius)?;
         positive("axle", self.axle)?;
@@ -234,7 +257,7 @@ impl Robot {
             };
             let on_body = sensor.x * sensor.x + sensor.y * sensor.y <= self.radius * self.radius * (1.0 + 1e-9);
             let message = "the sensor lies outside the robot's radius, where it could look through a wall";
-            require(on_body || model.kind == SensorKind::Floor, "x", message)
+            require(on_body || model.kind.may_overhang(), "x", message)
         })
     }
 

@@ -1,24 +1,30 @@
 //! Sensors. Each measures one quantity, which a response table turns into a reading.
 
-use super::{LARGEST, finite, is_default};
-use crate::validation::{ValidationError, each, require, within};
+use super::is_default;
+use crate::validation::{LARGEST, ValidationError, each, finite, require, within};
 use serde::{Deserialize, Serialize};
 
 /// One sensor, placed in the robot's frame: x forward, y left, `angle` in degrees anticlockwise.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Sensor {
+    /// Its name in inputs and formulas.
     pub name: String,
     /// A key of the robot's `sensor_models`.
     pub model: String,
+    /// Forward of the robot's centre.
     #[serde(default)]
     pub x: f64,
+    /// Left of the robot's centre.
     #[serde(default)]
     pub y: f64,
+    /// Degrees anticlockwise from straight ahead.
     #[serde(default)]
     pub angle: f64,
 }
 
+/// The physical quantity that a sensor measures. Every match on it is exhaustive, so the compiler finds where a new
+/// kind is needed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SensorKind {
@@ -32,9 +38,37 @@ pub enum SensorKind {
     Bumper,
 }
 
+impl SensorKind {
+    /// Whether it measures the distance to walls along rays. Only such sensors give `proximity`, or can lose an echo.
+    pub(crate) fn casts_rays(self) -> bool {
+        match self {
+            Self::Distance => true,
+            Self::Light | Self::Floor | Self::Bumper => false,
+        }
+    }
+
+    /// Whether it detects nothing without a field of view.
+    fn needs_cone(self) -> bool {
+        match self {
+            Self::Light | Self::Bumper => true,
+            Self::Distance | Self::Floor => false,
+        }
+    }
+
+    /// Whether it may be mounted outside the body, where it can end up beyond a wall.
+    pub(super) fn may_overhang(self) -> bool {
+        match self {
+            Self::Floor => true,
+            Self::Distance | Self::Light | Self::Bumper => false,
+        }
+    }
+}
+
+/// A type of sensor: what it measures, its response curve and its noise.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SensorModel {
+    /// What it measures.
     pub kind: SensorKind,
     /// Rows of [measured, reading] or [measured, reading, relative noise], joined by straight
     /// lines. The last row of a distance or light sensor is its range.
@@ -64,10 +98,12 @@ fn one<T: From<u8>>() -> T {
 }
 
 impl SensorModel {
+    /// The measured value of the table's last row.
     pub fn range(&self) -> f64 {
         self.last_row()[0]
     }
 
+    /// The reading when nothing is in range, without noise.
     pub fn reading_of_nothing(&self) -> f64 {
         self.nothing.unwrap_or(self.last_row()[1])
     }
@@ -81,6 +117,7 @@ impl SensorModel {
         self.response[row].get(2).map_or(0.0, |noise| noise * self.noise_scale)
     }
 
+    /// Whether it has absolute or relative noise.
     pub fn is_noisy(&self) -> bool {
         self.noise > 0.0 || (0..self.response.len()).any(|row| self.relative_noise(row) > 0.0)
     }
@@ -106,7 +143,8 @@ impl SensorModel {
     /// The reading without noise, for a measured value within the table.
     pub fn reading_at(&self, measured: f64) -> f64 {
         let row = self.response.partition_point(|row| row[0] <= measured).clamp(1, self.response.len() - 1);
-        let (from, to) = (&self.response[row - 1], &self.response[row]);
+        let from = &self.response[row - 1];
+        let to = &self.response[row];
         from[1] + (to[1] - from[1]) * ((measured - from[0]) / (to[0] - from[0])).clamp(0.0, 1.0)
     }
 
@@ -126,8 +164,8 @@ impl SensorModel {
         require(low < high, "response", "the reading never changes")?;
         within("cone", self.cone, 0.0..=360.0)?;
         within("rays", self.rays, 1..=64)?;
-        require(self.rays == 1 || self.kind == SensorKind::Distance, "rays", "only a distance sensor has rays")?;
-        let needs_cone = self.rays > 1 || matches!(self.kind, SensorKind::Light | SensorKind::Bumper);
+        require(self.rays == 1 || self.kind.casts_rays(), "rays", "only a distance sensor has rays")?;
+        let needs_cone = self.rays > 1 || self.kind.needs_cone();
         require(self.cone > 0.0 || !needs_cone, "cone", "this sensor needs a `cone`, in degrees")?;
         within("noise_scale", self.noise_scale, 0.0..=100.0)?;
         within("noise", self.noise, 0.0..=LARGEST)

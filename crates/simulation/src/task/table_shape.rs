@@ -3,7 +3,7 @@
 //! A sonar reads more with distance, and then 0 when no echo comes back. Some infrared sensors read more
 //! as a wall comes nearer, and then less again. Each has a working range, in which a reading tells a distance.
 
-use super::{SensorKind, SensorModel};
+use super::SensorModel;
 
 /// A change of less than this share of a table's span is scatter in the measurements.
 const SCATTER: f64 = 0.05;
@@ -105,7 +105,7 @@ impl SensorModel {
         let nothing = self.reading_of_nothing();
         let is_below = near < far;
         let passes_for_near = if is_below { nothing <= near } else { nothing >= near };
-        if self.kind != SensorKind::Distance || near == far || !passes_for_near {
+        if !self.kind.casts_rays() || near == far || !passes_for_near {
             return None;
         }
         let limit = nothing + (near - nothing) / 4.0;
@@ -141,7 +141,7 @@ impl SensorModel {
         let [near, far] = self.working_ends();
         let nearness = |reading: f64| (reading - far) / (near - far);
         let comes_back = nearness(self.reading_of_nothing()) > SCATTER || rows[rows.len() - 1][0] < self.range();
-        if self.kind != SensorKind::Distance || near == far || !(self.folds_back() || comes_back) {
+        if !self.kind.casts_rays() || near == far || !(self.folds_back() || comes_back) {
             return None;
         }
         Some(SensorModel {

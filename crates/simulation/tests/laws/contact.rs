@@ -6,7 +6,8 @@ use glassbot_simulation::{Random, World};
 
 #[test]
 fn no_robot_passes_through_or_enters_a_wall_and_none_is_stopped_for_nothing() {
-    let (mut random, mut contacts) = (Random::new(3, 0), 0);
+    let mut random = Random::new(3, 0);
+    let mut contacts = 0;
     for case in 0..120 {
         let mut task = task("");
         task.arenas = vec![random_arena(&mut random)];
@@ -14,7 +15,8 @@ fn no_robot_passes_through_or_enters_a_wall_and_none_is_stopped_for_nothing() {
         // Steps from a twentieth of the radius to the width of the arena.
         task.robot.time_step = *random.pick(&[0.1, 1.0, 5.0, 50.0]);
         task.test.clearance = 0.0;
-        let (walls, world) = (Walls::of(&task.arenas[0]), World::new(task).unwrap());
+        let walls = Walls::of(&task.arenas[0]);
+        let world = World::new(task).unwrap();
         let mut block = block(&world, &world.test_trials(case as u64), 32);
         for _ in 0..100 {
             let before: Vec<[f64; 3]> = (0..32).map(|lane| block.pose(lane)).collect();
@@ -63,8 +65,11 @@ fn contact_ends_blocks_or_slides_as_the_task_says() {
         task.trial.contact = contact;
         let world = World::new(task).unwrap();
         let mut block = block(&world, &given([0.455, 0.3, 45.0]), 1);
-        (0..10).for_each(|_| step(&mut block, [0.02, 0.02]));
-        let ([x, y, _], slid) = (block.pose(0), if slides { 0.2 * 0.5_f64.sqrt() } else { 0.0 });
+        for _ in 0..10 {
+            step(&mut block, [0.02, 0.02]);
+        }
+        let [x, y, _] = block.pose(0);
+        let slid = if slides { 0.2 * 0.5_f64.sqrt() } else { 0.0 };
         assert!((0.4549..0.46).contains(&x) && (y - 0.3 - slid).abs() < 1e-5, "{contact:?}: {x}, {y}");
         assert_eq!(!block.ended().is_empty(), ends);
         assert!(block.outcomes(&[0]).unwrap().trials[0].crashed);
@@ -85,13 +90,16 @@ fn commands_that_are_not_numbers_stop_a_wheel_and_infinite_ones_are_clamped() {
 fn arcs_follow_the_exact_circle_at_any_time_step() {
     for time_step in [0.1, 1.0, 7.0, 30.0] {
         let mut task = task("");
-        (task.robot.motion, task.robot.time_step) = (Motion::Arc, time_step);
+        task.robot.motion = Motion::Arc;
+        task.robot.time_step = time_step;
         let world = World::new(task).unwrap();
         let mut block = block(&world, &given([0.5, 0.4, 0.0]), 1);
         for count in 1..=40 {
             step(&mut block, [0.01, 0.02]);
             // The circle's radius is axle / 2 * (right + left) / (right - left).
-            let (radius, angle, [x, y, _]) = (0.075, f64::from(count) * time_step * 0.2, block.pose(0));
+            let radius = 0.075;
+            let angle = f64::from(count) * time_step * 0.2;
+            let [x, y, _] = block.pose(0);
             assert!(
                 (x - 0.5 - radius * angle.sin()).hypot(y - 0.4 - radius * (1.0 - angle.cos())) < 2e-5,
                 "{time_step}, {count}"

@@ -4,12 +4,15 @@ use glassbot_simulation::{ValidationError, World};
 /// The score after ten steps of 0.01 along x from (0.2, 0.5).
 fn score(total: &str) -> Result<f32, ValidationError> {
     let mut task = task("zones = [{ name = 'gate', box = [0.235, 0, 0.265, 1] }, { circle = [0.9, 0.9, 0.05] }]");
-    (task.score.total, task.trial.cell_size) = (total.into(), Some(0.04));
+    task.score.total = total.into();
+    task.trial.cell_size = Some(0.04);
     task.score.each_step = parse("{ double = '2 * moved' }");
     task.score.parts = parse("{ later = 'earlier + 1', earlier = 'sum(double)' }");
     let world = World::new(task)?;
     let mut block = block(&world, &given([0.2, 0.5, 0.0]), 1);
-    (0..10).for_each(|_| step(&mut block, [0.01; 2]));
+    for _ in 0..10 {
+        step(&mut block, [0.01; 2]);
+    }
     Ok(block.outcomes(&[0])?.trials[0].score)
 }
 
@@ -74,6 +77,8 @@ fn a_long_sum_keeps_its_precision() {
     task.score.total = "sum(0.1)".into();
     let world = World::new(task).unwrap();
     let mut block = block(&world, &given([0.5, 0.5, 0.0]), 1);
-    (0..200_000).for_each(|_| step(&mut block, [0.0; 2]));
+    for _ in 0..200_000 {
+        step(&mut block, [0.0; 2]);
+    }
     assert!((block.outcomes(&[0]).unwrap().trials[0].score - 20_000.0).abs() < 0.01);
 }

@@ -18,13 +18,16 @@ fn sensor_noise_has_the_stated_spread_and_no_correlation() {
     let mut block = block(&world, &given([0.8, 0.5, 0.0]), LANES);
     let mut errors = [Vec::new(), Vec::new()];
     for _ in 0..50 {
-        (0..LANES).for_each(|lane| {
-            (0..2).for_each(|sensor| errors[sensor].push(f64::from(block.reading(lane, sensor)) - 500.0))
-        });
+        for lane in 0..LANES {
+            for (sensor, errors) in errors.iter_mut().enumerate() {
+                errors.push(f64::from(block.reading(lane, sensor)) - 500.0);
+            }
+        }
         step(&mut block, [0.0; 2]);
     }
     // 4% of 500, and 5 more.
-    let ((mean, deviation), [a, b]) = (mean_and_deviation(&errors[0]), &errors);
+    let (mean, deviation) = mean_and_deviation(&errors[0]);
+    let [a, b] = &errors;
     assert!(mean.abs() < 0.3 && (deviation - 25.0).abs() < 0.25, "{mean}, {deviation}");
     let within_one = a.iter().filter(|error| error.abs() < 25.0).count() as f64 / a.len() as f64;
     assert!((within_one - 0.675).abs() < 0.02, "{within_one}");
@@ -39,16 +42,17 @@ fn wheel_noise_and_mismatch_have_the_stated_spread() {
     // A step is the mean of two wheels. A uniform spread of +-a has a deviation of a / sqrt(3).
     for (noise, mismatch, deviation) in [(0.1, 0.0, 0.1), (0.0, 0.2, 0.2 / 3_f64.sqrt())] {
         let mut task = task("");
-        (task.robot.wheel_noise, task.robot.spread.wheel_mismatch) = (noise, mismatch);
+        task.robot.wheel_noise = noise;
+        task.robot.spread.wheel_mismatch = mismatch;
         let world = World::new(task).unwrap();
         let mut block = block(&world, &given([0.5, 0.5, 0.0]), 10 * LANES);
         step(&mut block, [0.01; 2]);
         let lengths: Vec<f64> =
             (0..10 * LANES).map(|lane| block.pose(lane)).map(|[x, y, _]| (x - 0.5).hypot(y - 0.5) / 0.01).collect();
-        let measured = mean_and_deviation(&lengths);
+        let (mean, measured) = mean_and_deviation(&lengths);
         assert!(
-            (measured.0 - 1.0).abs() < 0.003 && (measured.1 * 2_f64.sqrt() / deviation - 1.0).abs() < 0.02,
-            "{measured:?}"
+            (mean - 1.0).abs() < 0.003 && (measured * 2_f64.sqrt() / deviation - 1.0).abs() < 0.02,
+            "{mean}, {measured}"
         );
     }
 }
@@ -56,11 +60,14 @@ fn wheel_noise_and_mismatch_have_the_stated_spread() {
 #[test]
 fn each_trial_keeps_its_own_delay_and_sensor_gain() {
     let mut task = task("");
-    (task.robot.spread.delay, task.robot.spread.sensor_gain) = (2, 0.2);
+    task.robot.spread.delay = 2;
+    task.robot.spread.sensor_gain = 0.2;
     let world = World::new(task).unwrap();
     let mut block = block(&world, &given([0.8, 0.5, 0.0]), LANES);
     let gains: Vec<f64> = (0..LANES).map(|lane| f64::from(block.reading(lane, 0)) / 0.2).collect();
-    (0..5).for_each(|_| step(&mut block, [0.01; 2]));
+    for _ in 0..5 {
+        step(&mut block, [0.01; 2]);
+    }
     let mut delays = [0; 3];
     for (lane, gain) in gains.iter().enumerate() {
         let x = block.pose(lane)[0];
@@ -68,5 +75,6 @@ fn each_trial_keeps_its_own_delay_and_sensor_gain() {
         assert!((0.8..1.2).contains(gain) && (f64::from(block.reading(lane, 0)) - gain * (1.0 - x)).abs() < 1e-5);
     }
     assert!(delays.iter().all(|count| (600..740).contains(count)), "{delays:?}");
-    assert!((mean_and_deviation(&gains).1 - 0.2 / 3_f64.sqrt()).abs() < 0.005);
+    let (_, deviation) = mean_and_deviation(&gains);
+    assert!((deviation - 0.2 / 3_f64.sqrt()).abs() < 0.005);
 }

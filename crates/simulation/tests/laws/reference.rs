@@ -14,7 +14,8 @@ fn side(a: Point, b: Point, p: Point) -> f64 {
 }
 
 fn point_to_segment(p: Point, [a, b]: [Point; 2]) -> f64 {
-    let (dx, dy) = (b[0] - a[0], b[1] - a[1]);
+    let dx = b[0] - a[0];
+    let dy = b[1] - a[1];
     let share = (((p[0] - a[0]) * dx + (p[1] - a[1]) * dy) / (dx * dx + dy * dy).max(1e-300)).clamp(0.0, 1.0);
     (a[0] + share * dx - p[0]).hypot(a[1] + share * dy - p[1])
 }
@@ -22,13 +23,15 @@ fn point_to_segment(p: Point, [a, b]: [Point; 2]) -> f64 {
 impl Walls {
     pub fn of(arena: &Arena) -> Self {
         let corners = |[x0, y0, x1, y1]: [f64; 4], degrees: f64| {
-            let ((sin, cos), cx, cy) = (degrees.to_radians().sin_cos(), (x0 + x1) / 2.0, (y0 + y1) / 2.0);
+            let (sin, cos) = degrees.to_radians().sin_cos();
+            let cx = (x0 + x1) / 2.0;
+            let cy = (y0 + y1) / 2.0;
             let turn = |[x, y]: Point| [cx + (x - cx) * cos - (y - cy) * sin, cy + (x - cx) * sin + (y - cy) * cos];
             [[x0, y0], [x1, y0], [x1, y1], [x0, y1], [x0, y0]].map(turn).to_vec()
         };
         let mut lines = vec![corners(arena.bounds, 0.0)];
         for wall in &arena.walls {
-            lines.extend(wall.corners.map(|it| corners(it, wall.angle)));
+            lines.extend(wall.corners.map(|rectangle| corners(rectangle, wall.angle)));
             lines.extend(wall.segment.map(|[x0, y0, x1, y1]| vec![[x0, y0], [x1, y1]]));
             lines.extend(wall.line.clone());
             lines.extend(wall.polygon.as_ref().map(|points| [&points[..], &points[..1]].concat()));

@@ -5,18 +5,22 @@ use glassbot_simulation::{Block, Random, World};
 
 #[test]
 fn rays_agree_with_brute_force() {
-    let (mut random, mut hits) = (Random::new(1, 0), 0);
+    let mut random = Random::new(1, 0);
+    let mut hits = 0;
     for case in 0..150 {
         let mut task = task("");
         task.arenas = vec![random_arena(&mut random)];
         task.robot.sensors = parse(
             "[{ name = 'a', model = 'ray', x = 0.03, y = -0.02, angle = -20 }, { name = 'b', model = 'ray', x = -0.04, angle = 100 }]",
         );
-        (task.robot.sensor_models[0].rays, task.robot.sensor_models[0].cone, task.test.clearance) = (3, 40.0, 0.0);
-        let (walls, world) = (Walls::of(&task.arenas[0]), World::new(task).unwrap());
+        task.robot.sensor_models[0].rays = 3;
+        task.robot.sensor_models[0].cone = 40.0;
+        task.test.clearance = 0.0;
+        let walls = Walls::of(&task.arenas[0]);
+        let world = World::new(task).unwrap();
         let block = block(&world, &world.test_trials(case), 100);
         for (lane, (index, sensor)) in
-            (0..100).flat_map(|lane| world.task.robot.sensors.iter().enumerate().map(move |it| (lane, it)))
+            (0..100).flat_map(|lane| world.task.robot.sensors.iter().enumerate().map(move |sensor| (lane, sensor)))
         {
             let [x, y, heading] = block.pose(lane);
             let (sin, cos) = heading.to_radians().sin_cos();
@@ -28,11 +32,9 @@ fn rays_agree_with_brute_force() {
                     .into_iter()
                     .fold(0.3, f64::min)
             });
-            let (reading, low, high) = (
-                f64::from(block.reading(lane, index)),
-                expected.into_iter().fold(0.3, f64::min),
-                expected.into_iter().fold(0.0, f64::max),
-            );
+            let reading = f64::from(block.reading(lane, index));
+            let low = expected.into_iter().fold(0.3, f64::min);
+            let high = expected.into_iter().fold(0.0, f64::max);
             assert!(
                 (low - 1e-5..=high + 1e-5).contains(&reading),
                 "case {case}, lane {lane}: {reading} against {expected:?}"
@@ -43,7 +45,7 @@ fn rays_agree_with_brute_force() {
     assert!(hits > 10_000, "only {hits} rays hit");
 }
 
-/// Grouped sensors may share one look at their table, and unused ones go unread. Neither may show.
+/// Grouped sensors may share one table lookup, and unused ones go unread. Neither may show.
 #[test]
 fn inputs_and_formulas_get_what_each_sensor_reads() {
     let tables = [
@@ -64,7 +66,8 @@ fn inputs_and_formulas_get_what_each_sensor_reads() {
         };
         task.robot.sensors = parse(&format!("[{}]", (0..7).map(&mut sensor).collect::<String>()));
         let mut input = |index| {
-            let (first, combine) = (random.below(5), *random.pick(&["max", "min", "mean"]));
+            let first = random.below(5);
+            let combine = *random.pick(&["max", "min", "mean"]);
             let sensors: String = (first..=first + random.below(3)).map(|sensor| format!("'s{sensor}',")).collect();
             format!("{{ name = 'i{index}', sensors = [{sensors}], combine = '{combine}' }},")
         };
@@ -73,10 +76,15 @@ fn inputs_and_formulas_get_what_each_sensor_reads() {
         task.score.parts = parse(&format!("{{ near = 'proximity', named = 's{named}' }}"));
         task.robot.spread.sensor_gain = if random.chance(0.1) { 0.2 } else { 0.0 };
         let world = World::new(task).unwrap();
-        let (robot, trials, lanes) = (&world.task.robot, world.test_trials(case), Vec::from_iter(0..20));
+        let robot = &world.task.robot;
+        let trials = world.test_trials(case);
+        let lanes = Vec::from_iter(0..20);
 
-        let (every, mut needed) = (block(&world, &trials, lanes.len()), Block::new(&world, lanes.len(), 0));
-        lanes.iter().for_each(|&lane| needed.reset(lane, &trials, lane as u64).unwrap());
+        let every = block(&world, &trials, lanes.len());
+        let mut needed = Block::new(&world, lanes.len(), 0);
+        for &lane in &lanes {
+            needed.reset(lane, &trials, lane as u64).unwrap();
+        }
         needed.sense();
         needed.act();
         let outcomes = needed.outcomes(&lanes).unwrap();
@@ -130,8 +138,10 @@ fn no_ray_slips_through_a_corner() {
     let world = World::new(task("walls = [{ box = [0.5, 0.5, 0.7, 0.7] }]")).unwrap();
     let mut random = Random::new(2, 0);
     for _ in 0..2000 {
-        let (angle, distance) = (random.between(1.0, 89.0_f64), random.between(0.05, 0.25));
-        let (dx, dy) = (distance * angle.to_radians().cos(), distance * angle.to_radians().sin());
+        let angle = random.between(1.0, 89.0_f64);
+        let distance = random.between(0.05, 0.25);
+        let dx = distance * angle.to_radians().cos();
+        let dy = distance * angle.to_radians().sin();
         for pose in [[0.5 - dx, 0.5 - dy, angle], [1.0 - dx, 1.0 - dy, angle]] {
             let reading = block(&world, &given(pose), 1).reading(0, 0);
             assert!((f64::from(reading) - distance).abs() < 1e-4, "{pose:?}: {reading}");

@@ -34,7 +34,9 @@ pub fn given(pose: [f64; 3]) -> Trials {
 /// A block whose lanes hold the first trials.
 pub fn block<'w>(world: &'w World, trials: &Trials, lanes: usize) -> Block<'w> {
     let mut block = Block::new(world, lanes, 0);
-    (0..lanes).for_each(|lane| block.reset(lane, trials, lane as u64).unwrap());
+    for lane in 0..lanes {
+        block.reset(lane, trials, lane as u64).unwrap();
+    }
     block.sense();
     block.sense_the_rest();
     block
@@ -42,7 +44,9 @@ pub fn block<'w>(world: &'w World, trials: &Trials, lanes: usize) -> Block<'w> {
 
 /// One step with the same commands in every lane.
 pub fn step(block: &mut Block, commands: [f32; 2]) {
-    (0..block.lanes()).for_each(|lane| block.command(lane, commands));
+    for lane in 0..block.lanes() {
+        block.command(lane, commands);
+    }
     block.act();
     block.sense();
     block.sense_the_rest();
@@ -51,9 +55,13 @@ pub fn step(block: &mut Block, commands: [f32; 2]) {
 /// Walls of every kind, at any angle: thick, thin, without thickness, and wedges down to a degree.
 pub fn random_arena(random: &mut Random) -> Arena {
     let wall = |random: &mut Random| {
-        let (x, y, size, angle) = (random.unit(), random.unit(), random.between(0.01, 0.3), random.between(0.0, 6.3));
+        let x = random.unit();
+        let y = random.unit();
+        let size = random.between(0.01, 0.3);
+        let angle = random.between(0.0, 6.3);
         let toward = |angle: f64| [x + size * angle.cos(), y + size * angle.sin()];
-        let (opening, thin) = (random.between(0.02, 1.0), *random.pick(&[1e-5, 1e-3, 0.05]));
+        let opening = random.between(0.02, 1.0);
+        let thin = *random.pick(&[1e-5, 1e-3, 0.05]);
         match random.below(6) {
             0 => Shape { angle: angle.to_degrees(), ..Shape::from_box([x, y, x + size, y + thin]) },
             1 => Shape::from_box([x, y, x + thin, y + size]),

@@ -1,8 +1,7 @@
 //! The shapes that walls, zones and floor patches are made of.
 
-use super::{finite, is_default, positive};
-use crate::geometry::{Point, direction};
-use crate::validation::{ValidationError, check_name, require, within};
+use super::{Point, direction};
+use crate::validation::{LARGEST, ValidationError, check_name, finite, positive, require, within};
 use serde::{Deserialize, Serialize};
 
 /// Exactly one of `box`, `segment`, `line`, `polygon` and `circle` is given.
@@ -10,32 +9,34 @@ use serde::{Deserialize, Serialize};
 #[serde(deny_unknown_fields, default)]
 pub struct Shape {
     /// Zones with one name count as one zone.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// Opposite corners: x0, y0, x1, y1.
-    #[serde(rename = "box", skip_serializing_if = "is_default")]
+    #[serde(rename = "box", skip_serializing_if = "Option::is_none")]
     pub corners: Option<[f64; 4]>,
     /// Turns a box about its centre, in degrees anticlockwise.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_zero")]
     pub angle: f64,
-    #[serde(skip_serializing_if = "is_default")]
+    /// The two ends: x0, y0, x1, y1.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub segment: Option<[f64; 4]>,
     /// Points joined in order by segments.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<Vec<[f64; 2]>>,
     /// The thickness of a segment or line.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_zero")]
     pub width: f64,
-    #[serde(skip_serializing_if = "is_default")]
+    /// The corners, in order around the edge.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub polygon: Option<Vec<[f64; 2]>>,
     /// Free space inside a polygon.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub holes: Vec<Vec<[f64; 2]>>,
     /// x, y, radius.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub circle: Option<[f64; 3]>,
     /// Of a floor patch: 0 is black, and 1 is white like the bare floor.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_zero")]
     pub shade: f64,
 }
 
@@ -46,16 +47,20 @@ pub enum Outline {
     Ring(Vec<Point>),
     /// A wall without thickness.
     Segment(Point, Point),
+    /// A centre and a radius.
     Circle(Point, f64),
 }
 
 /// A piece of floor: the points within `rounding` of a rectangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Area {
+    /// The centre of the rectangle.
     pub centre: Point,
     /// The unit vector along which `half_size.x` is measured.
     pub axis: Point,
+    /// Half the rectangle's length and width.
     pub half_size: Point,
+    /// How far the area extends beyond the rectangle.
     pub rounding: f64,
 }
 
@@ -75,6 +80,7 @@ impl Area {
 }
 
 impl Shape {
+    /// An axis-aligned box with these opposite corners.
     pub fn from_box(corners: [f64; 4]) -> Self {
         Self { corners: Some(corners), ..Self::default() }
     }
@@ -100,7 +106,9 @@ impl Shape {
             }
             outlines.push(Outline::Ring(Area::along(from, to, self.width / 2.0, 0.0).corners()));
             // Fills the notch on the outside of a bend.
-            outlines.extend((index > 0).then_some(Outline::Circle(from, self.width / 2.0)));
+            if index > 0 {
+                outlines.push(Outline::Circle(from, self.width / 2.0));
+            }
         }
         outlines
     }
@@ -132,13 +140,13 @@ impl Shape {
         segment.into_iter().chain(line).filter(|(from, to)| from != to).collect()
     }
 
-    pub(super) fn point_count(&self) -> usize {
+    pub(crate) fn point_count(&self) -> usize {
         let points = self.line.iter().chain(&self.polygon).chain(&self.holes).map(Vec::len).sum::<usize>();
         // Each piece of a line with a width is a box.
         (if self.width > 0.0 { 4 * points } else { points }).max(4)
     }
 
-    pub(super) fn check(&self) -> Result<(), ValidationError> {
+    pub(crate) fn check(&self) -> Result<(), ValidationError> {
         let is_stroke = self.segment.is_some() || self.line.is_some();
         let kinds = [
             self.corners.is_some(),
@@ -153,7 +161,7 @@ impl Shape {
         require(self.width == 0.0 || is_stroke, "width", "only a segment or line has a width")?;
         require(self.holes.is_empty() || self.polygon.is_some(), "holes", "only a polygon has holes")?;
         finite("angle", &[self.angle])?;
-        within("width", self.width, 0.0..=super::LARGEST)?;
+        within("width", self.width, 0.0..=LARGEST)?;
         within("shade", self.shade, 0.0..=1.0)?;
         self.name.iter().try_for_each(|name| check_name("name", name))?;
         if let Some(corners @ [x0, y0, x1, y1]) = self.corners {
@@ -176,7 +184,7 @@ impl Shape {
         Ok(())
     }
 
-    pub(super) fn check_area(&self) -> Result<(), ValidationError> {
+    pub(crate) fn check_area(&self) -> Result<(), ValidationError> {
         self.check()?;
         let message = "zones and patches are boxes, circles, segments or lines; join several for other shapes";
         require(self.polygon.is_none(), "polygon", message)?;
@@ -184,6 +192,11 @@ impl Shape {
     }
 }
 
+fn is_zero(value: &f64) -> bool {
+    *value == 0.0
+}
+
+/// The shoelace formula. Positive if the points run anticlockwise.
 fn twice_signed_area(points: &[Point]) -> f64 {
     points.iter().zip(points.iter().cycle().skip(1)).map(|(from, to)| from.cross(*to)).sum()
 }

@@ -1,4 +1,4 @@
-//! Formula text to a list of terms in postfix order.
+//! Formula text to a list of terms in postfix order, by precedence climbing.
 
 use winnow::Parser;
 use winnow::ascii::{digit0, digit1, multispace0};
@@ -17,7 +17,7 @@ pub enum Term<'a> {
     Call(&'a str, usize),
 }
 
-/// Binary operators, loosest first. `not` binds between `and` and the comparisons.
+/// Binary operators, lowest precedence first. `not` binds between `and` and the comparisons.
 const BINARY: [&[&str]; 6] = [&["or"], &["and"], &["==", "!=", "<=", ">=", "<", ">"], &["+", "-"], &["*", "/"], &["^"]];
 const COMPARISON: usize = 2;
 const POWER: usize = 5;
@@ -26,11 +26,11 @@ pub fn parse(text: &str) -> Result<Vec<Term<'_>>, String> {
     if text.len() > MAX_LENGTH {
         return Err(format!("the formula is longer than the limit of {MAX_LENGTH} characters"));
     }
-    let mut reader = Reader { text, rest: text, terms: Vec::new() };
-    reader.expression(0, 0)?;
-    match reader.peek() {
-        "" => Ok(reader.terms),
-        _ => Err(reader.expected("an operator")),
+    let mut parser = FormulaParser { text, rest: text, terms: Vec::new() };
+    parser.expression(0, 0)?;
+    match parser.peek() {
+        "" => Ok(parser.terms),
+        _ => Err(parser.expected("an operator")),
     }
 }
 
@@ -42,13 +42,13 @@ fn token<'a>(input: &mut &'a str) -> Result<&'a str, EmptyError> {
     (multispace0, alt((number, word, symbol))).map(|(_, token)| token).parse_next(input)
 }
 
-struct Reader<'a> {
+struct FormulaParser<'a> {
     text: &'a str,
     rest: &'a str,
     terms: Vec<Term<'a>>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> FormulaParser<'a> {
     /// The next token, which is empty at the end of the text.
     fn peek(&self) -> &'a str {
         token(&mut { self.rest }).unwrap_or_default()
@@ -70,20 +70,21 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Reads operands joined by operators that bind at least as tightly as `loosest`.
-    fn expression(&mut self, loosest: usize, depth: usize) -> Result<(), String> {
+    /// Reads operands joined by operators that bind at least as tightly as `min_precedence`.
+    fn expression(&mut self, min_precedence: usize, depth: usize) -> Result<(), String> {
         if depth > MAX_NESTING {
             return Err(format!("the formula is nested deeper than the limit of {MAX_NESTING}"));
         }
         self.operand(depth + 1)?;
         let mut compared = false;
-        while let Some(tightness) = (loosest..BINARY.len()).find(|&index| BINARY[index].contains(&self.peek())) {
-            if tightness == COMPARISON && compared {
+        while let Some(precedence) = (min_precedence..BINARY.len()).find(|&index| BINARY[index].contains(&self.peek()))
+        {
+            if precedence == COMPARISON && compared {
                 return Err("comparisons do not chain; write `a < b and b < c`".into());
             }
-            compared = tightness == COMPARISON;
+            compared = precedence == COMPARISON;
             let operator = self.next();
-            self.expression(if tightness == POWER { POWER } else { tightness + 1 }, depth + 1)?;
+            self.expression(if precedence == POWER { POWER } else { precedence + 1 }, depth + 1)?;
             self.terms.push(Term::Call(operator, 2));
         }
         Ok(())

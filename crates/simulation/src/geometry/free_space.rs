@@ -2,7 +2,7 @@
 
 use super::{Edge, Point, Solids, distance_to_segment};
 
-/// Grid squares across the disc's radius. More resolve narrower gaps.
+/// SpatialGrid squares across the disc's radius. More resolve narrower gaps.
 const SQUARES_PER_RADIUS: f64 = 4.0;
 /// In a large arena the squares grow, so that there are no more than this.
 const MAX_SQUARES: f64 = 4_000_000.0;
@@ -11,7 +11,7 @@ const BLOCKED: u32 = u32::MAX;
 
 /// Which region each square of the grid is in. The inside of a thick wall is a region too, but no robot is in it.
 #[derive(Debug)]
-pub struct Regions {
+pub struct FreeSpace {
     grid: SquareGrid,
     labels: Vec<u32>,
     /// Whether the disc fits at each square's centre.
@@ -34,7 +34,8 @@ impl SquareGrid {
     }
 
     fn is_outermost(&self, square: usize) -> bool {
-        let (column, row) = (square % self.columns, square / self.columns);
+        let column = square % self.columns;
+        let row = square / self.columns;
         column == 0 || row == 0 || column + 1 == self.columns || row + 1 == self.rows
     }
 
@@ -75,11 +76,12 @@ impl SquareGrid {
     }
 }
 
-impl Regions {
+impl FreeSpace {
     /// The regions for a disc of this radius. A gap up to a fifth narrower than the disc may count as open.
     pub fn new(solids: &Solids, radius: f64) -> Self {
         let [x0, y0, x1, y1] = solids.bounds;
-        let (width, height) = (x1 - x0, y1 - y0);
+        let width = x1 - x0;
+        let height = y1 - y0;
         let side = (radius / SQUARES_PER_RADIUS)
             .max((width * height / MAX_SQUARES).sqrt())
             .max(width.max(height) / MAX_SQUARES);

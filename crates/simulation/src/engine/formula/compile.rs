@@ -1,4 +1,4 @@
-//! Joins a task's formulas into one graph, in which a shared term is computed once.
+//! Joins a task's formulas into one graph, with common subexpression elimination.
 
 use super::parse::{Term, parse};
 use super::program::{Instruction, Operation, Program};
@@ -31,7 +31,9 @@ pub const FUNCTIONS: [(&str, &str); 13] = [
 /// Something that the simulator measures, and a formula can name.
 #[derive(Clone, Debug)]
 pub struct Quantity {
+    /// Its name in formulas.
     pub name: String,
+    /// A description for users.
     pub meaning: String,
     pub(crate) column: usize,
     /// Set if the quantity is one bit of its column.
@@ -66,7 +68,7 @@ impl Formulas {
         has_zones: Option<bool>,
         plan: &mut ColumnPlan,
     ) -> Result<Self, ValidationError> {
-        let mut graph = Graph {
+        let mut graph = FormulaGraph {
             plan,
             quantities,
             named: named_formulas(task, quantities)?,
@@ -81,7 +83,8 @@ impl Formulas {
         let unused = graph.named.iter().filter(|named| named.value.is_none()).map(|named| named.name.into()).collect();
         let mut parts = IndexMap::new();
         for index in 1..graph.named.len() {
-            let (name, value) = (graph.named[index].name, graph.named_value(index)?);
+            let name = graph.named[index].name;
+            let value = graph.named_value(index)?;
             let value = if task.score.each_step.contains_key(name) { graph.mean(value) } else { value };
             parts.insert(name.to_string(), value);
         }
@@ -104,17 +107,17 @@ impl Formulas {
     }
 }
 
-struct Named<'a> {
+struct NamedFormula<'a> {
     name: &'a str,
     key: String,
     text: &'a str,
     value: Option<usize>,
-    is_open: bool,
+    is_being_compiled: bool,
 }
 
 /// `success` first, then the score's own names.
-fn named_formulas<'a>(task: &'a Task, quantities: &[Quantity]) -> Result<Vec<Named<'a>>, ValidationError> {
-    let new = |name, key, text| Named { name, key, text, value: None, is_open: false };
+fn named_formulas<'a>(task: &'a Task, quantities: &[Quantity]) -> Result<Vec<NamedFormula<'a>>, ValidationError> {
+    let new = |name, key, text| NamedFormula { name, key, text, value: None, is_being_compiled: false };
     let mut named = vec![new("success", "trial.success".into(), &task.trial.success)];
     for (table, formulas) in [("score.each_step", &task.score.each_step), ("score.parts", &task.score.parts)] {
         at_most(table, formulas.len(), MAX_NAMED)?;
@@ -130,7 +133,7 @@ fn named_formulas<'a>(task: &'a Task, quantities: &[Quantity]) -> Result<Vec<Nam
     Ok(named)
 }
 
-struct Node {
+struct FormulaNode {
     instruction: Instruction,
     /// Its output carries over from step to step.
     is_running: bool,
@@ -144,16 +147,16 @@ enum Value {
 }
 
 /// Each value is a column. A node comes after the nodes that it reads.
-struct Graph<'a> {
+struct FormulaGraph<'a> {
     plan: &'a mut ColumnPlan,
     quantities: &'a [Quantity],
-    named: Vec<Named<'a>>,
+    named: Vec<NamedFormula<'a>>,
     known: HashMap<Value, usize>,
-    nodes: Vec<Node>,
+    nodes: Vec<FormulaNode>,
     has_zones: Option<bool>,
 }
 
-impl Graph<'_> {
+impl FormulaGraph<'_> {
     fn formula(&mut self, key: &str, text: &str) -> Result<usize, ValidationError> {
         let mut stack = Vec::new();
         for term in parse(text).map_err(|message| ValidationError::new(key, message))? {
@@ -200,13 +203,13 @@ impl Graph<'_> {
     }
 
     fn named_value(&mut self, index: usize) -> Result<usize, ValidationError> {
-        let Named { name, ref key, text, value, is_open } = self.named[index];
+        let NamedFormula { name, ref key, text, value, is_being_compiled } = self.named[index];
         if let Some(value) = value {
             return Ok(value);
         }
-        require(!is_open, key, format_args!("`{name}` is defined in terms of itself"))?;
+        require(!is_being_compiled, key, format_args!("`{name}` is defined in terms of itself"))?;
         let key = key.clone();
-        self.named[index].is_open = true;
+        self.named[index].is_being_compiled = true;
         let value = self.formula(&key, text)?;
         self.named[index].value = Some(value);
         Ok(value)
@@ -246,7 +249,8 @@ impl Graph<'_> {
                 None => self.computed(If, [test, a, b]),
             },
             ("hypot", &[a, b]) => {
-                let (a, b) = (self.binary(Multiply, a, a), self.binary(Multiply, b, b));
+                let a = self.binary(Multiply, a, a);
+                let b = self.binary(Multiply, b, b);
                 let square = self.binary(Add, a, b);
                 self.unary(Sqrt, square)
             }
@@ -298,8 +302,8 @@ impl Graph<'_> {
         let power = self.unary(Operation::Exp, scaled);
         // 0 has no logarithm. Its powers are 0, 1 or infinite, as the exponent is above, at or below 0.
         let zero = self.constant(0.0);
-        let (at_most, at_least) =
-            (self.binary(Operation::AtMost, exponent, zero), self.binary(Operation::AtMost, zero, exponent));
+        let at_most = self.binary(Operation::AtMost, exponent, zero);
+        let at_least = self.binary(Operation::AtMost, zero, exponent);
         let of_zero = self.binary(Operation::Divide, at_most, at_least);
         self.computed(Operation::If, [base, power, of_zero])
     }
@@ -324,7 +328,8 @@ impl Graph<'_> {
     fn computed(&mut self, operation: Operation, operands: [usize; 3]) -> usize {
         *self.known.entry(Value::Computed(operation, operands)).or_insert_with(|| {
             let output = self.plan.scratch(0.0);
-            self.nodes.push(Node { instruction: Instruction { operation, operands, output }, is_running: false });
+            self.nodes
+                .push(FormulaNode { instruction: Instruction { operation, operands, output }, is_running: false });
             output
         })
     }
@@ -333,7 +338,7 @@ impl Graph<'_> {
         *self.known.entry(Value::Running(operation, term)).or_insert_with(|| {
             let output = self.plan.carried(initial);
             let second = if operation == Operation::Accumulate { self.plan.carried(0.0) } else { output };
-            self.nodes.push(Node {
+            self.nodes.push(FormulaNode {
                 instruction: Instruction { operation, operands: [term, second, second], output },
                 is_running: true,
             });
@@ -346,7 +351,7 @@ impl Graph<'_> {
     fn program(&self, wanted: Vec<usize>, updates: bool) -> (Program, Vec<usize>) {
         let mut needed: std::collections::BTreeSet<usize> = wanted.into_iter().collect();
         let mut instructions = Vec::new();
-        for Node { instruction, is_running } in self.nodes.iter().rev() {
+        for FormulaNode { instruction, is_running } in self.nodes.iter().rev() {
             if (updates || !is_running) && needed.remove(&instruction.output) {
                 needed.extend(instruction.operands);
                 instructions.push(*instruction);

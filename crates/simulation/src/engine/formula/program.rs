@@ -1,4 +1,4 @@
-//! A compiled formula. Each instruction is chosen once, then runs down a whole column.
+//! A vectorised interpreter for compiled formulas: each instruction is decoded once, and applied to every lane.
 
 use crate::engine::columns::Columns;
 use crate::lanes::*;
