@@ -11,7 +11,7 @@ const SCATTER: f64 = 0.05;
 /// The special reading that a distance sensor gives when nothing is in range, if it lies among those of near walls.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NoEcho {
-    /// This reading and those beyond it mean no echo. It lies a little inside the special reading, to allow for gain.
+    /// This reading and those beyond it mean no echo. It lies a little inside the special reading.
     pub limit: f64,
     /// Whether "beyond" is below.
     pub is_below: bool,

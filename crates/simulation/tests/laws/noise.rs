@@ -78,3 +78,28 @@ fn each_trial_keeps_its_own_delay_and_sensor_gain() {
     let (_, deviation) = mean_and_deviation(&gains);
     assert!((deviation - 0.2 / 3_f64.sqrt()).abs() < 0.005);
 }
+
+#[test]
+fn a_sonar_out_of_range_gives_exactly_its_reading_for_no_echo() {
+    let cases = [
+        ("nothing = 0, response = [[0.02, 20, 0.1], [0.3, 300, 0.1]]", 0.0),
+        ("nothing = 5, whole = true, response = [[0.02, 20, 0.1], [0.3, 300, 0.1]]", 5.0),
+        ("nothing = 400, response = [[0.02, 300, 0.1], [0.3, 20, 0.1]]", 400.0),
+        ("response = [[0.02, 20], [0.3, 300], [0.31, 0], [0.55, 0]]", 0.0),
+    ];
+    for (table, no_echo) in cases {
+        let mut task = task("");
+        task.robot.sensor_models[0] = parse(&format!("{{ kind = 'distance', noise = 10, {table} }}"));
+        task.robot.spread.sensor_gain = 0.2;
+        let world = World::new(task).unwrap();
+        let readings_at = |distance: f64| -> Vec<f64> {
+            let block = block(&world, &given([1.0 - distance, 0.5, 0.0]), LANES);
+            (0..LANES).map(|lane| f64::from(block.reading(lane, 0))).collect()
+        };
+        for distance in [0.4, 0.9] {
+            assert!(readings_at(distance).iter().all(|&reading| reading == no_echo), "{table} at {distance}");
+        }
+        let (_, deviation) = mean_and_deviation(&readings_at(0.15));
+        assert!(deviation > 10.0, "{table} lost its noise in range");
+    }
+}

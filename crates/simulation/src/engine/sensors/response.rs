@@ -1,6 +1,7 @@
 //! The sensor response curve: a piecewise-linear lookup table from measurement to reading.
 //!
 //! After the table come additive noise, the trial's gain, saturation and quantisation, in that order.
+//! A sonar's reading for no echo is a code and not a measurement, so it gets neither noise nor gain.
 
 use crate::engine::columns::{Columns, noise};
 use crate::lanes::*;
@@ -36,6 +37,26 @@ pub struct ResponseCurve {
     whole: bool,
     /// Lines are then measured from their segment's beginning. From 0, two huge terms would cancel.
     is_steep: bool,
+    /// Set if the model has a reading for no echo.
+    out_of_range: Option<OutOfRange>,
+}
+
+/// The exact reading for measurements from `from` on.
+#[derive(Clone, Copy, Debug, Default)]
+struct OutOfRange {
+    from: f32,
+    reading: f32,
+}
+
+impl OutOfRange {
+    /// It begins at the last row, or earlier if the table itself ends in rows that give the reading for no echo.
+    fn of(model: &SensorModel) -> Option<Self> {
+        model.no_echo()?;
+        let reading = model.reading_of_nothing();
+        let first_row = model.response.iter().rev().take_while(|row| row[1] == reading).last();
+        let from = first_row.map_or(model.range(), |row| row[0]);
+        Some(Self { from: from as f32, reading: reading as f32 })
+    }
 }
 
 /// The lines, as [intercept, slope], for measurements from `from` on. A steep table has its intercept at `from`.
@@ -102,6 +123,7 @@ impl ResponseCurve {
             limits_without_gain: limits_without_gain.map(|limit| limit as f32),
             whole: model.whole,
             is_steep,
+            out_of_range: OutOfRange::of(model),
         }
     }
 
@@ -140,6 +162,21 @@ impl ResponseCurve {
     /// Replaces the measured values in two sensors' columns with readings. The two may be the same.
     #[inline(always)]
     pub fn apply<S: Simd>(&self, simd: S, slots: [ReadingSlot; PAIR], columns: &mut Columns) {
+        match self.out_of_range {
+            Some(out_of_range) => self.apply_with::<S, true>(simd, out_of_range, slots, columns),
+            None => self.apply_with::<S, false>(simd, OutOfRange::default(), slots, columns),
+        }
+    }
+
+    /// `HAS_NO_ECHO` is a constant so that the loop of other models has no test for it.
+    #[inline(always)]
+    fn apply_with<S: Simd, const HAS_NO_ECHO: bool>(
+        &self,
+        simd: S,
+        out_of_range: OutOfRange,
+        slots: [ReadingSlot; PAIR],
+        columns: &mut Columns,
+    ) {
         let Self { range, is_noisy, noise: steady_noise, limits, limits_without_gain, whole, is_steep, .. } = *self;
         // Either every sensor of a robot has a gain, or none has.
         let [low, high] = if slots[0].gain_column.is_some() { limits } else { limits_without_gain };
@@ -166,9 +203,13 @@ impl ResponseCurve {
                     *reading += (relative * reading.abs() + steady_noise) * noise.bell(slot.noise_source);
                 }
             }
-            for (mut reading, slot) in readings.into_iter().zip(slots) {
+            for ((mut reading, slot), measured) in readings.into_iter().zip(slots).zip(measured) {
                 if let Some(gain) = slot.gain_column {
                     reading *= pack[gain].get(simd);
+                }
+                if HAS_NO_ECHO {
+                    reading =
+                        measured.simd_ge(out_of_range.from).select(Real::splat(simd, out_of_range.reading), reading);
                 }
                 reading = reading.limit(low, high);
                 pack[slot.column].set(if whole { reading.floor() } else { reading });
