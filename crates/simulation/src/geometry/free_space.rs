@@ -2,7 +2,7 @@
 
 use super::{Edge, Point, Solids, distance_to_segment};
 
-/// SpatialGrid squares across the disc's radius. More resolve narrower gaps.
+/// Grid squares across the disc's radius. More resolve narrower gaps.
 const SQUARES_PER_RADIUS: f64 = 4.0;
 /// In a large arena the squares grow, so that there are no more than this.
 const MAX_SQUARES: f64 = 4_000_000.0;

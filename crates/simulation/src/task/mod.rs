@@ -106,10 +106,10 @@ pub struct Score {
     /// The reward for one step, in reinforcement learning. Without it, the last step's reward is `total`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reward: Option<String>,
-    /// NamedFormula formulas about one step. Results report the mean of each over the steps.
+    /// Named formulas about one step. Results report the mean of each over the steps.
     #[serde(default, skip_serializing_if = "is_default")]
     pub each_step: IndexMap<String, String>,
-    /// NamedFormula formulas about the whole trial. Results report each.
+    /// Named formulas about the whole trial. Results report each.
     #[serde(default, skip_serializing_if = "is_default")]
     pub parts: IndexMap<String, String>,
 }

@@ -145,7 +145,7 @@ impl SensorColumns {
         pipeline.responses.extend(responses);
     }
 
-    /// Adds groups until each monotonic distance sensor is in one, and gives their [`SensorPipeline::proximity_scales`].
+    /// Adds groups until each monotonic distance sensor is in one, and gives their proximity scales.
     /// A group reads its nearest wall, so it has the highest proximity of its sensors.
     fn plan_proximity(
         &self,
