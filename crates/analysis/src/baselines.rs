@@ -58,7 +58,7 @@ impl Baselines {
         let own = evaluate(&watched, std::slice::from_ref(controller), &trials, 0..count)?;
         let is_exact = distinct == Some(count);
         let run = |wheels: [f64; 2]| {
-            let outcomes = evaluate(world, &[holding(&world.task.robot, wheels)], &trials, 0..count).ok()?;
+            let outcomes = evaluate(world, &[constant_driver(&world.task.robot, wheels)], &trials, 0..count).ok()?;
             Some(Baseline::of(&outcomes.trials, &own.trials, is_exact))
         };
         let driving_blindly = BLIND_DRIVERS.into_iter().filter_map(run).max_by(|a, b| a.score.total_cmp(&b.score));
@@ -94,9 +94,12 @@ impl Baselines {
 }
 
 impl Baseline {
-    fn of(outcomes: &[Outcome], rivals: &[Outcome], is_exact: bool) -> Self {
+    /// Compares a baseline's `outcomes` with the controller's, as paired samples. `is_exact` says that the trials are
+    /// all that there are, so that there is no sampling error.
+    fn of(outcomes: &[Outcome], of_controller: &[Outcome], is_exact: bool) -> Self {
         let own_scores = scores(outcomes);
-        let leads: Vec<f64> = scores(rivals).iter().zip(&own_scores).map(|(rival, own)| rival - own).collect();
+        let leads: Vec<f64> =
+            scores(of_controller).iter().zip(&own_scores).map(|(controller, own)| controller - own).collect();
         let lead = mean(&leads);
         let variance = mean(&leads.iter().map(|value| (value - lead) * (value - lead)).collect::<Vec<_>>());
         let standard_error = if is_exact { 0.0 } else { (variance / leads.len() as f64).sqrt() };
@@ -113,8 +116,8 @@ fn scores(outcomes: &[Outcome]) -> Vec<f64> {
     outcomes.iter().map(|outcome| f64::from(outcome.score)).collect()
 }
 
-/// A machine that always gives one command: these shares of the fastest that a trainer gives.
-fn holding(robot: &Robot, wheels: [f64; 2]) -> Controller {
+/// A machine that always gives one command: these shares of the robot's top speed.
+fn constant_driver(robot: &Robot, wheels: [f64; 2]) -> Controller {
     let unread = |name: &str| LevelledInput::with_thresholds(name, 1.0, Vec::new());
     let inputs: Vec<LevelledInput> = robot.controller_inputs().iter().map(|input| unread(&input.name)).collect();
     let rule = Rule::otherwise(&inputs, wheels.map(|share| (1000.0 * share) as i16), None);

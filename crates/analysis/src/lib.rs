@@ -1,6 +1,11 @@
-//! What can be said about a controller or a set of results. Nothing here touches a file or a terminal.
+//! Analyses of a controller: explaining it, simplifying it, and comparing it with blind baselines.
+//! Nothing here touches a file or a terminal.
 
 pub mod baselines;
-
 pub mod explain;
 pub mod simplify;
+mod table;
+mod text;
+mod traces;
+
+pub use table::format_table;

@@ -1,4 +1,4 @@
-//! Exact statements about a rate, from a count of events in independent trials.
+//! Exact binomial inference on a rate: Clopper-Pearson bounds and the sign test.
 
 use libm::{exp, lgamma, log, log1p};
 use std::f64::consts::TAU;
@@ -8,10 +8,16 @@ pub fn rate_upper_bound(events: u64, trials: u64, confidence: f64) -> f64 {
     if events >= trials {
         return 1.0;
     }
-    let (mut low, mut high) = (events as f64 / trials as f64, 1.0);
+    // Bisection for the rate at which so few events have probability 1 - confidence.
+    let mut low = events as f64 / trials as f64;
+    let mut high = 1.0;
     while high - low > high * 1e-14 {
         let rate = (low + high) / 2.0;
-        *if chance_of_at_most(events, trials, rate) > 1.0 - confidence { &mut low } else { &mut high } = rate;
+        if binomial_cdf(events, trials, rate) > 1.0 - confidence {
+            low = rate;
+        } else {
+            high = rate;
+        }
     }
     high
 }
@@ -22,14 +28,14 @@ pub fn rate_interval(events: u64, trials: u64, confidence: f64) -> [f64; 2] {
     [1.0 - rate_upper_bound(trials - events, trials, one_sided), rate_upper_bound(events, trials, one_sided)]
 }
 
-/// The two-sided p-value for "either outcome is as likely as the other".
-pub fn sign_test(ayes: u64, noes: u64) -> f64 {
-    (2.0 * chance_of_at_most(ayes.min(noes), ayes + noes, 0.5)).min(1.0)
+/// The two-sided p-value of the sign test, whose null hypothesis is that both signs are equally likely.
+pub fn sign_test(positives: u64, negatives: u64) -> f64 {
+    (2.0 * binomial_cdf(positives.min(negatives), positives + negatives, 0.5)).min(1.0)
 }
 
-/// For `events` at or below the expected count, where the terms only shrink.
-fn chance_of_at_most(events: u64, trials: u64, rate: f64) -> f64 {
-    let mut term = chance_of_exactly(events as f64, trials as f64, rate);
+/// The binomial distribution function. `events` must be at most the expected count, so that the terms shrink.
+fn binomial_cdf(events: u64, trials: u64, rate: f64) -> f64 {
+    let mut term = binomial_pmf(events as f64, trials as f64, rate);
     let mut sum = term;
     for count in (1..=events).rev() {
         term *= count as f64 * (1.0 - rate) / ((trials - count + 1) as f64 * rate);
@@ -41,14 +47,17 @@ fn chance_of_at_most(events: u64, trials: u64, rate: f64) -> f64 {
     sum
 }
 
-/// Loader's saddle-point form, which keeps its digits for billions of trials.
-fn chance_of_exactly(events: f64, trials: f64, rate: f64) -> f64 {
+/// The binomial probability, in Loader's saddle-point form, which stays accurate for billions of trials.
+fn binomial_pmf(events: f64, trials: f64, rate: f64) -> f64 {
     if events == 0.0 {
         return exp(trials * log1p(-rate));
     }
-    let stirling_error = |n: f64| match n < 100.0 {
-        true => lgamma(n + 1.0) - n * log(n) + n - log(TAU * n) / 2.0,
-        false => (1.0 - 1.0 / (30.0 * n * n)) / (12.0 * n),
+    let stirling_error = |n: f64| {
+        if n < 100.0 {
+            lgamma(n + 1.0) - n * log(n) + n - log(TAU * n) / 2.0
+        } else {
+            (1.0 - 1.0 / (30.0 * n * n)) / (12.0 * n)
+        }
     };
     let deviance = |count: f64, expected: f64| count * log1p((count - expected) / expected) - (count - expected);
     let others = trials - events;

@@ -1,6 +1,6 @@
 //! Figures as text, to the digits that a reader needs.
 
-/// A share that is not quite none or all never looks as if it were.
+/// A share as a percentage with one decimal. Only exactly 0 and 1 are printed as 0.0% and 100.0%.
 pub fn percent(share: f64) -> String {
     match 100.0 * share {
         percent if percent > 0.0 && percent < 0.05 => "<0.1%".into(),
@@ -9,7 +9,7 @@ pub fn percent(share: f64) -> String {
     }
 }
 
-/// To three digits, or to a whole number if that has more.
+/// A number to three significant digits, or to a whole number if that has more.
 pub fn rounded(value: f64) -> String {
     let decimals = (2.0 - libm::log10(value.abs()).floor()).clamp(0.0, 12.0) as usize;
     let text = format!("{value:.decimals$}");

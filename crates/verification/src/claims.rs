@@ -3,18 +3,21 @@
 //! A claim is decided for every combination of levels, in every state and at every timer that some
 //! series of inputs leads to. No arena comes into it.
 
-use super::condition::Condition;
-use super::rules::{Branch, Cut, Rules};
-use super::{Limits, Verdict};
+use crate::condition::Condition;
+use crate::limits::Limits;
+use crate::rules::{Branch, Cut, Rules};
+use crate::verdict::Verdict;
 use glassbot_controllers::{Controller, LevelledInput};
 use glassbot_simulation::task::Robot;
 use glassbot_simulation::validation::{ValidationError, unknown_choice};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use std::fmt;
 
-type Deed = fn([f32; 2]) -> bool;
+/// Whether the left and right wheel commands are a certain kind of motion.
+type ActionTest = fn([f32; 2]) -> bool;
 
-const DEEDS: [(&str, Deed); 8] = [
+const ACTIONS: [(&str, ActionTest); 8] = [
     ("drives forward", |[left, right]| left + right > 0.0),
     ("drives backward", |[left, right]| left + right < 0.0),
     ("drives straight", |[left, right]| left == right && left != 0.0),
@@ -25,54 +28,68 @@ const DEEDS: [(&str, Deed); 8] = [
     ("stops", |[left, right]| left == 0.0 && right == 0.0),
 ];
 
+/// A statement about a controller's rules, and whether it holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
+    /// The statement, as it was given.
     pub claim: String,
     /// It is unknown only for a controller without rules, or with too many.
     pub verdict: Verdict,
+    /// A counterexample, if the claim is refuted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub witness: Option<Witness>,
 }
 
-/// A situation in which a claim fails.
+/// A counterexample to a claim: inputs and memory for which the controller breaks it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Witness {
     /// The name of each input's level.
     pub levels: IndexMap<String, String>,
+    /// The value of the machine's timer, in steps.
     pub timer: u16,
+    /// The left and right wheel commands that break the claim.
     pub commands: [f32; 2],
-    /// A machine's state, and its rule's number from 1.
+    /// The name of the machine's state. None for a Q-table.
     pub state: Option<String>,
+    /// The number of the machine's rule that fires, from 1. None for a Q-table.
     pub rule: Option<usize>,
 }
 
-/// Which commands would break the claim, and the words of its condition.
-fn read(text: &str) -> Result<(impl Fn([f32; 2]) -> bool, String), String> {
+/// Parses a claim into a test for the commands that would break it, and the text of its condition.
+fn parse_claim(text: &str) -> Result<(impl Fn([f32; 2]) -> bool, String), String> {
     let text = text.to_lowercase();
-    let words: Vec<&str> = text.trim().trim_end_matches('.').split_whitespace().filter(|&it| it != "the").collect();
+    let words: Vec<&str> = text.trim().trim_end_matches('.').split_whitespace().filter(|&word| word != "the").collect();
     let (claim, condition) = match words.iter().position(|word| ["when", "if", "while"].contains(word)) {
         Some(place) => (&words[..place], words[place + 1..].join(" ")),
         None => (&words[..], "otherwise".into()),
     };
-    let Some((&how @ ("never" | "always"), deed)) = claim.split_first() else {
+    let Some((&how @ ("never" | "always"), action)) = claim.split_first() else {
         return Err(
             "a claim reads like \"never drives forward when front is NEAR or nearer\", or begins with `always`".into(),
         );
     };
-    let (deed, is_forbidden) = (deed.join(" ").replace("wards", "ward"), how == "never");
-    let names = DEEDS.map(|deed| deed.0);
-    let Some(&(_, does)) = DEEDS.iter().find(|known| known.0 == deed) else {
-        return Err(unknown_choice("action", &deed, &names));
+    let action = action.join(" ").replace("wards", "ward");
+    let is_forbidden = how == "never";
+    let names = ACTIONS.map(|(name, _)| name);
+    let Some(&(_, is_action)) = ACTIONS.iter().find(|&&(name, _)| name == action) else {
+        return Err(unknown_choice("action", &action, &names));
     };
-    Ok((move |commands| does(commands) == is_forbidden, condition))
+    Ok((move |commands| is_action(commands) == is_forbidden, condition))
 }
 
-/// Commands that `breaks`, under a branch and within `levels`, which are narrowed to where they are given.
-fn find(rules: &Rules, branch: usize, levels: &mut [[u8; 2]], breaks: &dyn Fn([f32; 2]) -> bool) -> Option<[f32; 2]> {
+/// Searches the decision tree under `branch`, within the ranges `levels`, for commands that break a claim. If it
+/// finds some, `levels` is left narrowed to the inputs that give them.
+fn find_violation(
+    rules: &Rules,
+    branch: usize,
+    levels: &mut [[u8; 2]],
+    breaks: &dyn Fn([f32; 2]) -> bool,
+) -> Option<[f32; 2]> {
     match &rules.branches[branch] {
-        Branch::Leaf(choices) => {
-            choices.iter().map(|&it| rules.commands[rules.choices[it].commands]).find(|&it| breaks(it))
-        }
+        Branch::Leaf(choices) => choices
+            .iter()
+            .map(|&choice| rules.commands[rules.choices[choice].commands])
+            .find(|&commands| breaks(commands)),
         &Branch::Split { cut, halves } => {
             let Cut { input, level } = rules.cuts[cut];
             let whole @ [low, high] = levels[input];
@@ -80,7 +97,7 @@ fn find(rules: &Rules, branch: usize, levels: &mut [[u8; 2]], breaks: &dyn Fn([f
             let found =
                 halves.into_iter().zip(ranges).filter(|(_, [low, high])| low <= high).find_map(|(half, range)| {
                     levels[input] = range;
-                    find(rules, half, levels, breaks)
+                    find_violation(rules, half, levels, breaks)
                 });
             if found.is_none() {
                 levels[input] = whole;
@@ -93,8 +110,8 @@ fn find(rules: &Rules, branch: usize, levels: &mut [[u8; 2]], breaks: &dyn Fn([f
 impl Claim {
     pub(super) fn decide(text: &str, controller: &Controller, robot: &Robot) -> Result<Self, ValidationError> {
         let invalid = |message: String| ValidationError::new("claim", format_args!("in {text:?}: {message}"));
-        let (breaks, condition) = read(text).map_err(invalid)?;
-        // Any run of a timer can be made as long as need be, so counting one step loses nothing here.
+        let (breaks, condition) = parse_claim(text).map_err(invalid)?;
+        // Inputs are free here, so they can be held until a timer has any value. Counting one step is enough.
         let Ok(rules) = Rules::new(controller, 1, 0, &Limits::none()) else {
             return Ok(Self { claim: text.into(), verdict: Verdict::Unknown, witness: None });
         };
@@ -102,7 +119,7 @@ impl Claim {
         let witness_within = |when: &[[u8; 2]]| {
             rules.trees.iter().find_map(|tree| {
                 let mut ranges = when.to_vec();
-                let commands = find(&rules, tree.root, &mut ranges, &breaks)?;
+                let commands = find_violation(&rules, tree.root, &mut ranges, &breaks)?;
                 let levels: Vec<u8> = ranges.iter().map(|range| range[0]).collect();
                 let name =
                     |(input, &level): (&LevelledInput, &u8)| (input.name.clone(), input.levels[level as usize].clone());
@@ -111,8 +128,8 @@ impl Claim {
                     levels: rules.inputs.iter().zip(&levels).map(name).collect(),
                     timer: tree.timer,
                     commands,
-                    state: machine.map(|it| it.states[usize::from(tree.state)].name.clone()),
-                    rule: machine.map(|it| it.fire(tree.state, tree.timer, &levels).0 + 1),
+                    state: machine.map(|machine| machine.states[usize::from(tree.state)].name.clone()),
+                    rule: machine.map(|machine| machine.fire(tree.state, tree.timer, &levels).0 + 1),
                 })
             })
         };
@@ -128,6 +145,32 @@ impl Claim {
     }
 }
 
+impl fmt::Display for Claim {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{:?} is {}", self.claim, self.verdict)?;
+        match (&self.witness, self.verdict) {
+            (Some(witness), _) => write!(out, ": {witness}"),
+            (None, Verdict::Unknown) => out.write_str(": the controller has no rules, or too many."),
+            (None, _) => out.write_str("."),
+        }
+    }
+}
+
+impl fmt::Display for Witness {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { levels, timer, commands: [left, right], state, rule } = self;
+        let levels: Vec<String> = levels.iter().map(|(input, level)| format!("{input} is {level}")).collect();
+        write!(out, "when {}", levels.join(", "))?;
+        if *timer > 0 {
+            write!(out, ", after {timer} steps")?;
+        }
+        match state.as_ref().zip(*rule) {
+            Some((state, rule)) => write!(out, ", in state {state}, rule {rule} drives {left}, {right}."),
+            None => write!(out, ", it may drive {left}, {right}."),
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -138,10 +181,11 @@ mod tests {
 
     /// Every set of levels and commands that some series of inputs leads to, found by firing the rules.
     fn situations(machine: &Machine) -> Vec<(Vec<u8>, [f32; 2])> {
-        let (mut memories, mut found) = (indexmap::IndexSet::from([(0, 0)]), Vec::new());
+        let mut memories = indexmap::IndexSet::from([(0, 0)]);
+        let mut found = Vec::new();
         for index in 0.. {
             let Some(&(state, timer)) = memories.get_index(index) else { break };
-            for levels in (0..combination_count(&machine.inputs)).map(|it| combination(&machine.inputs, it)) {
+            for levels in (0..combination_count(&machine.inputs)).map(|index| combination(&machine.inputs, index)) {
                 let rule = machine.fire(state, timer, &levels).1;
                 let (state, timer) = rule.next(state, timer);
                 memories.insert((state, timer.min(10)));
@@ -154,13 +198,15 @@ mod tests {
     #[test]
     fn claims_agree_with_trying_every_case() {
         let mut random = Random::new(1, 0);
-        let (world, mut holding) = (examples::world(&mut random), 0);
+        let world = examples::world(&mut random);
+        let mut holding = 0;
         for _ in 0..500 {
             let machine = examples::wild_machine(&world, &mut random);
-            let (&(deed, does), &how) = (random.pick(&DEEDS), random.pick(&["never", "Always"]));
-            let text = format!("{how} {deed} when the front >= MID and left is exactly LOW");
+            let &(action, is_action) = random.pick(&ACTIONS);
+            let &how = random.pick(&["never", "Always"]);
+            let text = format!("{how} {action} when the front >= MID and left is exactly LOW");
             let breaks = |(levels, commands): &(Vec<u8>, [f32; 2])| {
-                levels[1] >= 1 && levels[0] == 0 && does(*commands) == (how == "never")
+                levels[1] >= 1 && levels[0] == 0 && is_action(*commands) == (how == "never")
             };
             let claim = Claim::decide(&text, &Controller::Machine(machine.clone()), &world.task.robot).unwrap();
             assert_eq!(

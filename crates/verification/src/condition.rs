@@ -1,4 +1,5 @@
-//! The condition of a claim: that of a rule, and also `is LEVEL or nearer` and `is exactly LEVEL`.
+//! Parses a claim's condition. It has the syntax of a rule's condition, and also `is LEVEL or nearer` and `is exactly
+//! LEVEL`.
 
 use glassbot_controllers::{LevelledInput, Machine, Rule};
 use glassbot_simulation::task::{Robot, SensorKind, SensorModel};
@@ -11,8 +12,8 @@ pub struct Condition {
     pub wide: Vec<[u8; 2]>,
 }
 
-/// A level, with those that a sensor gives at any shorter distance. None if it measures no distance.
-/// `of_nothing` is the level of open space.
+/// The range of levels that a sensor gives at the distance of `level` or any shorter one. None if it measures no
+/// distance. `of_nothing` is its level with nothing in range.
 fn or_nearer(input: &LevelledInput, level: u8, model: &SensorModel, of_nothing: u8) -> Option<[u8; 2]> {
     match model.kind {
         SensorKind::Distance | SensorKind::Light => (),
@@ -53,7 +54,8 @@ impl Condition {
                 return Err("a claim's condition is about levels, and cannot use `after`".into());
             }
             let Some(index) = (0..inputs.len()).find(|&index| when[index] != all[index]) else { continue };
-            let (input, exact @ [level, _]) = (&inputs[index], when[index]);
+            let input = &inputs[index];
+            let exact @ [level, _] = when[index];
             let group = &robot.controller_inputs()[index];
             let with_open_level = |sensor: usize| {
                 let model = robot.model_of(&robot.sensors[sensor]);
@@ -64,7 +66,7 @@ impl Condition {
             let models: Vec<(&SensorModel, u8)> = robot.sensors_of(group).into_iter().map(with_open_level).collect();
             let ranges = models.iter().filter_map(|&(model, open)| or_nearer(input, level, model, open));
             let nearer = ranges.reduce(|[a, b], [c, d]| [a.min(c), b.max(d)]);
-            // Nobody means "or nearer" by the level that says that nothing is there.
+            // The level of open space is always taken as exact: with "or nearer" it would be every level.
             let is_open_space = models.iter().all(|&(_, open)| open == level);
             let (narrow, wide) = match nearer {
                 Some(nearer) if says_nearer => (nearer, nearer),

@@ -10,7 +10,9 @@ const SPEEDS: [i16; 7] = [-500, -200, 0, 100, 300, 500, 900];
 fn wall(size: f64, random: &mut Random) -> Shape {
     let [x, y] = [0; 2].map(|_| random.between(0.0, size));
     let mut near = |reach: f64| [x + random.around_zero(reach), y + random.around_zero(reach)];
-    let ([x1, y1], far, close) = (near(0.1), near(0.15), near(0.02));
+    let [x1, y1] = near(0.1);
+    let far = near(0.15);
+    let close = near(0.02);
     let plain = Shape::default();
     match random.below(8) {
         0 => Shape::from_box([x, y, x1, y1]),
@@ -35,7 +37,9 @@ fn steep_table(random: &mut Random) -> [[f64; 2]; 4] {
 
 fn robot(random: &mut Random) -> Robot {
     let mut sometimes = |most: f64| if random.chance(0.1) { random.between(0.0, most) } else { 0.0 };
-    let (wheel_noise, noise_scale, noise) = (sometimes(0.03), sometimes(1.0), sometimes(5.0));
+    let wheel_noise = sometimes(0.03);
+    let noise_scale = sometimes(1.0);
+    let noise = sometimes(5.0);
     let spread = Spread { sensor_gain: sometimes(0.3), wheel_mismatch: sometimes(0.1), delay: sometimes(3.0) as u32 };
     // The second table rises before it falls, the third reads 0 for nothing, and the last is a sonar.
     let (table, nothing) = *random.pick(&[
@@ -94,6 +98,7 @@ fn robot(random: &mut Random) -> Robot {
     }
 }
 
+/// A small arena with awkward walls, and a robot with random sensors, noise and spread.
 pub fn world(random: &mut Random) -> World {
     loop {
         let size = random.between(0.25, 0.35);
@@ -120,7 +125,7 @@ pub fn world(random: &mut Random) -> World {
             world = World::new(world.task).unwrap();
         }
         let has_room = |tenth: u32| {
-            let at = [tenth % 10, tenth / 10].map(|it| size * f64::from(it) / 10.0);
+            let at = [tenth % 10, tenth / 10].map(|tenths| size * f64::from(tenths) / 10.0);
             at[0] > size / 2.0 && world.layouts[0].solids.has_room(at.into(), 0.065)
         };
         if (0..100).any(has_room) {
@@ -139,7 +144,8 @@ fn inputs(world: &World, random: &mut Random) -> Vec<LevelledInput> {
 
 /// Any rules at all, with states and timers.
 pub fn wild_machine(world: &World, random: &mut Random) -> Machine {
-    let (inputs, state_count) = (inputs(world, random), 1 + random.below(3));
+    let inputs = inputs(world, random);
+    let state_count = 1 + random.below(3);
     let rule = |is_last: bool, random: &mut Random| {
         let go_to = random.chance(0.4).then(|| random.below(state_count) as u8);
         let mut rule = Rule::otherwise(&inputs, [0; 2].map(|_| *random.pick(&SPEEDS)), go_to);
@@ -150,8 +156,10 @@ pub fn wild_machine(world: &World, random: &mut Random) -> Machine {
         }
         rule
     };
-    let state =
-        |index| State { name: format!("s{index}"), rules: [false, false, true].map(|it| rule(it, random)).into() };
+    let state = |index| State {
+        name: format!("s{index}"),
+        rules: [false, false, true].map(|is_last| rule(is_last, random)).into(),
+    };
     let states = (0..state_count).map(state).collect();
     Machine { always: (0..random.below(2)).map(|_| rule(false, random)).collect(), inputs, speed_unit: 1.0, states }
 }
@@ -159,18 +167,22 @@ pub fn wild_machine(world: &World, random: &mut Random) -> Machine {
 /// Drives while it senses little, and otherwise spins, perhaps for a time.
 fn wary_machine(world: &World, random: &mut Random) -> Machine {
     let inputs = inputs(world, random);
-    let (spin, side) = (*random.pick(&[[500, -500], [-300, 300]]), u8::from(random.chance(0.15)));
+    let spin = *random.pick(&[[500, -500], [-300, 300]]);
+    let side = u8::from(random.chance(0.15));
     let speeds = *random.pick(&[[500, 500], [300, 500], [300, 300], [500, 400]]);
     let drive = Rule { when: vec![[0, side], [0, 0], [0, side], [0, 2]], after: 0, speeds, go_to: None };
-    let (has_timer, after) = (random.chance(0.25), 1 + random.below(3) as u16);
+    let has_timer = random.chance(0.25);
+    let after = 1 + random.below(3) as u16;
     let mut machine =
         Machine::table(inputs.clone(), 1.0, vec![drive, Rule::otherwise(&inputs, spin, has_timer.then_some(1))]);
     let rules = vec![Rule { after, ..Rule::otherwise(&inputs, spin, Some(0)) }, Rule::otherwise(&inputs, spin, None)];
-    machine.states.extend(has_timer.then(|| State { name: "spin".into(), rules }));
+    if has_timer {
+        machine.states.push(State { name: "spin".into(), rules });
+    }
     machine
 }
 
-/// Spins either way near walls, and elsewhere takes any of several actions. Some tables take a rash one too.
+/// Spins either way near walls, and elsewhere takes any of several actions. Some may also drive at a wall.
 fn wary_table(world: &World, random: &mut Random) -> QTable {
     let mut table = QTable::new(inputs(world, random), vec![-400.0, 300.0, 400.0], 1.0).unwrap();
     let rash = if random.chance(0.5) { -6.0 } else { -100.0 };
@@ -184,6 +196,7 @@ fn wary_table(world: &World, random: &mut Random) -> QTable {
     table
 }
 
+/// A random controller. Most avoid walls, so that many can be proved.
 pub fn controller(world: &World, random: &mut Random) -> Controller {
     let controller = match random.below(10) {
         0..2 => Controller::Machine(wild_machine(world, random)),

@@ -1,19 +1,23 @@
-//! What a check may spend, and why a proof can end without a verdict.
+//! A check's time and memory limits, its progress reports, and the reasons why a proof can end without a verdict.
 
+use glassbot_simulation::{Cancelled, NoProgress, Progress, Stage, Status};
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
+use std::rc::Rc;
 use std::time::Instant;
 
-/// The caller is asked whether to go on once in this many small pieces of work.
-const PIECES_PER_LOOK: u32 = 64;
+/// Progress is reported once in this many calls of [`Limits::check`].
+const CALLS_PER_REPORT: u32 = 64;
 
-/// What stands in the way of a verdict.
+/// Why a proof ended without a verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Stop {
+    /// The time limit was reached.
     Time,
+    /// The memory limit was reached.
     Memory,
-    /// No finer grid is worth trying.
+    /// The finest grid still leaves starts unresolved.
     Precision,
     /// Starts are too near the walls for steps this long. It holds the clearance that would do.
     Clearance(f64),
@@ -21,7 +25,9 @@ pub enum Stop {
     ListedStart([f64; 3]),
     /// A robot within the stated errors crashes.
     StatedErrors,
+    /// The controller is a net that is not exactly a rule table.
     NoRules,
+    /// The rules, timers and delays have too many cases.
     TooManyRules,
 }
 
@@ -42,52 +48,106 @@ impl Deadline {
     }
 }
 
+/// The time and memory that one stage of a check may use.
 pub struct Limits<'a> {
-    /// Of the whole check.
+    /// The time limit of the whole check. Progress is reported as a share of it.
     seconds: f64,
     deadline: Deadline,
     bytes: u64,
-    go_on: &'a dyn Fn(f64) -> bool,
-    pieces: Cell<u32>,
+    progress: &'a dyn Progress,
+    /// Set for good once `progress` cancels, and shared by the limits of every stage.
+    is_cancelled: Rc<Cell<bool>>,
+    /// Calls of [`Self::check`] since the last progress report.
+    calls: Cell<u32>,
 }
 
 impl<'a> Limits<'a> {
-    pub fn new(seconds: f64, megabytes: u64, go_on: &'a dyn Fn(f64) -> bool) -> Self {
+    pub fn new(seconds: f64, megabytes: u64, progress: &'a dyn Progress) -> Self {
         let deadline = Deadline { from: Instant::now(), seconds };
-        Self { seconds, deadline, bytes: megabytes * 1_000_000, go_on, pieces: Cell::new(0) }
+        Self {
+            seconds,
+            deadline,
+            bytes: megabytes * 1_000_000,
+            progress,
+            is_cancelled: Rc::default(),
+            calls: Cell::new(0),
+        }
     }
 
     /// For work that has a bound of its own.
     pub fn none() -> Self {
-        Self { bytes: u64::MAX, ..Self::new(f64::INFINITY, 0, &|_| true) }
+        Self { bytes: u64::MAX, ..Self::new(f64::INFINITY, 0, &NoProgress) }
     }
 
     /// The limits of a stage that may take this share of the time that is left.
     pub fn share(&self, share: f64) -> Self {
         let seconds = self.deadline.seconds - (1.0 - share) * self.deadline.seconds_left().clamp(0.0, f64::MAX);
-        Self { deadline: Deadline { seconds, ..self.deadline }, pieces: Cell::new(0), ..*self }
+        self.until(Deadline { seconds, ..self.deadline })
+    }
+
+    /// The same limits with a new time limit, counted from now.
+    pub fn restarted(&self, seconds: f64) -> Self {
+        Self { seconds, ..self.until(Deadline { from: Instant::now(), seconds }) }
+    }
+
+    fn until(&self, deadline: Deadline) -> Self {
+        Self { deadline, is_cancelled: self.is_cancelled.clone(), calls: Cell::new(0), ..*self }
     }
 
     pub fn deadline(&self) -> Deadline {
         self.deadline
     }
 
+    /// Reports progress. False once the deadline has passed or the check is cancelled.
     pub fn has_time(&self) -> bool {
-        !self.deadline.has_passed() && (self.go_on)(self.deadline.from.elapsed().as_secs_f64() / self.seconds)
+        if self.deadline.has_passed() {
+            return false;
+        }
+        let share = self.deadline.from.elapsed().as_secs_f64() / self.seconds;
+        if self.progress.update(Status { share, stage: Stage::Checking }).is_err() {
+            self.is_cancelled.set(true);
+        }
+        !self.is_cancelled.get()
+    }
+
+    /// Stages end on cancelling as they do when time runs out. This tells the two apart.
+    pub fn check_cancelled(&self) -> Result<(), Cancelled> {
+        if self.is_cancelled.get() { Err(Cancelled) } else { Ok(()) }
     }
 
     pub fn check_time(&self) -> Result<(), Stop> {
         if self.has_time() { Ok(()) } else { Err(Stop::Time) }
     }
 
-    /// To be called after each small piece of work.
+    /// Tests both limits. It is cheap enough to call after each small piece of work.
     pub fn check(&self, bytes_in_use: usize) -> Result<(), Stop> {
-        self.pieces.set((self.pieces.get() + 1) % PIECES_PER_LOOK);
-        match self.pieces.get() {
-            _ if bytes_in_use as u64 > self.bytes => Err(Stop::Memory),
-            0 => self.check_time(),
-            _ if self.deadline.has_passed() => Err(Stop::Time),
-            _ => Ok(()),
+        self.calls.set((self.calls.get() + 1) % CALLS_PER_REPORT);
+        if bytes_in_use as u64 > self.bytes {
+            Err(Stop::Memory)
+        } else if self.calls.get() == 0 {
+            self.check_time()
+        } else if self.deadline.has_passed() {
+            Err(Stop::Time)
+        } else {
+            Ok(())
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    #[test]
+    fn cancelling_one_stage_ends_every_stage() {
+        let is_first_report = AtomicBool::new(true);
+        let cancel_once =
+            |_: Status| if is_first_report.swap(false, Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) };
+        let limits = Limits::new(f64::INFINITY, 1, &cancel_once);
+        assert_eq!(limits.check_cancelled(), Ok(()));
+        assert!(!limits.share(0.5).has_time());
+        assert!(!limits.restarted(f64::INFINITY).has_time());
+        assert_eq!(limits.check_cancelled(), Err(Cancelled));
     }
 }

@@ -1,18 +1,19 @@
 //! Runs trials so that each one replays by itself, and so that a time limit can stop them midway.
 
-use super::limits::{Deadline, Limits};
+use crate::limits::{Deadline, Limits};
 use glassbot_controllers::Controller;
 use glassbot_simulation::{Block, ControllerBatch, Outcome, Start, Starts, Trials, ValidationError, World};
 use rayon::prelude::*;
 
-/// `eval`'s default seed.
+/// The default seed of an evaluation.
 pub const REPLAY_SEED: u64 = 1;
 pub const BLOCK_LANES: usize = 128;
-/// A block reads the clock after this many steps, and the caller is asked whether to go on after this many.
-const STEPS_PER_LOOK: u32 = 8;
+/// A block tests its deadline after this many steps.
+const STEPS_PER_CLOCK_READ: u32 = 8;
+/// Progress is reported after this many steps.
 const STEPS_PER_ROUND: u32 = 1024;
 
-/// The trial that `eval --starts` runs for one start and one `--seed`, with the very same noise.
+/// One trial: a start and the seed of its noise. An evaluation of that start with that seed replays it.
 #[derive(Clone, Copy)]
 pub struct SeededStart {
     pub start: Start,
@@ -32,8 +33,8 @@ impl From<Start> for SeededStart {
     }
 }
 
-/// How far some rollouts got.
-pub struct Batch {
+/// The outcomes of some rollouts, as far as there was time for them.
+pub struct RolloutOutcomes {
     /// In the rollouts' order. One that was stopped midway has its outcome so far only if it had crashed.
     pub outcomes: Vec<Option<Outcome>>,
     /// Whether there was time for all of them.
@@ -66,7 +67,7 @@ impl<'w> RunningBlock<'w> {
     /// Takes one round of steps, or as many as there is time for.
     fn advance(&mut self, batch: &dyn ControllerBatch, deadline: Deadline) -> Result<(), ValidationError> {
         for step in 0..STEPS_PER_ROUND {
-            if self.running.is_empty() || step % STEPS_PER_LOOK == 0 && deadline.has_passed() {
+            if self.running.is_empty() || step % STEPS_PER_CLOCK_READ == 0 && deadline.has_passed() {
                 break;
             }
             self.block.sense();
@@ -106,7 +107,7 @@ pub fn run(
     rollouts: &[SeededStart],
     most_steps: u32,
     limits: &Limits,
-) -> Result<Batch, ValidationError> {
+) -> Result<RolloutOutcomes, ValidationError> {
     let batch = &*controller.batch();
     let deadline = limits.deadline();
     let blocks: Vec<_> =
@@ -118,7 +119,7 @@ pub fn run(
         results.into_iter().collect::<Result<(), _>>()?;
     }
     let is_complete = are_done(&blocks);
-    Ok(Batch { outcomes: blocks.into_iter().flat_map(RunningBlock::into_outcomes).collect(), is_complete })
+    Ok(RolloutOutcomes { outcomes: blocks.into_iter().flat_map(RunningBlock::into_outcomes).collect(), is_complete })
 }
 
 /// The starts of these trials of a series, or of the first of them if time runs out.

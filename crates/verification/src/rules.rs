@@ -1,6 +1,6 @@
 //! Everything that a machine or Q-table can do: trees that split the levels exactly, and a graph of its memory.
 
-use super::{Limits, Stop};
+use crate::limits::{Limits, Stop};
 use glassbot_controllers::levels::combination;
 use glassbot_controllers::{Controller, LevelledInput, Machine, QTable};
 use indexmap::{IndexMap, IndexSet};

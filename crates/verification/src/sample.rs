@@ -1,16 +1,17 @@
-//! Sampled evidence: rates on random trials, with exact bounds.
+//! Monte Carlo estimates of the success and crash rates, with exact Clopper-Pearson bounds.
 
-use super::Limits;
-use super::rollouts::{self, BLOCK_LANES, SeededStart, starts_of};
-use super::search::Falsifier;
+use crate::falsify::Falsifier;
+use crate::limits::Limits;
+use crate::rollouts::{self, BLOCK_LANES, SeededStart, starts_of};
 use glassbot_simulation::{Random, ValidationError};
 use glassbot_statistics::{rate_interval, rate_upper_bound};
 use serde::{Deserialize, Serialize};
 
 const CONFIDENCE: f64 = 0.95;
 /// This many of the starts that crashed are kept.
-const KEPT: usize = 256;
+const MAX_KEPT_CRASHES: usize = 256;
 
+/// Success and crash rates on random trials.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sampled {
     /// How many ran to their end. All the figures are about these, and rates are 0 if there are none.
@@ -18,15 +19,21 @@ pub struct Sampled {
     /// How many were asked for, if time ran out first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trials_wanted: Option<u64>,
+    /// Trials that met the task's condition of success.
     pub successes: u64,
+    /// Trials in which the body touched a wall.
     pub crashes: u64,
+    /// Successes as a share of the trials.
     pub success_rate: f64,
+    /// Crashes as a share of the trials.
     pub crash_rate: f64,
+    /// The confidence level of the bounds, from 0 to 1.
     pub confidence: f64,
-    /// Two-sided Clopper-Pearson intervals.
+    /// The two-sided Clopper-Pearson interval of the success rate.
     pub success_interval: [f64; 2],
+    /// The two-sided Clopper-Pearson interval of the crash rate.
     pub crash_interval: [f64; 2],
-    /// The one-sided bound.
+    /// The one-sided Clopper-Pearson upper bound on the crash rate.
     pub crash_rate_at_most: f64,
 }
 
@@ -41,11 +48,13 @@ impl Sampled {
         let world = falsifier.world;
         let test = world.test_trials(falsifier.seed);
         let series = if world.distinct_trials(&test).is_some() { falsifier.anywhere() } else { test };
-        // Each trial's noise has a seed of its own, so that `eval` can replay any one of them.
+        // Each trial's noise has a seed of its own, so that any one of them can be replayed alone.
         let first_seed = Random::new(falsifier.seed, 3).bits() >> 32;
         let threads = rayon::current_num_threads();
-        let mut size = falsifier.batch().min(BLOCK_LANES * threads) as u64;
-        let (mut trials, mut successes, mut crashes) = (0, 0, 0);
+        let mut size = falsifier.batch_size().min(BLOCK_LANES * threads) as u64;
+        let mut trials = 0;
+        let mut successes = 0;
+        let mut crashes = 0;
         let mut crashed = Vec::new();
         while trials < count {
             let starts = starts_of(world, &series, (trials..count.min(trials + size)).collect(), limits)?;
@@ -53,7 +62,7 @@ impl Sampled {
             let rollouts: Vec<SeededStart> = seeded.map(|(start, seed)| SeededStart { start, seed }).collect();
             let batch = rollouts::run(world, falsifier.controller, &rollouts, u32::MAX, limits)?;
             for (&rollout, outcome) in rollouts.iter().zip(&batch.outcomes) {
-                if let Some(outcome) = outcome.filter(|outcome| outcome.crashed && crashed.len() < KEPT) {
+                if let Some(outcome) = outcome.filter(|outcome| outcome.crashed && crashed.len() < MAX_KEPT_CRASHES) {
                     crashed.push((rollout, outcome.steps));
                 }
             }
@@ -66,7 +75,7 @@ impl Sampled {
                 successes += u64::from(outcome.success);
                 crashes += u64::from(outcome.crashed);
             }
-            size = (2 * size).min((falsifier.batch() * threads) as u64);
+            size = (2 * size).min((falsifier.batch_size() * threads) as u64);
         }
         let interval = |events| if trials == 0 { [0.0, 1.0] } else { rate_interval(events, trials, CONFIDENCE) };
         let sampled = Self {

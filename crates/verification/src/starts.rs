@@ -16,7 +16,7 @@ pub struct ListedStarts {
 impl ListedStarts {
     pub fn new(poses: &[[f64; 3]], jitter: f64, heading_jitter: f64) -> Self {
         let mut poses = poses.to_vec();
-        poses.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        poses.sort_by(|[x, ..], [other_x, ..]| x.total_cmp(other_x));
         Self { poses, jitter, heading_jitter }
     }
 
@@ -41,6 +41,7 @@ impl ListedStarts {
     }
 }
 
+/// Branch and bound: true only if every point of the square is `distance` from every wall.
 fn square_has_room(solids: &Solids, centre: Point, half_side: f64, distance: f64, halvings: u32) -> bool {
     if solids.has_room(centre, distance + half_side * SQRT_2) {
         return true;

@@ -1,8 +1,13 @@
-//! A check's result in plain words.
+//! Puts a check's verdict, assumptions and evidence into sentences.
 
-use super::proof::Ending;
-use super::search::Falsifier;
-use super::{Check, Checked, Claim, Errors, FoundStart, Sampled, Stop, Verdict, Witness};
+use crate::claims::Claim;
+use crate::error_bounds::Errors;
+use crate::found_start::FoundStart;
+use crate::limits::Stop;
+use crate::proof::ProofOutcome;
+use crate::results::Checked;
+use crate::sample::Sampled;
+use crate::verdict::Verdict;
 use glassbot_controllers::Controller;
 use glassbot_simulation::World;
 use glassbot_simulation::lanes::noise::BELL_LIMIT;
@@ -10,7 +15,7 @@ use glassbot_simulation::task::{Motion, SensorKind};
 use glassbot_statistics::rounded;
 use std::fmt::{self, Display};
 
-/// Bounds and errors can be tiny, so these keep their digits however small they are.
+/// A share as a percentage with three significant digits, however small it is.
 fn fine_percent(share: f64) -> String {
     format!("{}%", rounded(100.0 * share))
 }
@@ -65,39 +70,44 @@ fn has_listed_starts(world: &World) -> bool {
     world.layouts.iter().any(|layout| !layout.arena.starts.is_empty())
 }
 
-pub(super) fn reason(ending: &Ending, check: &Check, falsifier: &Falsifier) -> String {
-    let lengths = Lengths::of(falsifier.world);
-    let why = match ending {
-        Ending::Proved => {
-            let listed = if has_listed_starts(falsifier.world) { ", or from a listed start" } else { "" };
-            let clearance = lengths.show(falsifier.clearance);
+/// The sentence that gives the reason for a verdict. `seconds` and `megabytes` are the check's limits.
+pub(super) fn reason(outcome: &ProofOutcome, world: &World, seconds: f64, megabytes: u64) -> String {
+    let lengths = Lengths::of(world);
+    let why = match outcome {
+        ProofOutcome::Proved => {
+            let listed = if has_listed_starts(world) { ", or from a listed start" } else { "" };
+            let clearance = lengths.show(world.task.test.clearance);
             return format!("No crash, ever, from any pose at least {clearance} clear of the walls{listed}.");
         }
-        Ending::Refuted(crash) => return lengths.crash(crash),
-        Ending::Impossible | Ending::Unknown(Stop::StatedErrors, _) => {
+        ProofOutcome::Refuted(crash) => return lengths.crash(crash),
+        ProofOutcome::Impossible | ProofOutcome::Unknown(Stop::StatedErrors, _) => {
             let how = "for a crash that replays, give them as `robot.spread.sensor_gain` and `wheel_mismatch`";
             return format!("A robot within the stated errors crashes, so no proof can allow for them; {how}.");
         }
-        Ending::Unknown(Stop::ListedStart(pose), _) => {
+        ProofOutcome::Unknown(Stop::ListedStart(pose), _) => {
             format!("The listed start at {} may put the body too near a wall for a proof", lengths.pose(*pose))
         }
-        Ending::Unknown(Stop::Time, _) => format!("The proof ran out of its {} s", check.seconds),
-        Ending::Unknown(Stop::Memory, _) => format!("The proof ran out of its {} MB", check.megabytes),
-        Ending::Unknown(Stop::Precision, _) => "Even the finest cells leave a way to a wall".into(),
-        Ending::Unknown(Stop::Clearance(needed), _) => {
+        ProofOutcome::Unknown(Stop::Time, _) => format!("The proof ran out of its {seconds} s"),
+        ProofOutcome::Unknown(Stop::Memory, _) => format!("The proof ran out of its {megabytes} MB"),
+        ProofOutcome::Unknown(Stop::Precision, _) => "Even the finest cells leave a way to a wall".into(),
+        ProofOutcome::Unknown(Stop::Clearance(needed), _) => {
             format!(
                 "With steps this long a proof needs `test.clearance` to be {} or more",
                 lengths.show(rounded(needed * 1.01))
             )
         }
-        Ending::Unknown(Stop::NoRules, _) => "This net is not exactly a rule table, so it has no proof".into(),
-        Ending::Unknown(Stop::TooManyRules, _) => "The rules, timers and delays have too many cases for a proof".into(),
+        ProofOutcome::Unknown(Stop::NoRules, _) => "This net is not exactly a rule table, so it has no proof".into(),
+        ProofOutcome::Unknown(Stop::TooManyRules, _) => {
+            "The rules, timers and delays have too many cases for a proof".into()
+        }
     };
     format!("{why}, and no crash was found.")
 }
 
+/// What a verdict assumes about the arena, the robot, its starts and its noise, a sentence each.
 pub(super) fn assumptions(world: &World, controller: &Controller, errors: Errors) -> Vec<String> {
-    let (robot, clearance) = (&world.task.robot, world.task.test.clearance);
+    let robot = &world.task.robot;
+    let clearance = world.task.test.clearance;
     let lengths = Lengths::of(world);
     let listed = if has_listed_starts(world) { ", or at a listed start with any jitter" } else { "" };
     let arena = &world.layouts[0].arena;
@@ -125,15 +135,21 @@ pub(super) fn assumptions(world: &World, controller: &Controller, errors: Errors
             lengths.show(clearance)
         ),
     ];
-    let mut add = |holds: bool, line: String| lines.extend(holds.then_some(line));
+    let mut add = |holds: bool, line: String| {
+        if holds {
+            lines.push(line);
+        }
+    };
     add(world.task.trial.stop != "false", "It drives on after `trial.stop`, as exported code does.".into());
-    let has_barred = world.layouts.iter().any(|layout| !layout.arena.no_start.is_empty());
-    add(has_barred, "It starts in the arena's `no_start` areas only where a start is listed.".into());
+    let has_no_start = world.layouts.iter().any(|layout| !layout.arena.no_start.is_empty());
+    add(has_no_start, "It starts in the arena's `no_start` areas only where a start is listed.".into());
 
     let has_sensor_noise = robot.sensors.iter().any(|sensor| robot.model_of(sensor).is_noisy());
-    let bell = format!("stays within {BELL_LIMIT} standard deviations, as the simulator's does");
-    let (gain, mismatch, delay) = (robot.spread.sensor_gain, robot.spread.wheel_mismatch, robot.spread.delay);
-    add(has_sensor_noise, format!("Sensor noise {bell}."));
+    let noise_bound = format!("stays within {BELL_LIMIT} standard deviations, as the simulator's does");
+    let gain = robot.spread.sensor_gain;
+    let mismatch = robot.spread.wheel_mismatch;
+    let delay = robot.spread.delay;
+    add(has_sensor_noise, format!("Sensor noise {noise_bound}."));
     add(gain > 0.0, format!("Each sensor's gain is off by at most {}.", fine_percent(gain)));
     add(
         errors.sensor > 0.0,
@@ -142,7 +158,7 @@ pub(super) fn assumptions(world: &World, controller: &Controller, errors: Errors
     add(!has_sensor_noise && gain + errors.sensor == 0.0, "Sensors read exactly what their tables say.".into());
     add(
         robot.wheel_noise > 0.0,
-        format!("Wheel noise {bell}: {} of a speed.", fine_percent(robot.wheel_noise * f64::from(BELL_LIMIT))),
+        format!("Wheel noise {noise_bound}: {} of a speed.", fine_percent(robot.wheel_noise * f64::from(BELL_LIMIT))),
     );
     add(mismatch > 0.0, format!("Each wheel's gain is off by at most {}.", fine_percent(mismatch)));
     add(
@@ -151,51 +167,19 @@ pub(super) fn assumptions(world: &World, controller: &Controller, errors: Errors
     );
     add(robot.wheel_noise + mismatch + errors.wheel == 0.0, "Wheels turn exactly as commanded, and never slip.".into());
     add(delay > 0, format!("Commands reach the wheels late by a fixed number of steps, at most {delay}."));
-    let is_free = |kind| match kind {
+    let is_unconstrained = |kind| match kind {
         SensorKind::Light | SensorKind::Floor => true,
         SensorKind::Distance | SensorKind::Bumper => false,
     };
-    let has_free = robot.sensors.iter().any(|sensor| is_free(robot.model_of(sensor).kind));
-    add(has_free, "A proof lets lights and floor patches give any reading at any moment.".into());
+    let has_unconstrained = robot.sensors.iter().any(|sensor| is_unconstrained(robot.model_of(sensor).kind));
+    add(has_unconstrained, "A proof lets lights and floor patches give any reading at any moment.".into());
     add(matches!(controller, Controller::QTable(_)), "The table may take any action whose weight is not 0.".into());
     lines
-}
-
-impl Display for Verdict {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(["proved", "refuted", "unknown"][*self as usize])
-    }
 }
 
 impl Display for FoundStart {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(&Lengths { in_metres: false }.start(self))
-    }
-}
-
-impl Display for Claim {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{:?} is {}", self.claim, self.verdict)?;
-        match (&self.witness, self.verdict) {
-            (Some(witness), _) => write!(out, ": {witness}"),
-            (None, Verdict::Unknown) => out.write_str(": the controller has no rules, or too many."),
-            (None, _) => out.write_str("."),
-        }
-    }
-}
-
-impl Display for Witness {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self { levels, timer, commands: [left, right], state, rule } = self;
-        let levels: Vec<String> = levels.iter().map(|(input, level)| format!("{input} is {level}")).collect();
-        write!(out, "when {}", levels.join(", "))?;
-        if *timer > 0 {
-            write!(out, ", after {timer} steps")?;
-        }
-        match state.as_ref().zip(*rule) {
-            Some((state, rule)) => write!(out, ", in state {state}, rule {rule} drives {left}, {right}."),
-            None => write!(out, ", it may drive {left}, {right}."),
-        }
     }
 }
 
@@ -253,13 +237,13 @@ impl Checked {
         lines
     }
 
-    /// The last grid of each layout. The coarser ones only show it where to look.
+    /// One line for the finest grid of each layout.
     fn proof_lines(&self, lengths: Lengths) -> Vec<String> {
         let has_layouts = self.proof.passes.iter().any(|pass| pass.layout > 0);
         let mut lines = Vec::new();
         for pass in self.proof.passes.chunk_by(|a, b| a.layout == b.layout).filter_map(<[_]>::last) {
             let layout = if has_layouts { format!(" in layout {}", pass.layout) } else { String::new() };
-            let result = match pass.starts_in_doubt {
+            let result = match pass.unresolved_starts {
                 0 => "no start leads to a wall".into(),
                 count => format!("{count} cells of starts may lead to a wall"),
             };

@@ -1,4 +1,5 @@
-//! What can be read from the numbers of a Q-table or a net.
+//! Summaries of learned controllers: a Q-table's extreme states, an RBF net's units, and other nets' steady-state
+//! responses.
 
 use super::motion::meaning;
 use glassbot_controllers::net::{NetInput, Topology};
@@ -6,39 +7,48 @@ use glassbot_controllers::{Controller, Net, QTable, respond};
 use glassbot_simulation::World;
 use serde::Serialize;
 
+/// How many states are listed at each end of a Q-table's values.
 const EXTREMES: usize = 5;
 /// How long an input is held before a net's answer is read.
 const SETTLING_STEPS: usize = 100;
 
+/// The coverage of a Q-table, and its best and worst states.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct TableReading {
-    /// How many combinations of levels the table has, and how many of them learning never met.
+    /// The number of states, which are the combinations of levels.
     pub situations: usize,
+    /// How many of them learning never visited.
     pub never_visited: usize,
-    /// Of those that it met, best first. None is in both lists.
+    /// The visited states with the highest values, best first.
     pub highest: Vec<Situation>,
+    /// Those with the lowest values, best first. None is in both lists.
     pub lowest: Vec<Situation>,
 }
 
+/// One state of a Q-table, and its greedy action.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Situation {
+    /// The name of each input's level.
     pub levels: Vec<String>,
-    /// Of the best action.
+    /// The Q-value of the best action.
     pub value: f32,
+    /// That action's left and right wheel commands.
     pub commands: [f32; 2],
+    /// The commands in words.
     pub meaning: &'static str,
+    /// How often learning visited the state.
     pub visits: u64,
 }
 
 impl TableReading {
-    /// `max_command` is the robot's.
+    /// Summarises a table. `max_command` is the robot's.
     pub fn new(table: &QTable, max_command: f64) -> Self {
         let value = |state: usize| table.values_of(state)[table.best_action(state)];
         let mut visited: Vec<(usize, f32)> = (0..table.state_count())
             .filter(|&state| table.visits[state] > 0)
             .map(|state| (state, value(state)))
             .collect();
-        visited.sort_by(|a, b| b.1.total_cmp(&a.1));
+        visited.sort_by(|(_, a), (_, b)| b.total_cmp(a));
         let situation = |&(state, value): &(usize, f32)| {
             let levels = table.level_names(state).into_iter().map(String::from).collect();
             let commands = table.commands(table.best_action(state));
@@ -54,43 +64,51 @@ impl TableReading {
     }
 }
 
+/// A summary of a neural net.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct NetReading {
+    /// The number of its parameters.
     pub parameters: usize,
     /// An RBF net's units, and none for other nets.
-    pub units: Vec<Unit>,
-    /// Another net's answers to some inputs that are held steady.
-    pub responses: Vec<Response>,
+    pub units: Vec<RbfUnit>,
+    /// The steady-state responses of a net that is not an RBF net.
+    pub responses: Vec<SteadyResponse>,
 }
 
 /// An RBF unit as a rule: near this centre, it adds these commands.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Unit {
+pub struct RbfUnit {
     /// For each input, the nearest level or else the reading.
     pub centre: Vec<String>,
+    /// The width of its Gaussian, in the net's scaled inputs.
     pub width: f32,
     /// What it adds to each wheel at its centre.
     pub commands: [f32; 2],
+    /// The commands in words.
     pub meaning: &'static str,
     /// The most that it is ever active, from 0 to 1. It is below 1 if the centre is at no possible input.
     pub peak: f64,
 }
 
+/// A net's steady-state response to constant inputs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Response {
+pub struct SteadyResponse {
+    /// The value of each input, in the sensors' raw units.
     pub readings: Vec<f32>,
-    /// The mean, once it has had time to settle.
+    /// The mean left and right wheel commands, once it has had time to settle.
     pub commands: [f32; 2],
+    /// The commands in words.
     pub meaning: &'static str,
     /// False if the commands keep changing.
     pub is_steady: bool,
 }
 
 impl NetReading {
+    /// Summarises a net that fits the world's robot.
     pub fn new(net: &Net, world: &World) -> Self {
         let (units, responses) = match net.design.shape {
             Topology::Rbf { .. } => {
-                (net.blocks().into_iter().map(|unit| Unit::new(net, unit, world)).collect(), Vec::new())
+                (net.blocks().into_iter().map(|unit| RbfUnit::new(net, unit, world)).collect(), Vec::new())
             }
             _ => (Vec::new(), responses(net, world)),
         };
@@ -98,11 +116,14 @@ impl NetReading {
     }
 }
 
-impl Unit {
+impl RbfUnit {
     fn new(net: &Net, parameters: &[f32], world: &World) -> Self {
-        let (robot, inputs) = (&world.task.robot, &net.design.inputs);
-        let (width, weights) = (parameters[inputs.len()], &parameters[inputs.len() + 1..]);
-        let (mut centre, mut square) = (Vec::new(), 0.0);
+        let robot = &world.task.robot;
+        let inputs = &net.design.inputs;
+        let width = parameters[inputs.len()];
+        let weights = &parameters[inputs.len() + 1..];
+        let mut centre = Vec::new();
+        let mut square = 0.0;
         for ((input, source), &at) in inputs.iter().zip(robot.controller_inputs()).zip(parameters) {
             let (name, nearest) = match input {
                 NetInput::Levelled(input) => {
@@ -127,33 +148,35 @@ impl Unit {
     }
 }
 
-/// With nothing in range, and then with something near and far for each input alone, and for all at once.
-fn responses(net: &Net, world: &World) -> Vec<Response> {
+/// The responses to nothing in range, and then to something near and far: at each input alone, and at all at once.
+fn responses(net: &Net, world: &World) -> Vec<SteadyResponse> {
     let robot = &world.task.robot;
     let models = super::machine::models_of_inputs(robot);
     let inputs = robot.controller_inputs();
     let readings = |senses: &dyn Fn(usize) -> bool, share: f64| -> Vec<f32> {
-        let reading = |input: usize| match senses(input) {
-            true => {
-                let rows = models[input].working_rows();
-                let near = if models[input].unfolded().is_some() { rows[0][0] } else { 0.0 };
-                models[input].reading_at(near + share * (rows[rows.len() - 1][0] - near))
+        let reading = |input: usize| {
+            if !senses(input) {
+                return robot.value_of_nothing(&inputs[input]);
             }
-            false => robot.value_of_nothing(&inputs[input]),
+            let rows = models[input].working_rows();
+            let near = if models[input].unfolded().is_some() { rows[0][0] } else { 0.0 };
+            models[input].reading_at(near + share * (rows[rows.len() - 1][0] - near))
         };
         (0..models.len()).map(|input| reading(input) as f32).collect()
     };
     let mut held = vec![readings(&|_| false, 0.0)];
     for alone in (0..models.len()).map(Some).chain((models.len() > 1).then_some(None)) {
-        held.extend([0.25, 0.75].map(|share| readings(&|input| alone.is_none_or(|it| it == input), share)));
+        held.extend([0.25, 0.75].map(|share| readings(&|input| alone.is_none_or(|only| only == input), share)));
     }
     let histories: Vec<_> = held.iter().map(|readings| vec![readings.clone(); SETTLING_STEPS + 12]).collect();
     let response = |(readings, answers): (Vec<f32>, Vec<[f32; 2]>)| {
         let settled = &answers[SETTLING_STEPS..];
-        let commands = [0, 1].map(|wheel| settled.iter().map(|it| it[wheel]).sum::<f32>() / settled.len() as f32);
-        let is_near =
-            |it: &[f32; 2]| (0..2).all(|wheel| f64::from(it[wheel] - commands[wheel]).abs() < 0.01 * robot.max_command);
-        Response {
+        let commands =
+            [0, 1].map(|wheel| settled.iter().map(|answer| answer[wheel]).sum::<f32>() / settled.len() as f32);
+        let is_near = |answer: &[f32; 2]| {
+            (0..2).all(|wheel| f64::from(answer[wheel] - commands[wheel]).abs() < 0.01 * robot.max_command)
+        };
+        SteadyResponse {
             readings,
             commands,
             meaning: meaning(commands, robot.max_command),

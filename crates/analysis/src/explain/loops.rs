@@ -1,4 +1,4 @@
-//! Where a machine ends up when its input never changes.
+//! The limit cycle that a machine enters while its inputs stay constant.
 
 use super::motion::Course;
 use glassbot_controllers::Machine;
@@ -8,25 +8,32 @@ use serde::Serialize;
 /// One rule, firing for some steps in a row.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Leg {
+    /// The index of the state.
     pub state: u8,
-    /// Its place in [`Machine::rules`], from 0.
+    /// The rule's index in [`Machine::rules`], from 0.
     pub rule: usize,
+    /// The left and right wheel commands.
     pub commands: [f32; 2],
+    /// For how many steps it fires.
     pub steps: u32,
 }
 
+/// A machine's response to a constant input: a transient, and then a limit cycle.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Loop {
-    /// What it does once, on the way in.
+    /// The transient: what it does once, before the cycle.
     pub lead_in: Vec<Leg>,
     /// What it then repeats for ever.
     pub cycle: Vec<Leg>,
+    /// The path that the cycle drives on an empty floor.
     pub course: Course,
 }
 
 /// The loop that a machine settles in, from its start, while its inputs stay at `levels`.
 pub fn settle(machine: &Machine, robot: &Robot, levels: &[u8]) -> Loop {
-    let (mut state, mut timer, mut legs) = (0, 0, Vec::new());
+    let mut state = 0;
+    let mut timer = 0;
+    let mut legs = Vec::new();
     // A go-to clears the timer, so the loop closes when a state is entered a second time.
     let mut entered_at = vec![None; machine.states.len()];
     entered_at[0] = Some(0);
@@ -41,7 +48,7 @@ pub fn settle(machine: &Machine, robot: &Robot, levels: &[u8]) -> Loop {
                 None => continue,
             }
         }
-        // It stays with this rule until the timer wakes an earlier one.
+        // This rule keeps firing until the timer reaches the `after` of an earlier one.
         let rules = machine.always.iter().chain(&machine.states[usize::from(state)].rules);
         let earlier = rules.take_while(|earlier| !std::ptr::eq(*earlier, rule));
         let Some(wake) = earlier.filter(|rule| rule.holds(levels, u16::MAX)).map(|rule| rule.after).min() else {

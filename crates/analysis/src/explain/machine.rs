@@ -1,4 +1,4 @@
-//! What a machine's text does not show: its thresholds as distances, its dead parts and its loops.
+//! Static analysis of a machine: its thresholds as distances, its unreachable states and rules, and its limit cycles.
 
 use super::loops::{Loop, settle};
 use super::motion::{Course, meaning};
@@ -15,8 +15,10 @@ const MOST_RULE_TESTS: usize = 1 << 22;
 /// Up to this many, each has its own entry. Past it, those with the same loop are merged into ranges.
 const LISTED_ONE_BY_ONE: usize = 9;
 
+/// The boundary between two levels of an input.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Threshold {
+    /// The input's name.
     pub input: String,
     /// The level that begins here.
     pub level: String,
@@ -28,39 +30,48 @@ pub struct Threshold {
     pub folded_distance: Option<f64>,
 }
 
+/// One rule, and what it makes the robot do.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct RuleReading {
     /// From 1, as in a trace file.
     pub number: usize,
     /// None for a rule of every state.
     pub state: Option<String>,
+    /// The rule as it is written in a controller file.
     pub text: String,
+    /// The left and right wheel commands.
     pub commands: [f32; 2],
+    /// The commands in words.
     pub meaning: &'static str,
     /// What the robot does if this rule keeps firing.
     pub course: Course,
 }
 
+/// A range of constant inputs, and the limit cycle that they lead to.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ConstantInput {
     /// A condition. The first entry whose condition holds is the one that applies.
     pub when: String,
     /// The states of the cycle, in order.
     pub states: Vec<String>,
+    /// The transient and the cycle.
     #[serde(flatten)]
     pub settled: Loop,
 }
 
+/// The static analysis of a machine.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct MachineReading {
+    /// The machine itself.
     #[serde(skip)]
     pub machine: Machine,
+    /// Its rules, in the order of [`Machine::rules`].
     pub rules: Vec<RuleReading>,
     /// States that no input sequence leads to. None if the rules overlap in too many ways to tell.
     pub never_reached: Option<Vec<String>>,
     /// The numbers of the rules that no input sequence fires.
     pub never_fire: Option<Vec<usize>>,
-    /// Empty if there are too many different inputs to list.
+    /// The limit cycle for each constant input. Empty if there are too many different inputs to list.
     pub loops: Vec<ConstantInput>,
 }
 
@@ -85,7 +96,8 @@ pub(super) fn thresholds(inputs: &[LevelledInput], robot: &Robot) -> Vec<Thresho
     let mut all = Vec::new();
     for (input, model) in inputs.iter().zip(models_of_inputs(robot)) {
         all.extend((1..=input.top_level()).map(|level| {
-            let (name, reading) = (input.levels[usize::from(level)].clone(), input.begins_at(level));
+            let name = input.levels[usize::from(level)].clone();
+            let reading = input.begins_at(level);
             let distance = model.measured_for(reading).filter(|_| measures_distance(model));
             let folded_distance = model.folded_measured_for(reading).filter(|_| measures_distance(model));
             Threshold { input: input.name.clone(), level: name, reading, distance, folded_distance }
@@ -109,14 +121,23 @@ impl RuleReading {
 }
 
 impl MachineReading {
+    /// Analyses a machine that fits the robot.
     pub fn new(machine: &Machine, robot: &Robot) -> Self {
         let regions = regions_of(machine);
         let never_reached = regions.as_ref().map(|regions| {
-            machine.states.iter().zip(regions).filter(|it| it.1.is_empty()).map(|it| it.0.name.clone()).collect()
+            machine
+                .states
+                .iter()
+                .zip(regions)
+                .filter(|(_, regions)| regions.is_empty())
+                .map(|(state, _)| state.name.clone())
+                .collect()
         });
         let never_fire = regions.map(|regions| {
             let mut fires = vec![false; machine.rule_count()];
-            regions.iter().flatten().for_each(|&(_, rule)| fires[rule] = true);
+            for &(_, rule) in regions.iter().flatten() {
+                fires[rule] = true;
+            }
             (1..=fires.len()).filter(|number| !fires[number - 1]).collect()
         });
         let rules = machine.rules().enumerate().map(|(index, rule)| RuleReading::new(machine, robot, index, rule));
@@ -132,12 +153,15 @@ impl MachineReading {
 
 fn loops(machine: &Machine, robot: &Robot) -> Vec<ConstantInput> {
     let Some(conditions) = constant_inputs(machine) else { return Vec::new() };
-    let (mut loops, mut regions) = (Vec::<Loop>::new(), Vec::<Region<usize>>::new());
+    let mut loops = Vec::<Loop>::new();
+    let mut regions = Vec::<Region<usize>>::new();
     for condition in conditions {
         let settled = settle(machine, robot, &condition.when.iter().map(|range| range[0]).collect::<Vec<_>>());
         let known = loops.iter().position(|known| *known == settled);
         regions.push((Bounds::of(&condition), known.unwrap_or(loops.len())));
-        loops.extend(known.is_none().then_some(settled));
+        if known.is_none() {
+            loops.push(settled);
+        }
     }
     if regions.len() > LISTED_ONE_BY_ONE && loops.len() <= 256 {
         regions = Coverer::new(Bounds::everything(&machine.inputs)).shortest(&regions, regions.clone());
@@ -168,8 +192,10 @@ fn constant_inputs(machine: &Machine) -> Option<Vec<Rule>> {
             condition.when[index] = [edges[0] as u8, (edges[1] - 1) as u8];
             condition
         };
-        conditions =
-            conditions.iter().flat_map(|it| edges.windows(2).map(|edges| narrowed(it.clone(), edges))).collect();
+        conditions = conditions
+            .iter()
+            .flat_map(|condition| edges.windows(2).map(|edges| narrowed(condition.clone(), edges)))
+            .collect();
     }
     Some(conditions)
 }

@@ -1,4 +1,4 @@
-//! What wheel commands do on an empty floor, without noise.
+//! Differential-drive kinematics in closed form: the path that wheel commands drive on an empty floor, without noise.
 
 use glassbot_simulation::geometry::Point;
 use glassbot_simulation::task::{Motion, Robot};
@@ -16,21 +16,28 @@ pub fn meaning(commands: [f32; 2], max_command: f64) -> &'static str {
     let turn = right - left;
     let fastest = left.abs().max(right.abs());
     let side = |words: [&'static str; 2]| words[usize::from(turn < 0.0)];
-    match forward > 0.0 {
-        _ if fastest < STILL * limit => "standing still",
-        _ if forward.abs() <= 0.1 * fastest => side(["spinning left", "spinning right"]),
-        true if turn.abs() <= 0.02 * fastest => "straight",
-        true if turn.abs() <= 0.2 * fastest => side(["veering left", "veering right"]),
-        true if turn.abs() <= fastest => side(["turning left", "turning right"]),
-        true => side(["turning sharp left", "turning sharp right"]),
-        false if turn.abs() <= 0.02 * fastest => "reversing",
-        false => side(["reversing, turning left", "reversing, turning right"]),
+    let is_straight = turn.abs() <= 0.02 * fastest;
+    if fastest < STILL * limit {
+        "standing still"
+    } else if forward.abs() <= 0.1 * fastest {
+        side(["spinning left", "spinning right"])
+    } else if forward <= 0.0 {
+        if is_straight { "reversing" } else { side(["reversing, turning left", "reversing, turning right"]) }
+    } else if is_straight {
+        "straight"
+    } else if turn.abs() <= 0.2 * fastest {
+        side(["veering left", "veering right"])
+    } else if turn.abs() <= fastest {
+        side(["turning left", "turning right"])
+    } else {
+        side(["turning sharp left", "turning sharp right"])
     }
 }
 
-/// What a cycle of commands draws when it is repeated for ever.
+/// The path that a cycle of commands drives when it is repeated for ever.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Course {
+    /// Its shape.
     pub figure: Figure,
     /// Anticlockwise, as a mean over the cycle.
     pub degrees_per_step: f64,
@@ -42,13 +49,17 @@ pub struct Course {
     pub radius_range: Option<[f64; 2]>,
 }
 
+/// The shape of a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Figure {
     /// Each cycle ends where it began.
     Still,
+    /// Each cycle moves the robot without turning it.
     Straight,
+    /// It turns within a tenth of its radius of one point.
     Spin,
+    /// It goes round a point.
     Circle,
 }
 
@@ -64,7 +75,9 @@ impl Pose {
     fn after(self, robot: &Robot, commands: [f32; 2], steps: u32) -> Self {
         let travel = |command: f32| f64::from(command).clamp(-robot.max_command, robot.max_command);
         let [left, right] = commands.map(|command| travel(command) * robot.travel_per_command());
-        let (length, half, steps) = ((left + right) / 2.0, (right - left) / robot.axle / 2.0, f64::from(steps));
+        let length = (left + right) / 2.0;
+        let half = (right - left) / robot.axle / 2.0;
+        let steps = f64::from(steps);
         let (chord, bearing) = match robot.motion {
             _ if half == 0.0 => (length * steps, 0.0),
             Motion::Arc => (length * libm::sin(steps * half) / half, steps * half),
@@ -79,16 +92,17 @@ impl Course {
     /// A longer leg is sampled at this many places.
     const SAMPLES: u32 = 64;
 
-    /// Each leg is a pair of commands, and for how many steps it is held.
+    /// The path of a cycle of legs. Each leg is a pair of commands, and the number of steps for which it is held.
     pub fn of(robot: &Robot, legs: &[([f32; 2], u32)]) -> Self {
-        let (mut end, mut places) = (Pose::default(), Vec::new());
+        let mut end = Pose::default();
+        let mut places = Vec::new();
         for &(commands, steps) in legs {
             let samples = steps.min(Self::SAMPLES);
             let place = |sample: u32| end.after(robot, commands, sample * steps / samples).at;
             places.extend((1..=samples).map(|sample| (place(sample), f64::from(steps) / f64::from(samples))));
             end = end.after(robot, commands, steps);
         }
-        let period: f64 = legs.iter().map(|leg| f64::from(leg.1)).sum();
+        let period: f64 = legs.iter().map(|&(_, steps)| f64::from(steps)).sum();
         let forward: f64 = legs.iter().map(|&([left, right], steps)| f64::from(left + right) * f64::from(steps)).sum();
         let mut course = Self {
             figure: if end.at.length() < 1e-6 * robot.radius { Figure::Still } else { Figure::Straight },
@@ -98,7 +112,7 @@ impl Course {
             radius_range: None,
         };
         if libm::remainder(end.heading, TAU).abs() > 1e-9 {
-            // A move that turns is a rotation about one point, which lies square to the middle of its chord.
+            // A move that turns is a rotation about one point, on the perpendicular bisector of its chord.
             let centre = (end.at + Point::new(-end.at.y, end.at.x) * (1.0 / libm::tan(end.heading / 2.0))) * 0.5;
             let radii = || places.iter().map(|&(place, steps)| ((place - centre).length(), steps));
             let range = radii().fold([f64::MAX, 0.0], |[low, high], (radius, _)| [low.min(radius), radius.max(high)]);

@@ -1,62 +1,20 @@
-//! An explanation, for a person to read in a screen or so.
+//! Formats an explanation as about a screen of plain text.
 
-use super::*;
+use super::explanation::{ControllerReading, Explanation};
+use super::learned::{NetReading, RbfUnit, Situation, SteadyResponse, TableReading};
+use super::loops::Leg;
+use super::machine::{ConstantInput, MachineReading, Threshold};
+use super::motion::{Course, Figure};
+use super::watch::{Firing, Watched};
+use crate::text::{MOST_RULES, counted, write_first_rows, write_rules, write_table};
 use glassbot_statistics::{percent, rounded};
 use std::fmt::{self, Formatter};
 
-/// Longer lists are cut short here. JSON has them whole.
-const MOST_RULES: usize = 40;
+/// Lists of loops and firings are cut short after this many rows. JSON has them whole.
 const MOST_ROWS: usize = 12;
-
-/// "1 rule", or "2 rules".
-pub(crate) fn counted(count: usize, thing: &str) -> String {
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
-}
 
 fn pair(commands: [f32; 2]) -> String {
     commands.map(|command| rounded(command.into())).join(", ")
-}
-
-/// Indented columns. With no headings, there is no line for them.
-pub(crate) fn write_table(
-    out: &mut Formatter,
-    headings: &[&str],
-    rows: impl Iterator<Item = Vec<String>>,
-) -> fmt::Result {
-    let headings = (!headings.is_empty()).then(|| headings.iter().map(|heading| heading.to_string()).collect());
-    let rows: Vec<Vec<String>> = headings.into_iter().chain(rows).collect();
-    // A row's last cell needs no padding, so it may be as long as it likes.
-    let width =
-        |column: usize| rows.iter().filter(|row| column + 1 < row.len()).map(|row| row[column].chars().count()).max();
-    let widths: Vec<usize> = (0..).map_while(width).chain([0]).collect();
-    rows.iter().try_for_each(|row| {
-        let cells: Vec<String> = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}")).collect();
-        writeln!(out, "  {}", cells.join("  ").trim_end())
-    })
-}
-
-/// As [`write_table`], with only the first `most` rows.
-fn write_some(
-    out: &mut Formatter,
-    headings: &[&str],
-    rows: impl ExactSizeIterator<Item = Vec<String>>,
-    most: usize,
-) -> fmt::Result {
-    let left_out = rows.len().saturating_sub(most);
-    write_table(out, headings, rows.take(most))?;
-    if left_out > 0 { writeln!(out, "  and {left_out} more") } else { Ok(()) }
-}
-
-/// The numbered rules under their states, each with the `notes` for its index.
-pub(crate) fn write_rules(out: &mut Formatter, machine: &Machine, notes: impl Fn(usize) -> Vec<String>) -> fmt::Result {
-    let mut previous = None;
-    let row = |(index, (state, rule)): (usize, (Option<u8>, &glassbot_controllers::Rule))| {
-        let name = state.map_or("(any)", |state| &machine.states[usize::from(state)].name);
-        let name = if previous.replace(state) == Some(state) { "" } else { name };
-        let cells = [format!("{:>2}", index + 1), machine.rule_text(rule)];
-        (machine.states.len() > 1).then(|| name.to_string()).into_iter().chain(cells).chain(notes(index)).collect()
-    };
-    write_some(out, &[], machine.rules().enumerate().map(row).collect::<Vec<_>>().into_iter(), MOST_RULES)
 }
 
 impl fmt::Display for Course {
@@ -80,18 +38,22 @@ impl fmt::Display for Course {
 impl fmt::Display for Explanation {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         match &self.reading {
-            Reading::Machine(reading) => write_machine(out, reading)?,
-            Reading::Net(reading) => self.write_net(out, reading)?,
-            Reading::QTable(reading) => self.write_q_table(out, reading)?,
+            ControllerReading::Machine(reading) => write_machine(out, reading)?,
+            ControllerReading::Net(reading) => self.write_net(out, reading)?,
+            ControllerReading::QTable(reading) => self.write_q_table(out, reading)?,
         }
         self.write_thresholds(out)?;
-        self.watched.iter().try_for_each(|watched| self.write_watched(out, watched))
+        if let Some(watched) = &self.watched {
+            self.write_watched(out, watched)?;
+        }
+        Ok(())
     }
 }
 
 fn write_machine(out: &mut Formatter, reading: &MachineReading) -> fmt::Result {
     let MachineReading { machine, rules, never_reached, never_fire, loops } = reading;
-    let (states, count) = (counted(machine.states.len(), "state"), counted(rules.len(), "rule"));
+    let states = counted(machine.states.len(), "state");
+    let count = counted(rules.len(), "rule");
     writeln!(out, "A machine of {states} and {count}. The first rule that holds wins.")?;
     // In a plain rule table, the loop for a constant input is just the rule that holds.
     let is_table = machine.states.len() == 1 && machine.rules().all(|(_, rule)| rule.after == 0);
@@ -126,7 +88,7 @@ fn write_machine(out: &mut Formatter, reading: &MachineReading) -> fmt::Result {
         };
         vec![when.clone(), format!("from step {}", steps(&settled.lead_in)), cycle, settled.course.to_string()]
     };
-    write_some(out, &[], loops.iter().map(row), MOST_ROWS)
+    write_first_rows(out, &[], loops.iter().map(row), MOST_ROWS)
 }
 
 fn some_of(items: &[impl ToString]) -> String {
@@ -146,42 +108,57 @@ impl Explanation {
                 "A {} net of {} parameters. While its input stays the same, it settles on:",
                 self.kind, reading.parameters
             )?;
-            let row = |response: &Response| {
+            let row = |response: &SteadyResponse| {
                 let meaning = format!("{}{}", response.meaning, if response.is_steady { "" } else { " on average" });
                 response
                     .readings
                     .iter()
-                    .map(|&it| rounded(it.into()))
+                    .map(|&reading| rounded(reading.into()))
                     .chain([pair(response.commands), meaning])
                     .collect()
             };
-            return write_some(out, &self.headings(&["wheels", ""]), reading.responses.iter().map(row), MOST_RULES);
+            return write_first_rows(
+                out,
+                &self.headings(&["wheels", ""]),
+                reading.responses.iter().map(row),
+                MOST_RULES,
+            );
         }
         writeln!(
             out,
             "An RBF net of {}. They act together: each adds its commands near its centre.",
             counted(reading.units.len(), "unit")
         )?;
-        let row = |unit: &Unit| {
+        let row = |unit: &RbfUnit| {
             let rest =
                 [format!("{:.2}", unit.width), format!("{:.2}", unit.peak), pair(unit.commands), unit.meaning.into()];
             unit.centre.iter().cloned().chain(rest).collect()
         };
-        write_some(out, &self.headings(&["width", "peak", "wheels", ""]), reading.units.iter().map(row), MOST_RULES)
+        write_first_rows(
+            out,
+            &self.headings(&["width", "peak", "wheels", ""]),
+            reading.units.iter().map(row),
+            MOST_RULES,
+        )
     }
 
     fn write_q_table(&self, out: &mut Formatter, reading: &TableReading) -> fmt::Result {
         let TableReading { situations, never_visited, highest, lowest } = reading;
         writeln!(out, "A Q-table of {situations} states, of which learning never visited {never_visited}.")?;
         writeln!(out, "The visited states with the highest and lowest values, and their best actions:")?;
-        let row = |it: &Situation| {
-            let rest = [format!("{:.3}", it.value), it.visits.to_string(), pair(it.commands), it.meaning.into()];
-            it.levels.iter().cloned().chain(rest).collect()
+        let row = |situation: &Situation| {
+            let rest = [
+                format!("{:.3}", situation.value),
+                situation.visits.to_string(),
+                pair(situation.commands),
+                situation.meaning.into(),
+            ];
+            situation.levels.iter().cloned().chain(rest).collect()
         };
         let gap = (situations - never_visited > highest.len() + lowest.len()).then(|| vec!["...".to_string()]);
         let rows = highest.iter().map(row).chain(gap).chain(lowest.iter().map(row));
         write_table(out, &self.headings(&["value", "visits", "wheels", ""]), rows)?;
-        if highest.iter().chain(lowest).any(|it| it.value == 0.0) {
+        if highest.iter().chain(lowest).any(|situation| situation.value == 0.0) {
             writeln!(out, "Learning starts from 0, so a best action of that value was most likely never tried.")?;
         }
         Ok(())
@@ -196,9 +173,10 @@ impl Explanation {
                 let distance = distance.map_or(String::new(), |distance| format!(" ({}{fold})", rounded(distance)));
                 format!("{level} {}{distance}", *reading as f32)
             };
-            let (name, levels) = (&of_input[0].input, of_input.iter().map(text).collect::<Vec<_>>());
-            match groups.iter_mut().find(|group| group.1 == levels) {
-                Some(group) => group.0 += &format!(", {name}"),
+            let name = &of_input[0].input;
+            let levels = of_input.iter().map(text).collect::<Vec<_>>();
+            match groups.iter_mut().find(|(_, shared_levels)| *shared_levels == levels) {
+                Some((names, _)) => *names += &format!(", {name}"),
                 None => groups.push((name.clone(), levels)),
             }
         }
@@ -210,7 +188,7 @@ impl Explanation {
             let label = move |line: usize| if line == 0 { names.clone() } else { String::new() };
             levels.chunks(3).enumerate().map(move |(line, levels)| [&[label(line)], levels].concat())
         });
-        write_some(out, &[], rows.collect::<Vec<_>>().into_iter(), MOST_RULES)?;
+        write_first_rows(out, &[], rows.collect::<Vec<_>>().into_iter(), MOST_RULES)?;
         if self.levels_of_nothing.is_empty() {
             return Ok(());
         }
@@ -226,13 +204,19 @@ impl Explanation {
             counted(*trials, "trial")
         )?;
         let list = |shares: Vec<(&str, f64)>| {
-            let common =
-                shares.iter().filter(|it| it.1 >= 0.02).map(|(name, share)| format!("{name} {:.0}%", 100.0 * share));
+            let common = shares
+                .iter()
+                .filter(|&&(_, share)| share >= 0.02)
+                .map(|(name, share)| format!("{name} {:.0}%", 100.0 * share));
             common.collect::<Vec<_>>().join("; ")
         };
         writeln!(out, "  Behaviour  {}", behaviour.name())?;
-        writeln!(out, "  By trial   {}", list(behaviours.iter().map(|it| (it.name.name(), it.share)).collect()))?;
-        writeln!(out, "  By step    {}", list(motions.iter().map(|it| (it.name, it.share)).collect()))?;
+        writeln!(
+            out,
+            "  By trial   {}",
+            list(behaviours.iter().map(|entry| (entry.name.name(), entry.share)).collect())
+        )?;
+        writeln!(out, "  By step    {}", list(motions.iter().map(|entry| (entry.name, entry.share)).collect()))?;
         if !states_unseen.is_empty() {
             writeln!(out, "  States not entered: {}.", some_of(states_unseen))?;
         }
@@ -240,16 +224,23 @@ impl Explanation {
             return Ok(());
         }
         let title = match self.reading {
-            Reading::QTable(_) => "States by how often they occur, with their best actions (it draws others too)",
+            ControllerReading::QTable(_) => {
+                "States by how often they occur, with their best actions (it draws others too)"
+            }
             _ => "Rules by how often they fire",
         };
         writeln!(out, "\n{title}:")?;
         let row = |Firing { share, rule }: &Firing| {
-            let number = matches!(self.reading, Reading::Machine(_)).then(|| format!("rule {}", rule.number));
-            let state = (self.states > 1).then(|| rule.state.clone().unwrap_or("(any)".into()));
-            let rest = [rule.text.clone(), rule.meaning.into()];
-            [format!("{:>6}", percent(*share))].into_iter().chain(number).chain(state).chain(rest).collect()
+            let mut row = vec![format!("{:>6}", percent(*share))];
+            if matches!(self.reading, ControllerReading::Machine(_)) {
+                row.push(format!("rule {}", rule.number));
+            }
+            if self.states > 1 {
+                row.push(rule.state.clone().unwrap_or("(any)".into()));
+            }
+            row.extend([rule.text.clone(), rule.meaning.into()]);
+            row
         };
-        write_some(out, &[], firings.iter().map(row), MOST_ROWS)
+        write_first_rows(out, &[], firings.iter().map(row), MOST_ROWS)
     }
 }

@@ -1,47 +1,53 @@
-//! What a controller is seen to do on a task.
+//! Statistics of a sample of simulated trials: outcomes, behaviours, motions and rule firings.
 
-use super::sample::some_traces;
-use super::{Behaviour, RuleReading, meaning, rule_firings};
+use super::behaviour::Behaviour;
+use super::firing::rule_firings;
+use super::machine::RuleReading;
+use super::motion::meaning;
+use super::share::{Share, shares};
+use crate::traces::some_traces;
 use glassbot_controllers::{Controller, Machine};
 use glassbot_simulation::{Trials, ValidationError, World};
 use serde::Serialize;
-use std::collections::BTreeMap;
 
-/// It watches as many trials as could take this many steps.
+/// The sample has enough trials to take this many steps at full length.
 const STEPS: u32 = 160_000;
 
+/// What a controller did on a sample of trials.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Watched {
+    /// The number of trials.
     pub trials: usize,
+    /// Their steps in all.
     pub steps: usize,
+    /// Trials that met the task's condition of success.
     pub successes: usize,
+    /// Trials in which the body touched a wall.
     pub crashes: usize,
+    /// The behaviour that describes the controller as a whole.
     pub behaviour: Behaviour,
-    /// Shares of the trials, and of the steps. Like `firings`, they have the commonest first.
+    /// The share of trials with each behaviour, commonest first.
     pub behaviours: Vec<Share<Behaviour>>,
+    /// The share of steps with each kind of motion, commonest first.
     pub motions: Vec<Share<&'static str>>,
-    /// The rules that fired. Those of a Q-table give its best action, which it does not always take.
+    /// The rules that fired, commonest first. Those of a Q-table give its best action, which it does not always take.
     pub firings: Vec<Firing>,
     /// The states of a machine that these trials never entered.
     pub states_unseen: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Share<T> {
-    pub name: T,
-    pub share: f64,
-}
-
+/// How often one rule fired.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Firing {
-    /// Of all steps.
+    /// The share of all steps.
     pub share: f64,
+    /// The rule.
     #[serde(flatten)]
     pub rule: RuleReading,
 }
 
 impl Watched {
-    /// `rules` is the controller as a machine, if it can be read as one.
+    /// Simulates a sample of `trials`. `rules` is the controller as a machine, if it can be read as one.
     pub fn new(
         world: &World,
         controller: &Controller,
@@ -66,25 +72,22 @@ impl Watched {
             let mut is_seen = vec![false; machine.states.len()];
             is_seen[0] = true;
             let counted = machine.rules().zip(rule_firings(machine, &traces)).enumerate();
-            for (index, (rule, count)) in counted.filter(|(_, (_, count))| *count > 0) {
-                rule.1.go_to.into_iter().for_each(|target| is_seen[usize::from(target)] = true);
-                let rule = RuleReading::new(machine, &world.task.robot, index, rule);
+            for (index, ((state, rule), count)) in counted.filter(|(_, (_, count))| *count > 0) {
+                if let Some(target) = rule.go_to {
+                    is_seen[usize::from(target)] = true;
+                }
+                let rule = RuleReading::new(machine, &world.task.robot, index, (state, rule));
                 watched.firings.push(Firing { share: count as f64 / watched.steps as f64, rule });
             }
             watched.firings.sort_by(|a, b| b.share.total_cmp(&a.share));
-            watched.states_unseen =
-                machine.states.iter().zip(is_seen).filter(|it| !it.1).map(|it| it.0.name.clone()).collect();
+            watched.states_unseen = machine
+                .states
+                .iter()
+                .zip(is_seen)
+                .filter(|&(_, is_seen)| !is_seen)
+                .map(|(state, _)| state.name.clone())
+                .collect();
         }
         Ok(watched)
     }
-}
-
-pub(super) fn shares<T: Ord>(items: impl Iterator<Item = T>) -> Vec<Share<T>> {
-    let mut counts = BTreeMap::new();
-    items.for_each(|item| *counts.entry(item).or_insert(0.0) += 1.0);
-    let total: f64 = counts.values().sum();
-    let mut shares: Vec<Share<T>> =
-        counts.into_iter().map(|(name, count)| Share { name, share: count / total }).collect();
-    shares.sort_by(|a, b| b.share.total_cmp(&a.share));
-    shares
 }

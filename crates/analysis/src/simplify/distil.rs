@@ -4,7 +4,7 @@
 //! the students drive, and asks the teacher what it would have done (DAgger).
 
 use super::fit::{Cell, RuleList};
-use crate::explain::sample::{MOST_TRACES, answers_along, some_traces};
+use crate::traces::{MOST_TRACES, answers_along, some_traces};
 use glassbot_controllers::{Controller, LevelledInput, Machine, Rule, State};
 use glassbot_simulation::task::{Input, Robot};
 use glassbot_simulation::{Trace, Trials, ValidationError, World};

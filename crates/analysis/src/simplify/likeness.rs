@@ -1,7 +1,7 @@
 //! How nearly a machine gives its teacher's commands. Without this, tuning would be free to find a
 //! machine that does the task well in its own way, and reading that would say nothing about the teacher.
 
-use crate::explain::sample::{answers_along, some_traces};
+use crate::traces::{answers_along, some_traces};
 use glassbot_controllers::{Controller, batch_of};
 use glassbot_simulation::{Block, Trace, TraceStep, Trials, ValidationError, World};
 

@@ -5,7 +5,6 @@ use super::goal::{Goal, keeps_all, mean, merit};
 use super::likeness::Lessons;
 use super::tune::Tuner;
 use super::{Options, prune};
-use crate::explain::sample::longest_trial;
 use glassbot_controllers::net::Topology;
 use glassbot_controllers::{Controller, LevelledInput, Machine};
 use glassbot_simulation::{Progress, Stage, Status, Stopped};
@@ -45,7 +44,7 @@ pub fn search(
     let trials = Trials { starts: world.test_trials(options.seed).starts, ..world.training_trials(options.seed) };
     let rays: u64 = robot.sensors.iter().map(|sensor| u64::from(robot.model_of(sensor).rays)).sum();
     let budget = options.steps.unwrap_or(DEFAULT_RAY_STEPS / rays.max(3));
-    let sample = (budget / longest_trial(world) / 800).clamp(16, 1000);
+    let sample = (budget / u64::from(world.longest_trial()) / 800).clamp(16, 1000);
     let distinct = world.distinct_trials(&trials);
     let pool = distinct.unwrap_or(sample).min(sample);
     // A teacher that draws its actions needs many trials even where there are few starts.

@@ -1,7 +1,7 @@
 //! A simplification, for a person to read.
 
 use super::{Scored, Simplified};
-use crate::explain::text::{counted, write_rules, write_table};
+use crate::text::{counted, write_rules, write_table};
 use glassbot_statistics::percent;
 use std::fmt;
 

@@ -1,27 +1,13 @@
 //! Measures of how a champion drives, taken from traced trials. docs/studies.md defines each.
 
-use super::diversity::{self, Footprint};
-use super::{Measure, Measures};
+use super::footprint::Footprint;
+use super::measures::{Measure, Measures};
 use glassbot_analysis::explain::{Behaviour, Situation, TableReading, settle};
 use glassbot_controllers::net::NetInput;
 use glassbot_controllers::{Controller, LevelledInput, Machine, QTable, trace};
 use glassbot_simulation::task::Robot;
 use glassbot_simulation::{Starts, Trace, Trials, ValidationError, World};
 use std::collections::{BTreeMap, BTreeSet};
-
-pub(super) const NAMES: [&str; 9] = [
-    "style",
-    "rules_used",
-    "overlooked_rate",
-    "idle_figure",
-    "idle_states",
-    "best_states_level",
-    "worst_states_level",
-    diversity::OF_CHAMPIONS,
-    diversity::OF_POPULATION,
-];
-pub(super) const NAMES_IN_TESTS: [&str; 2] = ["style", "same_rules"];
-pub(super) const LABELS: [&str; 4] = ["style", "idle_figure", "best_states_level", "worst_states_level"];
 
 /// Every champion is traced on the same trials, so that their behaviours compare.
 pub(super) const SEED: u64 = 0;
@@ -33,37 +19,42 @@ const COVERED: f64 = 0.95;
 /// A machine's rule by its number, or for other controllers a combination of levels.
 type RuleInUse = Vec<u32>;
 
-pub(super) struct Habits {
+/// How a champion drives in its own task.
+pub(super) struct BehaviourProfile {
     pub measures: Measures,
     pub footprint: Footprint,
     rules: BTreeSet<RuleInUse>,
 }
 
+/// Traces the first `count` trials, or fewer if they are long.
 pub(super) fn traced(
     world: &World,
     champion: &Controller,
     trials: &Trials,
     count: u64,
 ) -> Result<Vec<Trace>, ValidationError> {
-    let longest = world.layouts.iter().map(|layout| u64::from(layout.arena.steps)).max().unwrap_or(1);
+    let longest = u64::from(world.longest_trial());
     trace(world, champion, trials, 0..count.min(MOST_TRACED_STEPS.div_ceil(longest)))
 }
 
-impl Habits {
-    /// Watches it from the kind of start that it was trained on.
-    pub fn watch(world: &World, champion: &Controller, count: u64) -> Result<Self, ValidationError> {
+impl BehaviourProfile {
+    /// Traces `count` trials from the kind of start that the champion was trained on.
+    pub fn measure(world: &World, champion: &Controller, count: u64) -> Result<Self, ValidationError> {
         let starts = Starts::Rule { rule: world.task.trial.starts, clearance: world.task.trial.clearance };
-        let (at_home, in_test) = (Trials::fresh(SEED, starts), world.test_trials(SEED));
-        let traces = traced(world, champion, &at_home, count)?;
+        let in_training = Trials::fresh(SEED, starts);
+        let in_test = world.test_trials(SEED);
+        let traces = traced(world, champion, &in_training, count)?;
         let rules = most_used(rule_counts(champion, &traces));
         let mut measures = vec![("style", style(world, &traces))];
-        measures.extend((!rules.is_empty()).then_some(("rules_used", Measure::Number(rules.len() as f64))));
+        if !rules.is_empty() {
+            measures.push(("rules_used", Measure::Number(rules.len() as f64)));
+        }
         match champion {
             Controller::Machine(machine) => measures.extend(of_machine(machine, &world.task.robot, &traces)),
             Controller::QTable(table) => measures.extend(of_table(table, &world.task.robot)),
             Controller::Net(_) => {}
         }
-        let traces = if at_home == in_test { traces } else { traced(world, champion, &in_test, count)? };
+        let traces = if in_training == in_test { traces } else { traced(world, champion, &in_test, count)? };
         let footprint = Footprint::of(world, &traces);
         Ok(Self {
             measures: measures.into_iter().map(|(name, value)| (name.into(), value)).collect(),
@@ -73,7 +64,7 @@ impl Habits {
     }
 
     /// How it drives in another task's test.
-    pub fn elsewhere(&self, world: &World, champion: &Controller, count: u64) -> Result<Measures, ValidationError> {
+    pub fn in_test(&self, world: &World, champion: &Controller, count: u64) -> Result<Measures, ValidationError> {
         let traces = traced(world, champion, &world.test_trials(SEED), count)?;
         let counts = rule_counts(champion, &traces);
         let mut measures = Measures::from([("style".into(), style(world, &traces))]);
@@ -99,7 +90,7 @@ fn rule_counts(champion: &Controller, traces: &[Trace]) -> BTreeMap<RuleInUse, u
             .design
             .inputs
             .iter()
-            .map(|input| if let NetInput::Levelled(it) = input { Some(it) } else { None })
+            .map(|input| if let NetInput::Levelled(levelled) = input { Some(levelled) } else { None })
             .collect(),
     };
     let mut counts = BTreeMap::new();
@@ -111,19 +102,24 @@ fn rule_counts(champion: &Controller, traces: &[Trace]) -> BTreeMap<RuleInUse, u
     counts
 }
 
+/// The fewest rules that cover [`COVERED`] of the steps.
 fn most_used(counts: BTreeMap<RuleInUse, u64>) -> BTreeSet<RuleInUse> {
     let mut uncovered = COVERED * counts.values().sum::<u64>() as f64;
     let mut rules: Vec<(RuleInUse, u64)> = counts.into_iter().collect();
     rules.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    let is_needed = |(_, count): &(RuleInUse, u64)| {
-        let is_needed = uncovered > 0.0;
-        uncovered -= *count as f64;
-        is_needed
-    };
-    rules.into_iter().take_while(is_needed).map(|(rule, _)| rule).collect()
+    let mut used = BTreeSet::new();
+    for (rule, count) in rules {
+        if uncovered <= 0.0 {
+            break;
+        }
+        uncovered -= count as f64;
+        used.insert(rule);
+    }
+    used
 }
 
-/// What a machine does while it senses nothing, and how often it fails after taking something for nothing.
+/// A machine's limit cycle with nothing in range, and the share of trials that failed after it sensed something too
+/// weak to change its levels.
 fn of_machine(machine: &Machine, robot: &Robot, traces: &[Trace]) -> [(&'static str, Measure); 3] {
     let nothing_for = |input| robot.value_of_nothing(input) as f32;
     let nothing: Vec<f32> = robot.controller_inputs().iter().map(nothing_for).collect();

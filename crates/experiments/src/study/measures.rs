@@ -1,27 +1,30 @@
 //! What is measured of a run. Each measure is a column of the study's table, and none reads the clock.
 
-use super::{ChampionSource, Variant, behaviour};
 use glassbot_controllers::Controller;
+use glassbot_simulation::Summary;
 use glassbot_simulation::validation::{ValidationError, require, unknown};
-use glassbot_simulation::{Summary, Task};
 use glassbot_training::Trained;
 use glassbot_verification::Checked;
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-/// A run lacks the measures that make no sense for it, such as the `states` of a net.
+/// A run's measures by name. It lacks those that do not apply, such as the `states` of a net.
 pub type Measures = IndexMap<String, Measure>;
 
+/// The value of one measure.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Measure {
+    /// A quantity.
     Number(f64),
+    /// A category, such as a style of driving.
     Label(String),
     /// The cost of something that the run did not reach. It ranks above every number.
     Never,
 }
 
 impl Measure {
+    /// The value for ranking: infinity for `Never`, and none for a label.
     pub fn number(&self) -> Option<f64> {
         match self {
             Self::Number(number) => Some(*number),
@@ -31,11 +34,29 @@ impl Measure {
     }
 }
 
-const OF_TRAINING: [&str; 6] =
+pub(super) const OF_TRAINING: [&str; 6] =
     ["generations", "evaluations", "steps", "fitness", "evaluations_to_success", "steps_to_success"];
-const OF_TEST: [&str; 6] = ["trials", "score", "success_rate", "crash_rate", "mean_steps", "mean_zones"];
-const PROVED: &str = "proved";
-const OF_MACHINE: [&str; 2] = ["states", "rules"];
+pub(super) const OF_TEST: [&str; 6] = ["trials", "score", "success_rate", "crash_rate", "mean_steps", "mean_zones"];
+pub(super) const PROVED: &str = "proved";
+pub(super) const OF_MACHINE: [&str; 2] = ["states", "rules"];
+pub(super) const CHAMPION_DIVERSITY: &str = "champion_diversity";
+pub(super) const POPULATION_DIVERSITY: &str = "population_diversity";
+/// The measures that need traced trials.
+pub(super) const OF_TRACES: [&str; 9] = [
+    "style",
+    "rules_used",
+    "overlooked_rate",
+    "idle_figure",
+    "idle_states",
+    "best_states_level",
+    "worst_states_level",
+    CHAMPION_DIVERSITY,
+    POPULATION_DIVERSITY,
+];
+/// Those that are also taken in each named test.
+pub(super) const OF_TRACES_IN_TESTS: [&str; 2] = ["style", "same_rules"];
+/// The measures whose values are labels.
+const LABELS: [&str; 4] = ["style", "idle_figure", "best_states_level", "worst_states_level"];
 
 pub(super) fn of_training(Trained { tally, fitness, .. }: &Trained) -> Measures {
     let count = |count: Option<u64>| count.map_or(Measure::Never, |count| Measure::Number(count as f64));
@@ -68,40 +89,16 @@ pub(super) fn of_size(controller: &Controller) -> Measures {
     OF_MACHINE.map(String::from).into_iter().zip(values).collect()
 }
 
-/// Every measure that a run of this variant might have.
-pub(super) fn names(variant: &Variant) -> Vec<String> {
-    let of_task = |task: &Task| -> Vec<String> {
-        let parts = task.score.each_step.keys().chain(task.score.parts.keys()).map(|name| format!("part_{name}"));
-        OF_TEST.map(String::from).into_iter().chain(parts).collect()
-    };
-    let if_traced = |names: &'static [&str]| names.iter().filter(|_| variant.traces > 0).map(|&name| name.to_string());
-    let mut names = of_task(&variant.experiment.task);
-    names.extend(
-        OF_TRAINING.map(String::from).into_iter().filter(|_| matches!(variant.source, ChampionSource::Trained)),
-    );
-    names.extend(
-        variant.experiment.proof.filter(|_| matches!(variant.source, ChampionSource::Trained)).map(|_| PROVED.into()),
-    );
-    names.extend(OF_MACHINE.map(String::from).into_iter().chain(if_traced(&behaviour::NAMES)));
-    for (test, task) in &variant.tests {
-        let own = of_task(task).into_iter().chain(if_traced(&behaviour::NAMES_IN_TESTS));
-        names.extend(own.map(|name| format!("{test}.{name}")));
-    }
-    names
-}
-
 pub(super) fn check_known(key: &str, name: &str, known: &IndexSet<String>) -> Result<(), ValidationError> {
     if known.contains(name) {
         return Ok(());
     }
-    let needs_traces = behaviour::NAMES.contains(&name) || behaviour::NAMES_IN_TESTS.contains(&last_word(name));
-    Err(match needs_traces && !known.contains(behaviour::NAMES[0]) {
-        true => ValidationError::new(
-            key,
-            format_args!("`{name}` is measured on traced trials; give the study `traces = 20`"),
-        ),
-        false => ValidationError::new(key, unknown("measure", name, known)),
-    })
+    let needs_traces = OF_TRACES.contains(&name) || OF_TRACES_IN_TESTS.contains(&last_word(name));
+    if needs_traces && !known.contains(OF_TRACES[0]) {
+        let message = format!("`{name}` is measured on traced trials; give the study `traces = 20`");
+        return Err(ValidationError::new(key, message));
+    }
+    Err(ValidationError::new(key, unknown("measure", name, known)))
 }
 
 pub(super) fn check_number(key: &str, name: &str, known: &IndexSet<String>) -> Result<(), ValidationError> {
@@ -110,7 +107,7 @@ pub(super) fn check_number(key: &str, name: &str, known: &IndexSet<String>) -> R
 }
 
 pub(super) fn is_label(name: &str) -> bool {
-    behaviour::LABELS.contains(&last_word(name))
+    LABELS.contains(&last_word(name))
 }
 
 fn last_word(name: &str) -> &str {

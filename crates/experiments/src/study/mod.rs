@@ -1,32 +1,44 @@
-//! Studies: variants times seeds, and what their runs show.
+//! Studies: runs several variants of an experiment over many seeds, and compares them statistically.
 //!
 //! A [`Study`] splits into [`Job`]s that can run anywhere and in any order. Each run leaves a
 //! [`RunRecord`], and [`Results`] is a function of the [`StudyDesign`] and those records alone.
 
 mod behaviour;
+mod claim_tests;
 mod claims;
 mod curves;
 mod design;
 mod diversity;
+mod footprint;
 mod job;
 mod measures;
+mod record;
 mod results;
 mod scale;
+mod variant;
+mod workers;
 
-pub use claims::{Bound, ClaimOutcome, ClaimResult, Quantifier, StudyClaim};
+pub use claim_tests::{ClaimOutcome, ClaimResult};
+pub use claims::{Bound, Quantifier, StudyClaim};
 pub use curves::{Axis, CurvePoint};
 pub use design::{FigurePlan, Listing, Show, StudyDesign};
-pub use job::{ChampionSource, FinishedRun, Job, RunRecord, Variant, run_jobs};
+pub use footprint::Footprint;
+pub use job::Job;
 pub use measures::{Measure, Measures};
+pub use record::{FinishedRun, RunRecord};
 pub use results::{Comparison, Results, VariantSummary};
 pub use scale::scaled;
+pub use variant::{ChampionSource, Variant};
+pub use workers::run_jobs;
 
 use glassbot_simulation::validation::{ValidationError, require};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
+/// Variants to run, and how to compare them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Study {
+    /// What is compared and shown.
     pub design: StudyDesign,
     /// What to run for each of the design's variants, in the same order.
     pub variants: Vec<Arc<Variant>>,
@@ -40,9 +52,10 @@ pub struct Shard {
 }
 
 impl Shard {
+    /// All of the runs.
     pub const WHOLE: Self = Self { index: 0, count: 1 };
 
-    /// Job arrays count from 0 or from 1, so shard `count` is shard 0.
+    /// Shard `index` of `count`. Job arrays count from 0 or from 1, so shard `count` is shard 0.
     pub fn new(index: usize, count: usize) -> Result<Self, ValidationError> {
         require(count > 0 && index <= count, "shard", "must be I/N, with I from 1 to N")?;
         Ok(Self { index: index % count, count })
@@ -60,18 +73,19 @@ impl std::str::FromStr for Shard {
 }
 
 impl Study {
-    /// Refuses a design that names a measure, variant or test that there is not.
+    /// Refuses a design that names an unknown measure, variant or test.
     pub fn check(&self) -> Result<(), ValidationError> {
         let mut measures = indexmap::IndexSet::new();
-        measures.extend(self.variants.iter().flat_map(|variant| measures::names(variant)));
+        measures.extend(self.variants.iter().flat_map(|variant| variant.measure_names()));
         let tests: Vec<&str> =
-            self.variants.iter().take(1).flat_map(|it| it.tests.keys()).map(String::as_str).collect();
+            self.variants.iter().take(1).flat_map(|variant| variant.tests.keys()).map(String::as_str).collect();
         self.design.check(&measures, &tests)
     }
 
     /// The shard's runs for which `is_done(variant, seed)` is false, as jobs for this many workers.
     pub fn jobs(&self, shard: Shard, workers: usize, is_done: impl Fn(usize, u64) -> bool) -> Vec<Job> {
-        let (mut jobs, mut number) = (Vec::new(), 0);
+        let mut jobs = Vec::new();
+        let mut number = 0;
         for (index, (listing, variant)) in self.design.variants.iter().zip(&self.variants).enumerate() {
             let is_pending = |&seed: &u64| {
                 number += 1;

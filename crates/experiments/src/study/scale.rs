@@ -1,4 +1,4 @@
-//! The same arena at another size, to see whether a controller depends on the size that it knows.
+//! Scales an arena, to test whether a controller generalises to other sizes.
 
 use glassbot_simulation::task::{Arena, Light, Shape};
 
@@ -17,7 +17,9 @@ pub fn scaled(arena: &Arena, factor: f64) -> Arena {
         lengths.extend(shapes.into_iter().flatten().flat_map(lengths_of_shape));
         lengths.extend(layout.lights.iter_mut().flat_map(lengths_of_light));
     }
-    lengths.into_iter().for_each(|length| *length *= factor);
+    for length in lengths {
+        *length *= factor;
+    }
     arena
 }
 

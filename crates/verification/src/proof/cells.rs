@@ -1,16 +1,17 @@
-//! A tile of 16 by 16 cells as bits, so that one operation handles 256 cells.
+//! Sets of cells as bit masks over a tile of 16 by 16, so that one operation handles 256 cells.
 
 use glassbot_simulation::geometry::{Point, distance_to_segment};
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
 
+/// Cells along each side of a tile.
 pub const SIDE: i32 = 16;
 /// From a tile's middle to the centre of an outermost cell, in cells.
 const OUTERMOST: f64 = 7.5;
 
-/// A row for each y, and in it a bit for each x.
+/// A set of the cells of one tile: a row for each y, and in it a bit for each x.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Cells([u16; SIDE as usize]);
+pub struct CellMask([u16; SIDE as usize]);
 
 /// The points p for which `normal.dot(p) <= offset`. The normal has length 1.
 #[derive(Clone, Copy, Default)]
@@ -34,7 +35,7 @@ pub fn tiles_crossed([low, high]: [i32; 2]) -> std::ops::RangeInclusive<i32> {
     low.div_euclid(SIDE)..=(high + SIDE - 1).div_euclid(SIDE)
 }
 
-impl Cells {
+impl CellMask {
     pub const NONE: Self = Self([0; SIDE as usize]);
     pub const ALL: Self = Self([u16::MAX; SIDE as usize]);
 
@@ -63,7 +64,7 @@ impl Cells {
         self.0[8 * y as usize..][..8].iter().any(|row| row >> (8 * x) & 0xff != 0)
     }
 
-    /// The cells of this tile that are reached by any move within the two ranges.
+    /// The Minkowski sum with a box of shifts in x and y, clipped to this tile.
     #[inline]
     pub fn moved(self, [left, right]: [i32; 2], [down, up]: [i32; 2]) -> Self {
         let mut wide = Self::NONE;
@@ -82,8 +83,9 @@ impl Cells {
     /// The cells whose centres lie in all of up to eight half-planes.
     #[inline]
     pub fn in_polygon(size: f64, sides: impl IntoIterator<Item = HalfPlane>) -> Self {
-        // Most sides miss the tile, and only those that cut it are worth drawing.
-        let (mut cutting, mut count) = ([HalfPlane::default(); 8], 0);
+        // Most sides miss the tile, so only those that cut it are rasterised.
+        let mut cutting = [HalfPlane::default(); 8];
+        let mut count = 0;
         for side in sides {
             let extent = OUTERMOST * size * (side.normal.x.abs() + side.normal.y.abs());
             if side.offset < -extent {
@@ -96,7 +98,8 @@ impl Cells {
     }
 
     fn in_half_plane(size: f64, &HalfPlane { normal, offset }: &HalfPlane) -> Self {
-        let (offset, per_cell) = (offset / size, 1.0 / normal.x.abs());
+        let offset = offset / size;
+        let per_cell = 1.0 / normal.x.abs();
         Self(from_fn(|y| {
             let room = (offset - normal.y * (y as f64 - OUTERMOST)) * per_cell;
             let count = (room + OUTERMOST + 1.0).clamp(0.0, f64::from(SIDE)) as u32;
@@ -114,27 +117,27 @@ impl Cells {
     }
 }
 
-impl BitAnd for Cells {
+impl BitAnd for CellMask {
     type Output = Self;
     fn bitand(self, other: Self) -> Self {
         Self(from_fn(|y| self.0[y] & other.0[y]))
     }
 }
 
-impl BitOr for Cells {
+impl BitOr for CellMask {
     type Output = Self;
     fn bitor(self, other: Self) -> Self {
         Self(from_fn(|y| self.0[y] | other.0[y]))
     }
 }
 
-impl BitOrAssign for Cells {
+impl BitOrAssign for CellMask {
     fn bitor_assign(&mut self, other: Self) {
         *self = *self | other;
     }
 }
 
-impl Not for Cells {
+impl Not for CellMask {
     type Output = Self;
     fn not(self) -> Self {
         Self(self.0.map(|row| !row))

@@ -1,6 +1,6 @@
-//! Cuts poses into cells, and says how each cell lies among the walls.
+//! The grid over poses (x, y, heading), and which of its cells are free, unsafe or starts.
 
-use super::cells::{Cells, SIDE, centre_of, tile_radius};
+use super::cells::{CellMask, SIDE, centre_of, tile_radius};
 use glassbot_simulation::geometry::{Point, Solids, direction, distance_to_segment};
 use std::f64::consts::{SQRT_2, TAU};
 
@@ -8,17 +8,18 @@ use std::f64::consts::{SQRT_2, TAU};
 const CELLS_PER_RADIUS: f64 = 8.0;
 const HEADINGS: i32 = 96;
 
+/// The column and row of a square of 16 by 16 cells.
 pub type Tile = [i32; 2];
 
 /// A tile of positions, with one range of headings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Place {
+pub struct PoseTile {
     pub tile: Tile,
     pub heading: i32,
 }
 
 /// Each level halves the cells of the one before, in x, y and heading.
-pub struct Grid {
+pub struct PoseGrid {
     origin: Point,
     /// The side of a cell.
     pub size: f64,
@@ -27,12 +28,14 @@ pub struct Grid {
     pub half_size: f64,
     /// Nor does it face further than this from the cell's middle heading, in radians.
     pub half_turn: f64,
+    /// The unit vector of each cell's middle heading.
     middles: Vec<Point>,
 }
 
-impl Grid {
+impl PoseGrid {
     pub fn new(bounds: [f64; 4], radius: f64, level: u32, length_margin: f64, angle_margin: f64) -> Self {
-        let (size, headings) = (radius / CELLS_PER_RADIUS / f64::from(1 << level), HEADINGS << level);
+        let size = radius / CELLS_PER_RADIUS / f64::from(1 << level);
+        let headings = HEADINGS << level;
         let middle = |heading| direction(360.0 * (f64::from(heading) + 0.5) / f64::from(headings));
         Self {
             origin: Point::new(bounds[0], bounds[1]),
@@ -69,7 +72,7 @@ impl Grid {
 }
 
 /// An arena, and the distances from its walls that a robot's centre must keep.
-pub struct Floor<'a> {
+pub struct FreeSpace<'a> {
     pub solids: &'a Solids,
     pub no_start: &'a Solids,
     /// A step whose two ends are this far from every wall touches none on its way.
@@ -78,40 +81,44 @@ pub struct Floor<'a> {
     pub longest_step: f64,
 }
 
-/// What the cells of one tile hold, whatever the heading.
+/// The cells of one tile, classified by their distance from the walls. It holds for every heading.
 #[derive(Clone, Copy, Default)]
-pub struct Ground {
+pub struct TileMasks {
     /// Some position in the cell may be at a safe distance.
-    pub open: Cells,
+    pub open: CellMask,
     /// Some position may be too near a wall, and within a step of a safe one.
-    pub unsafe_landing: Cells,
-    pub some_starts: Cells,
-    pub only_starts: Cells,
+    pub unsafe_landing: CellMask,
+    /// Some position may be a start.
+    pub some_starts: CellMask,
+    /// Every position is a start.
+    pub only_starts: CellMask,
 }
 
-impl Floor<'_> {
-    pub fn ground(&self, grid: &Grid, tile: Tile) -> Ground {
-        let (middle, spread) = (grid.middle_of(tile), grid.half_diagonal());
+impl FreeSpace<'_> {
+    pub fn masks(&self, grid: &PoseGrid, tile: Tile) -> TileMasks {
+        let middle = grid.middle_of(tile);
+        let spread = grid.half_diagonal();
         let with_room = |solids: &Solids, distance: f64| {
             if distance <= 0.0 || solids.has_room(middle, distance + tile_radius(grid.size)) {
-                return Cells::ALL;
+                return CellMask::ALL;
             }
-            Cells::from_fn(|cell| solids.has_room(middle + centre_of(cell, grid.size), distance))
+            CellMask::from_fn(|cell| solids.has_room(middle + centre_of(cell, grid.size), distance))
         };
         let walls = self.solids;
         let may_start = with_room(self.no_start, spread);
-        let is_barred = |cell| !may_start.has(cell) && self.is_barred(middle + centre_of(cell, grid.size), spread);
-        Ground {
+        let is_in_no_start =
+            |cell| !may_start.has(cell) && self.is_in_no_start(middle + centre_of(cell, grid.size), spread);
+        TileMasks {
             open: with_room(walls, self.safe_distance - spread),
             unsafe_landing: with_room(walls, self.safe_distance - self.longest_step - spread)
                 & !with_room(walls, self.safe_distance + spread),
-            some_starts: with_room(walls, self.start_distance - spread) & !Cells::from_fn(is_barred),
+            some_starts: with_room(walls, self.start_distance - spread) & !CellMask::from_fn(is_in_no_start),
             only_starts: with_room(walls, self.start_distance + spread) & may_start,
         }
     }
 
     /// Whether a whole disc lies where no trial starts.
-    fn is_barred(&self, centre: Point, radius: f64) -> bool {
+    fn is_in_no_start(&self, centre: Point, radius: f64) -> bool {
         let Solids { edges, circles, .. } = self.no_start;
         self.no_start.contains(centre)
             && edges.iter().all(|edge| distance_to_segment(centre, edge.from, edge.to) > radius)
@@ -119,7 +126,7 @@ impl Floor<'_> {
     }
 
     /// Whether no single step from this tile can end too near a wall.
-    pub fn is_far_from_walls(&self, grid: &Grid, tile: Tile) -> bool {
+    pub fn is_far_from_walls(&self, grid: &PoseGrid, tile: Tile) -> bool {
         let reach = self.longest_step + tile_radius(grid.size) + grid.half_diagonal();
         self.solids.has_room(grid.middle_of(tile), self.safe_distance + reach)
     }

@@ -2,9 +2,9 @@
 //!
 //! Each of the task's types is taken apart here with no `..`, and each kind is matched by name. So a new
 //! field or kind does not compile until it is modelled, or is listed with the reason why it cannot cause
-//! a crash. One that is neither must end the proof with a [`Stop`](crate::Stop).
+//! a crash. One that is neither must end the proof with a [`Stop`](crate::limits::Stop).
 
-use super::rays::Ray;
+use super::rays::SensorRay;
 use crate::starts::ListedStarts;
 use glassbot_simulation::engine::world::Layout;
 use glassbot_simulation::geometry::{Point, Solids, direction};
@@ -25,7 +25,7 @@ pub struct Plant<'a> {
 pub struct RobotModel {
     pub radius: f64,
     pub drive: Drive,
-    pub tables: Vec<Table>,
+    pub tables: Vec<ResponseTable>,
     pub sensors: Vec<PlacedSensor>,
     pub inputs: Vec<SensorGroup>,
     /// Each reading may be off by this share.
@@ -45,9 +45,9 @@ pub struct Drive {
     pub mismatch: f64,
 }
 
-/// From a measured value to a reading.
-pub struct Table {
-    pub rows: Vec<TableRow>,
+/// A sensor's response curve, from a measured value to a reading.
+pub struct ResponseTable {
+    pub rows: Vec<ResponseTableRow>,
     /// The reading past the last row.
     pub nothing: f64,
     /// A standard deviation that is the same for every reading.
@@ -58,28 +58,29 @@ pub struct Table {
 }
 
 #[derive(Clone, Copy)]
-pub struct TableRow {
+pub struct ResponseTableRow {
     pub measured: f64,
     pub reading: f64,
     pub relative_noise: f64,
 }
 
 pub struct PlacedSensor {
-    /// A place in [`RobotModel::tables`].
+    /// An index into [`RobotModel::tables`].
     pub table: usize,
-    pub measures: Measures,
+    pub measures: Measurand,
 }
 
-pub enum Measures {
+/// The quantity that a sensor measures.
+pub enum Measurand {
     /// The distance to the nearest wall along these rays.
-    Walls(Vec<Ray>),
+    WallDistance(Vec<SensorRay>),
     /// Any value from the first to the second, at any moment.
     Anything([f64; 2]),
 }
 
 /// One input of the controller.
 pub struct SensorGroup {
-    /// Places in [`RobotModel::sensors`].
+    /// Indices into [`RobotModel::sensors`].
     pub sensors: Vec<usize>,
     pub combine: Combine,
     /// The sensors whose reading of no echo counts as far.
@@ -180,13 +181,13 @@ impl RobotModel {
             let (table, _, model) = sensor_models.get_full(model).expect("the robot has been checked");
             let measures = match model.kind {
                 SensorKind::Distance => {
-                    let ray = |aside: &f64| Ray { origin: Point::new(x, y), direction: direction(angle + aside) };
-                    Measures::Walls(model.ray_angles().iter().map(ray).collect())
+                    let ray = |aside: &f64| SensorRay { origin: Point::new(x, y), direction: direction(angle + aside) };
+                    Measurand::WallDistance(model.ray_angles().iter().map(ray).collect())
                 }
                 // Nothing presses a bumper before the first crash.
-                SensorKind::Bumper => Measures::Anything([0.0, 0.0]),
-                SensorKind::Floor => Measures::Anything([if arena.has_patches { 0.0 } else { 1.0 }, 1.0]),
-                SensorKind::Light => Measures::Anything([0.0, f64::INFINITY]),
+                SensorKind::Bumper => Measurand::Anything([0.0, 0.0]),
+                SensorKind::Floor => Measurand::Anything([if arena.has_patches { 0.0 } else { 1.0 }, 1.0]),
+                SensorKind::Light => Measurand::Anything([0.0, f64::INFINITY]),
             };
             PlacedSensor { table, measures }
         };
@@ -200,7 +201,7 @@ impl RobotModel {
         Self {
             radius,
             drive,
-            tables: sensor_models.values().map(Table::new).collect(),
+            tables: sensor_models.values().map(ResponseTable::new).collect(),
             sensors: sensors.iter().map(place).collect(),
             inputs: robot.controller_inputs().iter().map(group).collect(),
             sensor_gain,
@@ -209,16 +210,16 @@ impl RobotModel {
     }
 }
 
-impl Table {
+impl ResponseTable {
     fn new(model: &SensorModel) -> Self {
         // The kind, the cone and the rays say what is measured, which is each placed sensor's part.
         let &SensorModel { ref response, nothing, noise_scale, noise, whole, kind: _, cone: _, rays: _ } = model;
-        let row = |row: &Vec<f64>| TableRow {
+        let row = |row: &Vec<f64>| ResponseTableRow {
             measured: row[0],
             reading: row[1],
             relative_noise: row.get(2).map_or(0.0, |noise| noise * noise_scale),
         };
-        let rows: Vec<TableRow> = response.iter().map(row).collect();
+        let rows: Vec<ResponseTableRow> = response.iter().map(row).collect();
         let nothing = nothing.unwrap_or(rows[rows.len() - 1].reading);
         Self { rows, nothing, noise, whole, limits: model.limits() }
     }

@@ -1,9 +1,9 @@
-//! On which side of each threshold an input can lie, in each cell.
+//! Interval bounds on sensor readings: the cells in which an input may lie on each side of a threshold.
 
-use super::cells::Cells;
-use super::grid::Grid;
-use super::plant::{Measures, PlacedSensor, RobotModel, SensorGroup, Table, TableRow};
-use super::rays::{Beam, Ray, Walls};
+use super::cells::CellMask;
+use super::grid::PoseGrid;
+use super::plant::{Measurand, PlacedSensor, ResponseTable, ResponseTableRow, RobotModel, SensorGroup};
+use super::rays::{NearbyWalls, SensorRay, SweptRay};
 use crate::rules::{Cut, Rules};
 use glassbot_simulation::geometry::Point;
 use glassbot_simulation::lanes::noise::BELL_LIMIT;
@@ -23,18 +23,19 @@ struct Slice {
     reading: [f64; 2],
 }
 
-/// Something about one sensor's reading, which can be so only if a wall is within one of these ranges.
+/// A condition on one sensor's reading, as the ranges of wall distance in which it may hold.
 struct SensorTest {
-    rays: Vec<Ray>,
+    rays: Vec<SensorRay>,
     distances: Vec<[f64; 2]>,
 }
 
-/// It can hold only if one sensor of `any` can pass, and each of `all`.
+/// A condition on an input. It may hold only where one test of `any` and every test of `all` may hold.
 struct InputTest {
     any: Vec<SensorTest>,
     all: Vec<SensorTest>,
 }
 
+/// The rules' thresholds, turned into conditions on the distances to walls.
 pub struct Readings {
     /// For each cut of the rules, the test for being below it and the test for not being so.
     tests: Vec<[InputTest; 2]>,
@@ -42,8 +43,9 @@ pub struct Readings {
     pub reach: f64,
 }
 
-fn slices(table: &Table, gain_error: f64, extra_error: f64) -> Vec<Slice> {
-    let &Table { ref rows, nothing, noise: steady_noise, whole, limits: [lowest, highest] } = table;
+/// Bounds a response curve piece by piece, under its noise and both relative errors.
+fn slices(table: &ResponseTable, gain_error: f64, extra_error: f64) -> Vec<Slice> {
+    let &ResponseTable { ref rows, nothing, noise: steady_noise, whole, limits: [lowest, highest] } = table;
     let deviation = |relative: f64, size: f64| (relative * size + steady_noise) * f64::from(BELL_LIMIT);
     // Noise multiplies the rounding errors of both columns.
     let full_scale = highest.max(-lowest);
@@ -59,7 +61,7 @@ fn slices(table: &Table, gain_error: f64, extra_error: f64) -> Vec<Slice> {
         };
         Slice { measured, reading: [outward(a.min(b) - noise, -1.0), outward(a.max(b) + noise, 1.0)] }
     };
-    let flat = |measured, reading, row: TableRow| bound(measured, [reading; 2], row.relative_noise);
+    let flat = |measured, reading, row: ResponseTableRow| bound(measured, [reading; 2], row.relative_noise);
     let mut slices = vec![flat([0.0, rows[0].measured], rows[0].reading, rows[0])];
     for (from, to) in rows.iter().zip(&rows[1..]) {
         for slice in 0..SLICES {
@@ -82,24 +84,26 @@ impl SensorTest {
             distances.push([run[0].measured[0], run[run.len() - 1].measured[1]]);
         }
         match &sensor.measures {
-            Measures::Walls(rays) => Self { rays: rays.clone(), distances },
-            &Measures::Anything([least, most]) => {
+            Measurand::WallDistance(rays) => Self { rays: rays.clone(), distances },
+            &Measurand::Anything([least, most]) => {
                 let can_pass = distances.iter().any(|&[near, far]| near <= most && least <= far);
                 Self { rays: Vec::new(), distances: if can_pass { vec![[0.0, f64::INFINITY]] } else { Vec::new() } }
             }
         }
     }
 
-    fn cells(&self, grid: &Grid, walls: &Walls, headings: [Point; 2]) -> Cells {
-        let beams = |length| self.rays.iter().map(move |&ray| Beam::new(grid, headings, ray, length));
-        self.distances.iter().fold(Cells::NONE, |cells, &[near, far]| {
-            let near_enough = match far.is_finite() {
-                true => beams(far).fold(Cells::NONE, |cells, beam| cells | beam.may_hit(walls)),
-                false => Cells::ALL,
+    fn cells(&self, grid: &PoseGrid, walls: &NearbyWalls, headings: [Point; 2]) -> CellMask {
+        let swept_rays = |length| self.rays.iter().map(move |&ray| SweptRay::new(grid, headings, ray, length));
+        self.distances.iter().fold(CellMask::NONE, |cells, &[near, far]| {
+            let near_enough = if far.is_finite() {
+                swept_rays(far).fold(CellMask::NONE, |cells, ray| cells | ray.may_hit(walls))
+            } else {
+                CellMask::ALL
             };
-            let too_near = match near > 0.0 {
-                true => beams(near).fold(Cells::NONE, |cells, beam| cells | beam.must_hit(walls)),
-                false => Cells::NONE,
+            let too_near = if near > 0.0 {
+                swept_rays(near).fold(CellMask::NONE, |cells, ray| cells | ray.must_hit(walls))
+            } else {
+                CellMask::NONE
             };
             cells | (near_enough & !too_near)
         })
@@ -133,15 +137,16 @@ impl Readings {
             };
             if let Some(takes_greatest) = takes_greatest {
                 let tests = each(&|_, reading| reading);
-                return match takes_greatest == (end == 1) {
-                    true => InputTest { any: tests, all: Vec::new() },
-                    false => InputTest { any: Vec::new(), all: tests },
+                return if takes_greatest == (end == 1) {
+                    InputTest { any: tests, all: Vec::new() }
+                } else {
+                    InputTest { any: Vec::new(), all: tests }
                 };
             }
             // A mean passes only if some sensor does, and if none is too far off for the rest to make up.
             let limits = |sensor: usize| robot.tables[robot.sensors[sensor].table].limits.map(f64::floor);
             let extreme = |sensor: usize| limits(sensor)[end] + end as f64;
-            let size = sensors.iter().flat_map(|&sensor| limits(sensor)).fold(1.0, |most, it| it.abs().max(most));
+            let size = sensors.iter().flat_map(|&sensor| limits(sensor)).fold(1.0, |most, limit| limit.abs().max(most));
             let count = sensors.len() as f64;
             let margin = [-READING_MARGIN, READING_MARGIN][end] * size * count;
             let total: f64 = sensors.iter().map(|&sensor| extreme(sensor)).sum();
@@ -153,16 +158,17 @@ impl Readings {
         let tests: Vec<[InputTest; 2]> = rules.cuts.iter().map(|cut| [test(cut, 0), test(cut, 1)]).collect();
         let of_sensors = tests.iter().flatten().flat_map(|test| test.any.iter().chain(&test.all));
         let reach_of = |test: &SensorTest| {
-            let furthest = test.distances.iter().flatten().copied().filter(|it| it.is_finite()).fold(0.0, f64::max);
+            let furthest =
+                test.distances.iter().flatten().copied().filter(|distance| distance.is_finite()).fold(0.0, f64::max);
             furthest + robot.radius * 1.001
         };
         Self { reach: of_sensors.map(reach_of).fold(0.0, f64::max), tests }
     }
 
     /// The cells in which the input may be below a cut, and those in which it may not be.
-    pub fn sides(&self, cut: usize, grid: &Grid, walls: &Walls, headings: [Point; 2]) -> [Cells; 2] {
+    pub fn sides(&self, cut: usize, grid: &PoseGrid, walls: &NearbyWalls, headings: [Point; 2]) -> [CellMask; 2] {
         self.tests[cut].each_ref().map(|InputTest { any, all }| {
-            let none_yet = if any.is_empty() { Cells::ALL } else { Cells::NONE };
+            let none_yet = if any.is_empty() { CellMask::ALL } else { CellMask::NONE };
             let some = any.iter().fold(none_yet, |cells, test| cells | test.cells(grid, walls, headings));
             all.iter().fold(some, |cells, test| cells & test.cells(grid, walls, headings))
         })
@@ -177,7 +183,7 @@ mod tests {
     use glassbot_simulation::task::{Arena, Sensor, SensorKind, SensorModel, Spread};
     use glassbot_simulation::{Block, Random, Start, Starts, Trials, World};
 
-    /// Rows that are from less than a last bit to many units apart, and up to 1000 from 0.
+    /// Rows that are from less than an ulp to many units apart, and up to 1000 from 0.
     fn steep_rows(random: &mut Random) -> Vec<Vec<f64>> {
         let mut measured = libm::exp10(random.between(0.5, 3.0));
         let offset = *random.pick(&[0.0, 500.0, -9e5, 9e5]);

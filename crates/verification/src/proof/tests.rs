@@ -1,10 +1,10 @@
-//! Holds the proof against the simulator, on random arenas, robots and controllers.
+//! Tests of soundness: compares the proof with the simulator, on random arenas, robots and controllers.
 
 use super::*;
 use crate::{Check, Verdict, examples};
 use glassbot_controllers::{evaluate, summarise, trace};
 use glassbot_simulation::task::{Robot, Spread};
-use glassbot_simulation::{Task, Trace, World};
+use glassbot_simulation::{NoProgress, Task, Trace, World};
 
 const CASES: u64 = 200;
 
@@ -16,22 +16,23 @@ struct Case {
     errors: Errors,
 }
 
-/// Spoils a model on purpose, or leaves it alone.
-type Flaw = fn(&mut Model);
-/// Tells the proof of less than the simulator does.
+/// A mutation that makes the abstraction unsound, which the tests must catch.
+type Flaw = fn(&mut Abstraction);
+/// A mutation that hides some of the simulated noise or error from the prover.
 type Oversight = fn(&mut Case);
 
-fn cell_of(grid: &Grid, [x, y, degrees]: [f64; 3]) -> (Place, [i32; 2]) {
+fn cell_of(grid: &PoseGrid, [x, y, degrees]: [f64; 3]) -> (PoseTile, [i32; 2]) {
     let (tile, cell) = grid.locate(Point::new(x, y));
     let heading = (degrees.to_radians() / grid.turn()).floor() as i32;
-    (Place { tile, heading: heading.rem_euclid(grid.headings) }, cell)
+    (PoseTile { tile, heading: heading.rem_euclid(grid.headings) }, cell)
 }
 
 impl Case {
     fn new(seed: u64) -> Self {
         let mut random = Random::new(seed, 0);
         let world = examples::world(&mut random);
-        let (mut robot, mut errors) = (world.task.robot.clone(), Errors::default());
+        let mut robot = world.task.robot.clone();
+        let mut errors = Errors::default();
         // A stated error must cover a robot whose spread is that large.
         if random.chance(0.5) {
             errors = Errors { sensor: robot.spread.sensor_gain, wheel: robot.spread.wheel_mismatch };
@@ -53,16 +54,16 @@ impl Case {
         Plant::new(&Task { robot: self.robot.clone(), ..self.world.task.clone() }, &self.world.layouts[0])
     }
 
-    fn model<'a>(&self, plant: &'a Plant, rules: &'a Rules, level: u32, flaw: Flaw) -> Model<'a> {
-        let mut model = Model::new(plant, rules, self.errors, level).unwrap();
+    fn model<'a>(&self, plant: &'a Plant, rules: &'a Rules, level: u32, flaw: Flaw) -> Abstraction<'a> {
+        let mut model = Abstraction::new(plant, rules, self.errors, level).unwrap();
         flaw(&mut model);
         model
     }
 
     /// Follows simulated trials through the model. Gives how many steps it followed, or the one that it could not.
     fn follow_steps(&self, flaw: Flaw) -> Result<usize, String> {
-        let (rules, traces) =
-            (self.rules(), trace(&self.world, &self.controller, &self.falsifier().anywhere(), 0..16).unwrap());
+        let rules = self.rules();
+        let traces = trace(&self.world, &self.controller, &self.falsifier().anywhere(), 0..16).unwrap();
         let plant = self.plant();
         let mut count = 0;
         for level in [0, 3] {
@@ -74,7 +75,7 @@ impl Case {
         Ok(count)
     }
 
-    /// Each trial that crashes must pass through a start in doubt, on each grid. Gives how many crashed.
+    /// Each trial that crashes must pass through an unresolved start, on each grid. Gives how many crashed.
     fn cover_crashes(&self, flaw: Flaw) -> Result<usize, String> {
         let rules = self.rules();
         let plant = self.plant();
@@ -85,53 +86,64 @@ impl Case {
         let traces: Vec<Trace> = crashes
             .flat_map(|trial| trace(&self.world, &self.controller, &trials, trial..trial + 1).unwrap())
             .collect();
-        let (mut within, mut covered) = (None, 0);
+        let mut within = None;
+        let mut covered = 0;
         for level in (0..3).filter(|_| !traces.is_empty()) {
             let mut model = self.model(&plant, &rules, level, flaw);
             if model.check_listed_starts(&Limits::none()).is_err() {
                 break;
             }
-            let Ok(doubt) = Floods::doubt(&mut model, within.as_deref(), &Limits::new(f64::INFINITY, 4, &|_| true))
+            let Ok(unresolved) =
+                Reachability::analyse(&mut model, within.as_deref(), &Limits::new(f64::INFINITY, 4, &NoProgress))
             else {
                 break;
             };
-            let is_in_doubt = |pose| {
+            let is_unresolved = |pose| {
                 let (place, cell) = cell_of(&model.grid, pose);
-                doubt.starts.binary_search_by_key(&place, |it| it.0).is_ok_and(|index| doubt.starts[index].1.has(cell))
+                unresolved
+                    .starts
+                    .binary_search_by_key(&place, |&(place, _)| place)
+                    .is_ok_and(|index| unresolved.starts[index].1.has(cell))
             };
-            if let Some(missed) = traces.iter().find(|trace| !trace.steps.iter().any(|step| is_in_doubt(step.pose))) {
+            if let Some(missed) = traces.iter().find(|trace| !trace.steps.iter().any(|step| is_unresolved(step.pose))) {
                 return Err(format!("level {level} clears the crash from {:?}", missed.steps[0].pose));
             }
-            (within, covered) = (Some(doubt.finer_places()), traces.len());
+            (within, covered) = (Some(unresolved.finer_places()), traces.len());
         }
         Ok(covered)
     }
 }
 
 /// Keeps each mode, and the heading of its cell, that fits the trial so far. There must always be one.
-fn follow(model: &mut Model, trace: &Trace) -> Result<usize, usize> {
-    let (rules, first) = (model.rules, cell_of(&model.grid, trace.steps[0].pose).0.heading);
+fn follow(model: &mut Abstraction, trace: &Trace) -> Result<usize, usize> {
+    let rules = model.rules;
+    let first = cell_of(&model.grid, trace.steps[0].pose).0.heading;
     let mut fitting: BTreeSet<(u32, i32)> =
         (0..).take_while(|&mode| rules.is_first(mode)).map(|mode| (mode, first)).collect();
     for (index, pair) in trace.steps.windows(2).enumerate() {
-        let [(from, from_cell), (to, to_cell)] = [0, 1].map(|it| cell_of(&model.grid, pair[it].pose));
+        let [(from, from_cell), (to, to_cell)] = [0, 1].map(|index| cell_of(&model.grid, pair[index].pose));
         let moved =
             [0, 1].map(|axis| (to.tile[axis] - from.tile[axis]) * cells::SIDE + to_cell[axis] - from_cell[axis]);
-        let state = pair[0].state_and_rule.map_or(0, |it| it.0);
+        let state = pair[0].state_and_rule.map_or(0, |(state, _)| state);
         for (mode, heading) in std::mem::take(&mut fitting) {
             let facing = glassbot_simulation::geometry::direction(pair[0].pose[2]);
             let is_in_cell =
                 facing.dot(model.grid.middle_heading(heading)) >= libm::cos(model.grid.turn() / 2.0 + 6e-4);
             for link in rules.links_from[mode as usize].iter().filter(|_| is_in_cell) {
-                let hop = &model.hops[link.commands];
+                let cell_move = &model.cell_moves[link.commands];
                 let next = if model.moves[link.commands].drift.is_some() { heading } else { to.heading };
-                let [least, most] = hop.headings;
+                let [least, most] = cell_move.headings;
                 let fits = u32::from(rules.modes[mode as usize].state) == state
                     && rules.commands[rules.choices[link.choice].commands] == pair[0].commands
                     && (next - heading - least).rem_euclid(model.grid.headings) <= most - least
-                    && hop.shifts[heading as usize].iter().zip(moved).all(|(&[low, high], by)| low <= by && by <= high)
-                    && model.choosing(Place { heading, ..from }, link.choice).has(from_cell);
-                fitting.extend(fits.then_some((link.to, next)));
+                    && cell_move.shifts[heading as usize]
+                        .iter()
+                        .zip(moved)
+                        .all(|(&[low, high], by)| low <= by && by <= high)
+                    && model.choosing(PoseTile { heading, ..from }, link.choice).has(from_cell);
+                if fits {
+                    fitting.insert((link.to, next));
+                }
             }
         }
         if fitting.is_empty() {
@@ -163,23 +175,30 @@ fn nothing_proved_crashes_and_everything_refuted_does() {
     for seed in 0..CASES {
         let Case { world, controller, .. } = Case::new(seed);
         // The prover alone, so that no search can hide a false proof by finding the crash first.
-        let (falsifier, limits) = (Falsifier::new(&world, &controller, seed), Limits::new(f64::INFINITY, 8, &|_| true));
-        let (errors, passes, suspects) = Default::default();
-        let mut prover =
-            Prover { falsifier: &falsifier, controller: &controller, errors, limits: &limits, passes, suspects };
+        let falsifier = Falsifier::new(&world, &controller, seed);
+        let limits = Limits::new(f64::INFINITY, 8, &NoProgress);
+        let (errors, passes, unresolved_starts) = Default::default();
+        let mut prover = Prover {
+            falsifier: &falsifier,
+            controller: &controller,
+            errors,
+            limits: &limits,
+            passes,
+            unresolved_starts,
+        };
         let verdict = match prover.prove().unwrap() {
-            Ending::Proved => {
+            ProofOutcome::Proved => {
                 for trials in [falsifier.anywhere(), world.arena_trials(seed)] {
                     assert_eq!(summarise(&world, &controller, &trials, 1500).unwrap().crashes, 0, "case {seed}");
                 }
                 assert_eq!(
-                    falsifier.crash_among(&falsifier.hunt_near_misses(&limits).unwrap(), &limits),
+                    falsifier.falsify(&falsifier.find_near_misses(&limits).unwrap(), &limits),
                     Ok(None),
                     "case {seed}"
                 );
                 Verdict::Proved
             }
-            Ending::Refuted(crash) => {
+            ProofOutcome::Refuted(crash) => {
                 assert!(falsifier.is_start(&crash.start()), "case {seed}");
                 assert_eq!(summarise(&world, &controller, &crash.trials(), 1).unwrap().crashes, 1, "case {seed}");
                 Verdict::Refuted
@@ -198,18 +217,28 @@ fn each_weakened_bound_is_caught() {
         ("rays leave only from a cell's centre", |model| model.grid.half_size = 0.0),
         ("rays point only along a cell's middle heading", |model| model.grid.half_turn = 0.0),
         ("moves fall a cell short", |model| {
-            model.hops.iter_mut().flat_map(|it| &mut it.shifts).for_each(|it| it[0][1] -= 1)
+            for [[_, most_x], _] in model.cell_moves.iter_mut().flat_map(|cell_move| &mut cell_move.shifts) {
+                *most_x -= 1;
+            }
         }),
-        ("turns reach one heading only", |model| model.hops.iter_mut().for_each(|it| it.headings[1] = it.headings[0])),
+        ("turns reach one heading only", |model| {
+            for cell_move in &mut model.cell_moves {
+                cell_move.headings[1] = cell_move.headings[0];
+            }
+        }),
     ];
     for (name, flaw) in in_steps {
         assert!((0..CASES).any(|seed| Case::new(seed).follow_steps(flaw).is_err()), "{name}");
     }
-    let thin_body: Flaw = |model| model.floor.safe_distance -= 0.008;
+    let thin_body: Flaw = |model| model.free_space.safe_distance -= 0.008;
     assert!((0..CASES).any(|seed| Case::new(seed).cover_crashes(thin_body).is_err()), "the body is too thin");
 
     let forgotten: [(&str, Oversight); 6] = [
-        ("sensor noise", |case| case.robot.sensor_models.values_mut().for_each(|it| it.noise_scale /= 2.0)),
+        ("sensor noise", |case| {
+            for model in case.robot.sensor_models.values_mut() {
+                model.noise_scale /= 2.0;
+            }
+        }),
         ("wheel noise", |case| case.robot.wheel_noise /= 2.0),
         ("sensor error", |case| case.errors.sensor /= 2.0),
         ("wheel error", |case| case.errors.wheel /= 2.0),

@@ -1,31 +1,38 @@
 //! A start that a check found, with what it takes to replay it.
 
-use super::rollouts::{REPLAY_SEED, SeededStart};
+use crate::rollouts::{REPLAY_SEED, SeededStart};
 use glassbot_simulation::{Outcome, Start, Task, Trials, ValidationError, World};
 use serde::{Deserialize, Serialize};
 
 /// A start, and how its trial went.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FoundStart {
+    /// The x of the robot's centre, in the task's unit of length.
     pub x: f64,
+    /// The y of the robot's centre.
     pub y: f64,
+    /// Degrees anticlockwise from the x axis.
     pub heading_deg: f64,
+    /// The x of the light, if the trial has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub light_x: Option<f64>,
+    /// The y of the light.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub light_y: Option<f64>,
     /// Given if the task has several arenas or layouts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub layout: Option<usize>,
-    /// `eval`'s `--seed`, if the crash needs other noise than the default seed gives.
+    /// The seed of the trial's noise, if it is not the default seed of an evaluation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
     /// Whether `trial.stop` would end the trial before the crash.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub after_stop: bool,
-    /// A counterexample's trial is counted, and scored, up to its first contact.
+    /// The length of the trial. A counterexample is counted, and scored, up to its first contact.
     pub steps: u32,
+    /// The task's score for the trial.
     pub score: f64,
+    /// Whether the body touched a wall.
     pub crashed: bool,
 }
 

@@ -1,43 +1,31 @@
-//! Searched evidence: starts from which a controller crashes, gets stuck or scores least.
+//! Falsification: a randomised search over starts for one from which the controller crashes.
+//!
+//! Crashes may be rare, so the search first finds near misses, which are the crashes of a robot with an inflated
+//! radius. A counterexample is replayed, and rounded to as few decimals as keep it one.
 
-use super::rollouts::{self, SeededStart, starts_of};
-use super::starts::ListedStarts;
-use super::{Errors, FoundStart, Limits};
-use glassbot_controllers::{Controller, trace};
+use crate::error_bounds::Errors;
+use crate::found_start::FoundStart;
+use crate::limits::Limits;
+use crate::rollouts::{self, SeededStart, starts_of};
+use crate::starts::ListedStarts;
+use glassbot_controllers::Controller;
 use glassbot_simulation::geometry::{Point, Solids};
 use glassbot_simulation::task::{Contact, Score, StartRule};
-use glassbot_simulation::{Outcome, Random, Start, Starts, Task, Trace, Trials, ValidationError, World};
-use serde::{Deserialize, Serialize};
+use glassbot_simulation::{Outcome, Random, Start, Starts, Task, Trials, ValidationError, World};
 use std::cell::{Cell, OnceCell};
 
 /// A batch of full-length trials has about this many steps.
 const BATCH_STEPS: usize = 1_000_000;
+const SMALLEST_BATCH: usize = 16;
 /// One search for a crash may take this share of the time that is left, so that long trials leave time for a proof.
 const SEARCH_SHARE: f64 = 0.125;
-const ROUNDS: usize = 4;
-/// Each round varies this many of the worst starts.
-const PARENTS: usize = 16;
-/// A fatter robot crashes where the real one comes close. These are the shares of the clearance that it gains.
-const SWELLINGS: [f64; 6] = [0.8, 0.55, 0.35, 0.2, 0.08, 0.0];
+/// The radius is inflated by these shares of the clearance in turn. Near misses then become crashes.
+const INFLATIONS: [f64; 6] = [0.8, 0.55, 0.35, 0.2, 0.08, 0.0];
+/// Each inflated robot runs this many trials, of this many steps.
 const SHORT_TRIALS: usize = 4096;
 const SHORT_STEPS: u32 = 64;
-/// Trials longer than this are not traced.
-const TRACED_STEPS: u32 = 100_000;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Searched {
-    pub trials: u64,
-    /// The lowest score that was found, unless no trial ended in time.
-    pub worst: Option<FoundStart>,
-    /// A trial that failed without a crash, and spent its second half within a body's width of one spot.
-    pub stuck: Option<FoundStart>,
-}
-
-fn distance(a: [f32; 2], b: [f32; 2]) -> f64 {
-    (Point::from(a.map(f64::from)) - Point::from(b.map(f64::from))).length()
-}
-
-/// Makes a task what a proof is about: nothing but a wall or the step limit ends a trial.
+/// Changes a task so that only a contact or the step limit ends a trial, as a proof assumes.
 fn run_until_contact(task: &mut Task) {
     task.trial.contact = Contact::End;
     task.trial.stop = "false".into();
@@ -46,23 +34,27 @@ fn run_until_contact(task: &mut Task) {
     task.score = Score { total: "0".into(), ..Score::default() };
 }
 
+/// Searches one task for starts from which one controller fails.
 pub struct Falsifier<'a> {
     pub world: &'a World,
     pub controller: &'a Controller,
     pub seed: u64,
     /// Starts keep the body this far from the walls.
     pub clearance: f64,
+    /// How many trials it has run.
     pub tried: Cell<u64>,
     was_cut_short: Cell<bool>,
-    /// For each layout.
+    /// For each layout, the areas in which no random trial starts.
     no_start: Vec<Solids>,
     listed_starts: Vec<ListedStarts>,
+    /// Compiled on first use, by [`Self::until_contact`].
     until_contact: OnceCell<World>,
 }
 
 impl<'a> Falsifier<'a> {
     pub fn new(world: &'a World, controller: &'a Controller, seed: u64) -> Self {
-        let no_start = world.layouts.iter().map(|it| Solids::new(it.arena.bounds, &it.arena.no_start)).collect();
+        let no_start =
+            world.layouts.iter().map(|layout| Solids::new(layout.arena.bounds, &layout.arena.no_start)).collect();
         let arenas = world.layouts.iter().map(|layout| &layout.arena);
         let listed_starts =
             arenas.map(|arena| ListedStarts::new(&arena.starts, arena.jitter, arena.heading_jitter)).collect();
@@ -105,12 +97,13 @@ impl<'a> Falsifier<'a> {
     }
 
     /// How many full-length trials to run at once.
-    pub fn batch(&self) -> usize {
-        let steps = self.world.layouts.iter().map(|layout| layout.arena.steps as usize).fold(1, usize::max);
-        (BATCH_STEPS / steps).clamp(PARENTS, 1024)
+    pub fn batch_size(&self) -> usize {
+        let steps = self.world.longest_trial() as usize;
+        (BATCH_STEPS / steps).clamp(SMALLEST_BATCH, 1024)
     }
 
-    fn draw(&self, count: usize, limits: &Limits) -> Result<Vec<Start>, ValidationError> {
+    /// Random starts from anywhere.
+    pub fn draw(&self, count: usize, limits: &Limits) -> Result<Vec<Start>, ValidationError> {
         // Counted down from the end, so these are not the trials that were sampled.
         starts_of(self.world, &self.anywhere(), (0..count as u64).map(|trial| u64::MAX - trial).collect(), limits)
     }
@@ -124,18 +117,23 @@ impl<'a> Falsifier<'a> {
             has_jitter |= !arena.starts.is_empty() && arena.jitter + arena.heading_jitter > 0.0;
         }
         if has_jitter {
-            let trials = (0..self.batch() as u64).collect();
+            let trials = (0..self.batch_size() as u64).collect();
             starts.extend(starts_of(self.world, &self.world.arena_trials(self.seed), trials, limits)?);
         }
         Ok(starts)
     }
 
-    /// Each start with its outcome, but for those that time ran out on.
-    fn run(&self, world: &World, starts: &[Start], limits: &Limits) -> Result<Vec<(Start, Outcome)>, ValidationError> {
+    /// Each start with its outcome. Those that time ran out on are left out.
+    pub fn run(
+        &self,
+        world: &World,
+        starts: &[Start],
+        limits: &Limits,
+    ) -> Result<Vec<(Start, Outcome)>, ValidationError> {
         self.run_for(world, starts, u32::MAX, limits)
     }
 
-    fn run_for(
+    pub fn run_for(
         &self,
         world: &World,
         starts: &[Start],
@@ -169,7 +167,7 @@ impl<'a> Falsifier<'a> {
     }
 
     /// One whole trial of the task, if there is time for it.
-    fn replay(&self, rollout: SeededStart, limits: &Limits) -> Result<Option<FoundStart>, ValidationError> {
+    pub fn replay(&self, rollout: SeededStart, limits: &Limits) -> Result<Option<FoundStart>, ValidationError> {
         let batch = rollouts::run(self.world, self.controller, &[rollout], u32::MAX, limits)?;
         let outcome = batch.outcomes[0].filter(|_| batch.is_complete);
         outcome.map(|outcome| FoundStart::new(self.world, rollout, outcome)).transpose()
@@ -206,8 +204,8 @@ impl<'a> Falsifier<'a> {
         })
     }
 
-    /// The same finding with as few decimals as keep it one. `replay` gives nothing for a start that is not.
-    fn rounded(
+    /// Rounds a start to the fewest decimals for which `replay` still gives a result.
+    pub fn rounded(
         &self,
         found: FoundStart,
         limits: &Limits,
@@ -227,11 +225,13 @@ impl<'a> Falsifier<'a> {
         Ok(found)
     }
 
-    /// Starts near the parents, some very near and some a body's width away.
-    fn vary(&self, parents: &[Start], count: usize, random: &mut Random) -> Vec<Start> {
+    /// Mutates random parents, by log-uniform steps of up to a radius and 45 degrees.
+    pub fn mutate(&self, parents: &[Start], count: usize, random: &mut Random) -> Vec<Start> {
         let child = |_| {
-            let (parent, size) = (*random.pick(parents), libm::exp2(random.between(-7.0, 0.0)));
-            let [x, y] = [parent.x, parent.y].map(|it| it + random.around_zero(size * self.world.task.robot.radius));
+            let parent = *random.pick(parents);
+            let size = libm::exp2(random.between(-7.0, 0.0));
+            let [x, y] =
+                [parent.x, parent.y].map(|along| along + random.around_zero(size * self.world.task.robot.radius));
             Start {
                 x,
                 y,
@@ -243,11 +243,11 @@ impl<'a> Falsifier<'a> {
     }
 
     /// The quickest crash from these starts. One that comes after `trial.stop` is the last choice.
-    pub fn crash_among(&self, starts: &[Start], limits: &Limits) -> Result<Option<FoundStart>, ValidationError> {
+    pub fn falsify(&self, starts: &[Start], limits: &Limits) -> Result<Option<FoundStart>, ValidationError> {
         let search = &limits.share(SEARCH_SHARE);
         let mut starts = starts.iter().copied().filter(|start| self.is_start(start)).peekable();
         while starts.peek().is_some() && search.has_time() {
-            let batch: Vec<Start> = starts.by_ref().take(self.batch()).collect();
+            let batch: Vec<Start> = starts.by_ref().take(self.batch_size()).collect();
             let mut ran = self.run(self.until_contact()?, &batch, search)?;
             self.was_cut_short.set(self.was_cut_short() || ran.len() < batch.len());
             ran.retain(|(_, outcome)| outcome.crashed);
@@ -264,17 +264,20 @@ impl<'a> Falsifier<'a> {
     }
 
     /// The starts that come closest to a wall: inflates the radius, then shrinks it while some start still crashes.
-    pub fn hunt_near_misses(&self, limits: &Limits) -> Result<Vec<Start>, ValidationError> {
+    pub fn find_near_misses(&self, limits: &Limits) -> Result<Vec<Start>, ValidationError> {
         let limits = &limits.share(2.0 * SEARCH_SHARE);
-        let (mut random, mut closest) = (Random::new(self.seed, 1), Vec::new());
+        let mut random = Random::new(self.seed, 1);
+        let mut closest = Vec::new();
         let mut starts = self.draw(SHORT_TRIALS, limits)?;
-        for swelling in SWELLINGS.into_iter().take_while(|_| limits.has_time()) {
+        for inflation in INFLATIONS.into_iter().take_while(|_| limits.has_time()) {
             let inflated = self.world_with(|task| {
                 run_until_contact(task);
-                task.robot.radius += swelling * self.clearance;
-                task.arenas.iter_mut().for_each(|arena| arena.starts.clear());
+                task.robot.radius += inflation * self.clearance;
+                for arena in &mut task.arenas {
+                    arena.starts.clear();
+                }
             });
-            // A vast arena is a valid one only with its listed starts. The proof does without this search.
+            // A very large arena is valid only with its listed starts, so it gets no search for near misses.
             let Ok(world) = inflated else { break };
             let ran = self.run_for(&world, &starts, SHORT_STEPS, limits)?;
             let crashed: Vec<Start> =
@@ -283,10 +286,10 @@ impl<'a> Falsifier<'a> {
                 break;
             }
             closest = crashed;
-            starts = [self.vary(&closest, SHORT_TRIALS / 2, &mut random), closest.clone()].concat();
+            starts = [self.mutate(&closest, SHORT_TRIALS / 2, &mut random), closest.clone()].concat();
             starts.truncate(SHORT_TRIALS);
         }
-        closest.truncate(self.batch());
+        closest.truncate(self.batch_size());
         Ok(closest)
     }
 
@@ -301,83 +304,12 @@ impl<'a> Falsifier<'a> {
         })?;
         let search = &limits.share(SEARCH_SHARE);
         // Each seed draws another robot.
-        let starts = self.draw(4 * self.batch(), search)?;
+        let starts = self.draw(4 * self.batch_size(), search)?;
         let rollouts: Vec<SeededStart> =
             starts.into_iter().zip(0..).map(|(start, seed)| SeededStart { start, seed }).collect();
         let outcomes = rollouts::run(&world, self.controller, &rollouts, u32::MAX, search)?.outcomes;
         let falsifier = Falsifier::new(&world, self.controller, self.seed);
         Ok(outcomes.iter().flatten().any(|outcome| outcome.crashed)
-            || falsifier.crash_among(&falsifier.hunt_near_misses(limits)?, limits)?.is_some())
-    }
-
-    /// Breeds starts for a low score. Those that crash on the way are added to `crashes`, with their steps.
-    pub fn hunt_worst(
-        &self,
-        crashes: &mut Vec<(SeededStart, u32)>,
-        limits: &Limits,
-    ) -> Result<Searched, ValidationError> {
-        let mut random = Random::new(self.seed, 2);
-        let (mut starts, mut tried) = (self.draw(self.batch(), limits)?, Vec::new());
-        for _ in 0..=ROUNDS {
-            tried.extend(self.run(self.world, &starts, limits)?);
-            tried.sort_by(|a, b| a.1.score.total_cmp(&b.1.score));
-            if tried.is_empty() || !limits.has_time() {
-                break;
-            }
-            let parents: Vec<Start> = tried.iter().take(PARENTS).map(|&(start, _)| start).collect();
-            starts = self.vary(&parents, self.batch() / 4, &mut random);
-        }
-        let crashed = tried.iter().filter(|(_, outcome)| outcome.crashed).take(PARENTS);
-        crashes.extend(crashed.map(|&(start, outcome)| (start.into(), outcome.steps)));
-        let round_worst = |&(start, outcome): &(Start, Outcome)| {
-            let worst = FoundStart::new(self.world, start.into(), outcome)?;
-            let is_as_bad = |other: &FoundStart| {
-                other.crashed == worst.crashed && other.score <= worst.score + 1e-4 * worst.score.abs()
-            };
-            self.rounded(worst, limits, |rollout| Ok(self.replay(rollout, limits)?.filter(is_as_bad)))
-        };
-        let worst = tried.first().map(round_worst).transpose()?;
-        let stuck = self.stuck_among(tried, limits)?;
-        Ok(Searched { trials: self.tried.get(), worst, stuck })
-    }
-
-    fn stuck_among(
-        &self,
-        mut tried: Vec<(Start, Outcome)>,
-        limits: &Limits,
-    ) -> Result<Option<FoundStart>, ValidationError> {
-        let is_futile = |it: &Outcome| !it.crashed && !it.success && it.steps == it.max_steps;
-        tried.retain(|(_, outcome)| is_futile(outcome) && outcome.steps <= TRACED_STEPS);
-        if tried.is_empty() || !limits.has_time() {
-            return Ok(None);
-        }
-        // Only a trial that ends near where it was half way through is worth tracing.
-        let starts: Vec<Start> = tried.iter().map(|&(start, _)| start).collect();
-        let longest = tried.iter().map(|(_, outcome)| outcome.steps).fold(1, u32::max);
-        let shortest = tried.iter().map(|(_, outcome)| outcome.steps).fold(longest, u32::min);
-        let half_way = self.run_for(self.world, &starts, longest.div_ceil(2).min(shortest), limits)?;
-        if half_way.len() < tried.len() {
-            return Ok(None);
-        }
-        let moved = |((start, half_way), (_, whole)): ((Start, Outcome), (Start, Outcome))| {
-            (distance(half_way.position, whole.position), start)
-        };
-        let mut moves: Vec<(f64, Start)> = half_way.into_iter().zip(tried).map(moved).collect();
-        moves.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let width = 2.0 * self.world.task.robot.radius;
-        let is_stuck = |found: &FoundStart| {
-            let paths = trace(self.world, self.controller, &found.trials(), 0..1).unwrap_or_default();
-            paths.iter().any(|Trace { steps, outcome, .. }| {
-                let mut late = steps[steps.len() / 2..].iter().map(|step| [step.pose[0] as f32, step.pose[1] as f32]);
-                is_futile(outcome) && late.all(|at| distance(at, outcome.position) <= width)
-            })
-        };
-        let replay = |rollout| Ok(self.replay(rollout, limits)?.filter(is_stuck));
-        for &(_, start) in moves.iter().take(PARENTS).filter(|&&(moved, _)| moved <= width) {
-            if let Some(found) = replay(start.into())? {
-                return self.rounded(found, limits, replay).map(Some);
-            }
-        }
-        Ok(None)
+            || falsifier.falsify(&falsifier.find_near_misses(limits)?, limits)?.is_some())
     }
 }

@@ -1,0 +1,73 @@
+//! Gathers the analyses of one controller into an [`Explanation`].
+
+use super::learned::{NetReading, TableReading};
+use super::machine::{self, MachineReading, Threshold};
+use super::watch::Watched;
+use glassbot_controllers::{Controller, Machine, tabulate};
+use glassbot_simulation::{Trials, ValidationError, World};
+use serde::Serialize;
+
+/// What a controller's rules or weights mean, and what it does. `Display` gives it as text.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Explanation {
+    /// The kind of controller.
+    pub kind: &'static str,
+    /// The number of states of the machine, or of the rule table of a net or Q-table. 0 if there is none.
+    pub states: usize,
+    /// The number of its rules. Those of a Q-table give its best actions.
+    pub rules: usize,
+    /// The names of the controller's inputs.
+    pub inputs: Vec<String>,
+    /// Where each level of each input begins.
+    pub thresholds: Vec<Threshold>,
+    /// Such as "left is LOW": what each input that reads levels says when nothing is in range.
+    pub levels_of_nothing: Vec<String>,
+    /// The analysis that is specific to its kind.
+    #[serde(flatten)]
+    pub reading: ControllerReading,
+    /// What it did on the trials, if any were given.
+    pub watched: Option<Watched>,
+}
+
+/// The static analysis of each kind of controller.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ControllerReading {
+    /// Of a state machine or rule table.
+    Machine(MachineReading),
+    /// Of a neural net.
+    Net(NetReading),
+    /// Of a Q-table.
+    QTable(TableReading),
+}
+
+/// Explains a controller that fits the world's robot. With `trials`, such as the task's test, it also simulates it.
+pub fn explain(
+    world: &World,
+    controller: &Controller,
+    trials: Option<&Trials>,
+) -> Result<Explanation, ValidationError> {
+    let robot = &world.task.robot;
+    let (reading, rules) = match controller {
+        Controller::Machine(machine) => {
+            (ControllerReading::Machine(MachineReading::new(machine, robot)), Some(machine.clone()))
+        }
+        Controller::Net(net) => {
+            (ControllerReading::Net(NetReading::new(net, world)), tabulate(world, net).map(|(machine, _)| machine))
+        }
+        Controller::QTable(table) => {
+            (ControllerReading::QTable(TableReading::new(table, robot.max_command)), Some(table.greedy()))
+        }
+    };
+    let levelled = rules.as_ref().map_or(&[][..], |machine| &machine.inputs);
+    Ok(Explanation {
+        kind: controller.kind(),
+        states: rules.as_ref().map_or(0, |machine| machine.states.len()),
+        rules: rules.as_ref().map_or(0, Machine::rule_count),
+        inputs: controller.input_names().into_iter().map(String::from).collect(),
+        thresholds: machine::thresholds(levelled, robot),
+        levels_of_nothing: machine::levels_of_nothing(levelled, robot),
+        reading,
+        watched: trials.map(|trials| Watched::new(world, controller, rules.as_ref(), trials)).transpose()?,
+    })
+}
