@@ -1,4 +1,4 @@
-//! Runs controllers of any kind in a world. Each must fit the world's robot.
+//! Simulates controllers of any kind in a world. Each must fit the world's robot.
 
 use crate::Controller;
 use crate::machine::MachineBatch;
@@ -11,7 +11,7 @@ use glassbot_simulation::{
 use std::ops::Range;
 
 impl Controller {
-    /// This controller alone, ready for the step interface or a [`Rollout`].
+    /// A batch that holds only this controller, for a [`Block`] or a [`Rollout`].
     pub fn batch(&self) -> Box<dyn ControllerBatch> {
         batch_of(std::slice::from_ref(self))
     }
@@ -30,7 +30,7 @@ impl Controller {
 pub fn batch_of(members: &[Controller]) -> Box<dyn ControllerBatch> {
     macro_rules! all {
         ($kind:path) => {
-            members.iter().filter_map(|member| if let $kind(it) = member { Some(it) } else { None })
+            members.iter().filter_map(|member| if let $kind(inner) = member { Some(inner) } else { None })
         };
     }
     match &members[0] {
@@ -42,8 +42,8 @@ pub fn batch_of(members: &[Controller]) -> Box<dyn ControllerBatch> {
     }
 }
 
-/// The outcomes of each controller in turn, on each trial of `range`.
-/// Neighbours of one shape share blocks, so it is fastest to keep them together.
+/// The outcomes of each controller in turn, on each trial of `range`. Adjacent controllers of one architecture share
+/// blocks, so it is fastest to keep them together.
 pub fn evaluate(
     world: &World,
     controllers: &[Controller],
@@ -57,7 +57,7 @@ pub fn evaluate(
     Ok(outcomes)
 }
 
-/// How one controller does on the first `count` trials.
+/// Summary statistics of one controller on the first `count` trials.
 pub fn summarise(
     world: &World,
     controller: &Controller,
@@ -67,6 +67,7 @@ pub fn summarise(
     simulation::summarise(Rollout { world, batch: &*controller.batch(), trials }, count, |_| Ok(()))
 }
 
+/// Every step of one controller's trials in `range`.
 pub fn trace(
     world: &World,
     controller: &Controller,
@@ -83,20 +84,26 @@ pub fn respond(world: &World, controller: &Controller, histories: &[Vec<Vec<f32>
     const LANES: usize = 64;
     let batch = controller.batch();
     let mut block = Block::new(world, LANES, batch.row(0).len());
-    let mut answers = vec![Vec::new(); histories.len()];
-    for (histories, answers) in histories.chunks(LANES).zip(answers.chunks_mut(LANES)) {
-        (0..LANES).for_each(|lane| block.load(lane, &*batch, 0));
+    let mut commands = vec![Vec::new(); histories.len()];
+    for (histories, commands) in histories.chunks(LANES).zip(commands.chunks_mut(LANES)) {
+        for lane in 0..LANES {
+            block.load(lane, &*batch, 0);
+        }
         for step in 0..histories.iter().map(Vec::len).max().unwrap_or(0) {
-            let going_on =
+            let unfinished =
                 || histories.iter().enumerate().filter_map(|(lane, history)| Some((lane, history.get(step)?)));
-            for (lane, inputs) in going_on() {
-                inputs.iter().enumerate().for_each(|(input, &value)| block.set_input(lane, input, value));
+            for (lane, inputs) in unfinished() {
+                for (input, &value) in inputs.iter().enumerate() {
+                    block.set_input(lane, input, value);
+                }
                 // A controller that samples draws its number from the step count.
                 block.columns.set(STEPS, lane, step as f32);
             }
             block.decide(&*batch);
-            going_on().for_each(|(lane, _)| answers[lane].push(block.commands(lane)));
+            for (lane, _) in unfinished() {
+                commands[lane].push(block.commands(lane));
+            }
         }
     }
-    answers
+    commands
 }

@@ -1,4 +1,4 @@
-//! How a reading becomes a 16-bit number, and that number a named level.
+//! Quantisation of inputs: a reading is scaled to a 16-bit integer, and thresholds divide those into named levels.
 
 use glassbot_simulation::lanes::*;
 use glassbot_simulation::task::{Input, Robot};
@@ -6,18 +6,21 @@ use glassbot_simulation::validation::{ValidationError, at_most, check_name, each
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 
+/// An input that is quantised into named levels, such as FAR and NEAR.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LevelledInput {
+    /// The name of the robot's input.
     pub name: String,
     /// A reading is multiplied by this, in single precision, and rounded down.
     pub scale: f32,
-    /// Lowest first.
+    /// The levels' names, lowest first.
     pub levels: Vec<String>,
     /// Where each level but the first begins, after scaling.
     pub thresholds: Vec<i16>,
 }
 
 impl LevelledInput {
+    /// The most levels of one input, so that a level fits in a byte.
     pub const MAX_LEVELS: usize = 256;
 
     /// The scale for one of a robot's inputs: 1 for whole readings, else the finest power of ten that fits.
@@ -63,10 +66,12 @@ impl LevelledInput {
         Self { name: name.into(), scale, levels, thresholds }
     }
 
+    /// The index of the highest level.
     pub fn top_level(&self) -> u8 {
         self.thresholds.len() as u8
     }
 
+    /// The level of an unscaled reading.
     pub fn level_of(&self, reading: f32) -> u8 {
         self.thresholds.partition_point(|&threshold| reading * self.scale >= f32::from(threshold)) as u8
     }
@@ -105,22 +110,26 @@ impl LevelledInput {
     }
 }
 
-/// An input's levels, in the form that is fastest on lanes.
+/// An input's thresholds as floats, for quantising on SIMD lanes.
 pub struct LaneLevels {
     scale: f32,
     thresholds: Vec<f32>,
+    /// The number of levels.
     pub count: f32,
 }
 
 impl LaneLevels {
+    /// Converts an input's thresholds.
     pub fn new(input: &LevelledInput) -> Self {
         let thresholds = input.thresholds.iter().map(|&threshold| f32::from(threshold)).collect();
         Self { scale: input.scale, thresholds, count: input.levels.len() as f32 }
     }
 
+    /// Each lane's level, as [`LevelledInput::level_of`] gives it.
     #[inline(always)]
     pub fn of<S: Simd>(&self, readings: Real<S>) -> Real<S> {
-        let (scaled, mut level) = (readings * self.scale, readings.constant(0.0));
+        let scaled = readings * self.scale;
+        let mut level = readings.constant(0.0);
         for &threshold in &self.thresholds {
             level = scaled.simd_ge(threshold).select(level + 1.0, level);
         }
@@ -128,6 +137,7 @@ impl LaneLevels {
     }
 }
 
+/// Checks the number of inputs, their names and their levels.
 pub fn check_inputs(inputs: &[LevelledInput]) -> Result<(), ValidationError> {
     require(!inputs.is_empty(), "inputs", "a controller needs an input")?;
     at_most("inputs", inputs.len(), Robot::MAX_SENSORS)?;
@@ -135,7 +145,7 @@ pub fn check_inputs(inputs: &[LevelledInput]) -> Result<(), ValidationError> {
     check_names("inputs", inputs.iter().map(|input| &input.name))
 }
 
-/// Rules may write a name in any letter case, so no two may differ by case alone.
+/// Checks that names are valid and distinct. Rules ignore letter case, so no two may differ by case alone.
 pub fn check_names<'a>(key: &str, mut names: impl Iterator<Item = &'a String>) -> Result<(), ValidationError> {
     let mut seen = HashSet::new();
     names.try_for_each(|name| {
@@ -144,7 +154,8 @@ pub fn check_names<'a>(key: &str, mut names: impl Iterator<Item = &'a String>) -
     })
 }
 
-pub fn position_of_name<'a>(mut names: impl Iterator<Item = &'a String>, wanted: &str) -> Option<usize> {
+/// The index of a name, ignoring letter case.
+pub(crate) fn position_of_name<'a>(mut names: impl Iterator<Item = &'a String>, wanted: &str) -> Option<usize> {
     let lower = |name: &str| name.to_lowercase();
     names.position(|name| name == wanted || lower(name) == lower(wanted))
 }
@@ -162,4 +173,44 @@ pub fn combination(inputs: &[LevelledInput], mut index: usize) -> Vec<u8> {
         index /= input.levels.len();
     }
     levels
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_level_begins_exactly_at_its_threshold() {
+        let input = LevelledInput::with_thresholds("front", 8.0, vec![-4, 0, 20]);
+        for level in 1..=input.top_level() {
+            let reading = input.begins_at(level) as f32;
+            assert_eq!(input.level_of(reading), level);
+            assert_eq!(input.level_of(reading - 0.001), level - 1);
+        }
+    }
+
+    #[test]
+    fn the_reading_in_a_level_has_that_level_at_any_scale() {
+        for scale in [1e-3, 1.0, 1e4] {
+            let input = LevelledInput::with_thresholds("front", scale, vec![-32_767, 0, 1, 32_767]);
+            for level in 0..=input.top_level() {
+                assert_eq!(input.level_of(input.reading_in(level)), level, "scale {scale}");
+            }
+        }
+    }
+
+    #[test]
+    fn combinations_count_up_with_the_last_input_fastest() {
+        let inputs = [vec![1], vec![1, 2]].map(|thresholds| LevelledInput::with_thresholds("in", 1.0, thresholds));
+        let all: Vec<_> = (0..combination_count(&inputs)).map(|index| combination(&inputs, index)).collect();
+        assert_eq!(all, [[0, 0], [0, 1], [0, 2], [1, 0], [1, 1], [1, 2]]);
+    }
+
+    #[test]
+    fn thresholds_must_rise_and_names_must_differ_by_more_than_case() {
+        let input = |name: &str, thresholds: &[i16]| LevelledInput::with_thresholds(name, 1.0, thresholds.to_vec());
+        assert!(check_inputs(&[input("left", &[1, 2]), input("right", &[1])]).is_ok());
+        assert!(check_inputs(&[input("left", &[2, 2])]).is_err());
+        assert!(check_inputs(&[input("left", &[1]), input("LEFT", &[1])]).is_err());
+    }
 }

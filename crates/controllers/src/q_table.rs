@@ -1,6 +1,6 @@
-//! A table of action values. It drives by sampling: action a has a chance in proportion to k^Q(a).
+//! A Q-table with Boltzmann (softmax) action selection: action a has a probability in proportion to k^Q(s, a).
 //!
-//! The chances are whole weights, 65535 for the best action, so they are the same everywhere.
+//! Probabilities are rounded to integer weights, 65535 for the best action, so that every platform samples alike.
 
 use crate::levels::{LaneLevels, LevelledInput, check_inputs, combination, combination_count};
 use crate::machine::{Machine, Rule};
@@ -11,16 +11,18 @@ use glassbot_simulation::validation::{ValidationError, at_most, each, require, w
 use glassbot_simulation::{ControllerBatch, World, on_lanes};
 use serde::{Deserialize, Serialize};
 
+/// The value Q(s, a) of each action in each state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct QTable {
     /// A state is a [`combination`] of their levels.
     pub inputs: Vec<LevelledInput>,
     /// An action is a pair of these; the left wheel's changes most slowly.
     pub speeds: Vec<f32>,
+    /// The inverse temperature of action selection. A higher value is greedier.
     pub ln_k: f32,
     /// State by state, the value of each action.
     pub values: Vec<f32>,
-    /// How often learning met each state.
+    /// How often each state was visited during learning.
     pub visits: Vec<u64>,
 }
 
@@ -31,6 +33,7 @@ pub(crate) fn check_speeds(key: &str, speeds: &[f32]) -> Result<(), ValidationEr
 }
 
 impl QTable {
+    /// The limit on states times actions.
     pub const MAX_VALUES: usize = 4_000_000;
 
     /// A table of zeros.
@@ -42,10 +45,12 @@ impl QTable {
         Ok(table)
     }
 
+    /// The number of combinations of input levels.
     pub fn state_count(&self) -> usize {
         combination_count(&self.inputs)
     }
 
+    /// The number of pairs of speeds.
     pub fn action_count(&self) -> usize {
         self.speeds.len() * self.speeds.len()
     }
@@ -55,6 +60,7 @@ impl QTable {
         self.action_count().div_ceil(LANES)
     }
 
+    /// An action's left and right wheel command.
     pub fn commands(&self, action: usize) -> [f32; 2] {
         [self.speeds[action / self.speeds.len()], self.speeds[action % self.speeds.len()]]
     }
@@ -65,6 +71,7 @@ impl QTable {
         levels.map(|(input, level)| input.levels[usize::from(level)].as_str()).collect()
     }
 
+    /// The value of each action in a state.
     pub fn values_of(&self, state: usize) -> &[f32] {
         &self.values[state * self.action_count()..][..self.action_count()]
     }
@@ -111,7 +118,8 @@ impl QTable {
         check_speeds("speeds", &self.speeds)?;
         require(!self.speeds.is_empty(), "speeds", "a Q-table needs a list of speeds to choose from")?;
         within("ln_k", self.ln_k, 1e-6..=1e6)?;
-        let (states, actions) = (self.state_count(), self.action_count());
+        let states = self.state_count();
+        let actions = self.action_count();
         let fits = states <= Machine::MAX_RULES && states * actions <= Self::MAX_VALUES;
         require(
             fits,
@@ -124,9 +132,11 @@ impl QTable {
         )
     }
 
+    /// Checks the table's size, and that its values are complete and finite.
     pub fn check(&self) -> Result<(), ValidationError> {
         self.check_size()?;
-        let (states, actions) = (self.state_count(), self.action_count());
+        let states = self.state_count();
+        let actions = self.action_count();
         let is_full = self.values.len() == states * actions && self.visits.len() == states;
         require(is_full, "states", format_args!("the table needs {states} states with {actions} values each"))?;
         each("states", &self.values.chunks(actions).collect::<Vec<_>>(), |row| {
@@ -136,10 +146,13 @@ impl QTable {
 
     /// The values with each state's row padded to whole packs, as [`best_value`] and [`log_odds`] take them.
     pub fn packed_values(&self) -> Vec<Pack> {
-        let (actions, row_length) = (self.action_count(), self.packs_per_state());
+        let actions = self.action_count();
+        let row_length = self.packs_per_state();
         let mut packs = vec![Pack([f32::NEG_INFINITY; LANES]); self.state_count() * row_length];
         for (packs, row) in packs.chunks_mut(row_length).zip(self.values.chunks(actions)) {
-            packs.iter_mut().zip(row.chunks(LANES)).for_each(|(pack, part)| pack.0[..part.len()].copy_from_slice(part));
+            for (pack, part) in packs.iter_mut().zip(row.chunks(LANES)) {
+                pack.0[..part.len()].copy_from_slice(part);
+            }
         }
         packs
     }
@@ -148,10 +161,9 @@ impl QTable {
     pub fn unpack_values(&mut self, packs: &[Pack]) {
         let actions = self.action_count();
         for (packs, row) in packs.chunks(self.packs_per_state()).zip(self.values.chunks_mut(actions)) {
-            packs
-                .iter()
-                .zip(row.chunks_mut(LANES))
-                .for_each(|(pack, part)| part.copy_from_slice(&pack.0[..part.len()]));
+            for (pack, part) in packs.iter().zip(row.chunks_mut(LANES)) {
+                part.copy_from_slice(&pack.0[..part.len()]);
+            }
         }
     }
 }
@@ -180,7 +192,7 @@ pub fn best_value<S: Simd>(simd: S, values: &[Pack]) -> f32 {
     best.reduce_max() + 0.0
 }
 
-/// The logarithm of each action's chance, against that of the best. No power of it can overflow.
+/// The logarithm of each action's probability over that of the best. It is at most 0, so `exp` cannot overflow.
 #[inline(always)]
 pub fn log_odds<S: Simd>(simd: S, values: &[Pack], best: f32, ln_k: f32, odds: &mut [Pack]) {
     for (values, odds) in values.iter().zip(odds) {
@@ -202,11 +214,13 @@ pub fn running_totals<S: Simd>(simd: S, packs: &mut [Pack]) {
     }
 }
 
+/// Samples an action from one state's [`running_totals`] by inverse transform, given 24 random bits.
 #[inline(always)]
 pub fn pick_action<S: Simd>(simd: S, totals: &[Pack], draw: u32) -> usize {
     let total_of = |pack: &Pack| pack.bits(LANES - 1);
     let total: u32 = totals.iter().map(total_of).sum();
-    let (mut point, mut action) = (((u64::from(draw) * u64::from(total)) >> 24) as i32, 0);
+    let mut point = ((u64::from(draw) * u64::from(total)) >> 24) as i32;
+    let mut action = 0;
     for pack in totals {
         action += pack.get_bits(simd).cast_signed().simd_le(point).to_bitmask().count_ones() as usize;
         point -= total_of(pack) as i32;
@@ -214,7 +228,7 @@ pub fn pick_action<S: Simd>(simd: S, totals: &[Pack], draw: u32) -> usize {
     action
 }
 
-/// Tables with equal inputs and speeds. A member's row is just the place of its first state.
+/// Tables with equal inputs and speeds. A member's row holds only the index of its first pack in `totals`.
 pub(crate) struct QTableBatch {
     inputs: Vec<LaneLevels>,
     commands: Vec<[f32; 2]>,
@@ -225,10 +239,13 @@ pub(crate) struct QTableBatch {
 
 impl QTableBatch {
     pub fn new(members: &[&QTable]) -> Self {
-        let (first, mut totals, mut rows) = (members[0], Vec::new(), Vec::new());
+        let first = members[0];
+        let mut totals = Vec::new();
+        let mut rows = Vec::new();
         let packs_per_state = first.packs_per_state();
         for table in members {
-            let (values, start) = (table.packed_values(), totals.len());
+            let values = table.packed_values();
+            let start = totals.len();
             rows.push(f32::from_bits(start as u32));
             totals.resize(start + values.len(), Pack::default());
             on_lanes!(InstructionSet::current().level, simd => {
@@ -269,5 +286,29 @@ impl ControllerBatch for QTableBatch {
                 [pack[COMMANDS].0[lane], pack[COMMANDS + 1].0[lane]] = self.commands[action];
             }
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn table(values: [f32; 4]) -> QTable {
+        let input = LevelledInput::with_thresholds("front", 1.0, Vec::new());
+        QTable { values: values.into(), ..QTable::new(vec![input], vec![0.0, 100.0], std::f32::consts::LN_2).unwrap() }
+    }
+
+    #[test]
+    fn weights_are_in_proportion_to_k_to_the_power_q() {
+        let weights = table([3.0, 5.0, 4.0, -100.0]).weights().remove(0);
+        for (weight, expected) in weights.into_iter().zip([16_384, 65_535, 32_768, 0]) {
+            assert!(weight.abs_diff(expected) <= 1, "{weight} is not {expected}");
+        }
+    }
+
+    #[test]
+    fn the_greedy_machine_takes_the_first_best_action() {
+        let machine = table([1.0, 5.0, 5.0, 2.0]).greedy();
+        assert_eq!(machine.commands(machine.fire(0, 0, &[0]).1), [0.0, 100.0]);
     }
 }

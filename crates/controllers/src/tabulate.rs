@@ -1,4 +1,4 @@
-//! A net that reads levels and remembers nothing is a rule table in disguise.
+//! Converts a memoryless net that reads levels into a rule table, by evaluating command on every combination of levels.
 
 use crate::levels::{combination, combination_count};
 use crate::net::{NetInput, Topology};
@@ -27,17 +27,20 @@ pub fn tabulate(world: &World, net: &Net) -> Option<(Machine, bool)> {
         |index| inputs.iter().zip(combination(&inputs, index)).map(|(input, level)| input.reading_in(level)).collect();
     let histories: Vec<_> = (0..count).map(|index| vec![readings(index)]).collect();
     let limit = world.task.robot.max_command as f32;
-    let answers = respond(world, &Controller::Net(net.clone()), &histories);
-    let commands: Vec<[f32; 2]> = answers.iter().map(|answer| answer[0].map(|it| it.clamp(-limit, limit))).collect();
+    let responses = respond(world, &Controller::Net(net.clone()), &histories);
+    let commands: Vec<[f32; 2]> =
+        responses.iter().map(|response| response[0].map(|command| command.clamp(-limit, limit))).collect();
 
     let speed = |command: f32, unit: f32| (command / unit).round() as i16;
-    let holds_all = |&unit: &f32| commands.as_flattened().iter().all(|&it| f32::from(speed(it, unit)) * unit == it);
+    let holds_all =
+        |&unit: &f32| commands.as_flattened().iter().all(|&command| f32::from(speed(command, unit)) * unit == command);
     let plain_unit = Machine::speed_unit_for(limit.into());
     let exact_unit = [plain_unit, 1.0, 0.5, 0.25, 0.125, plain_unit / 10.0].into_iter().find(holds_all);
     let unit = exact_unit.unwrap_or(plain_unit);
     let top = (limit / unit * 1.000_000_1) as i16;
     let rule = |index: usize| {
-        let mut rule = Rule::otherwise(&inputs, commands[index].map(|it| speed(it, unit).clamp(-top, top)), None);
+        let mut rule =
+            Rule::otherwise(&inputs, commands[index].map(|command| speed(command, unit).clamp(-top, top)), None);
         if index + 1 < count {
             rule.when = combination(&inputs, index).into_iter().map(|level| [level; 2]).collect();
         }

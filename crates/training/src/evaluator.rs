@@ -1,4 +1,4 @@
-//! A trainer asks the evaluator to run candidates, and is told how each trial went.
+//! Runs candidates on training trials for a trainer, and counts the cost.
 
 use crate::budget::{Cost, Tally};
 use glassbot_controllers::{Controller, evaluate};
@@ -6,6 +6,7 @@ use glassbot_simulation::{Trials, ValidationError, World};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
+/// One run's access to the simulator.
 pub struct Evaluator<'a> {
     pub world: &'a World,
     pub trials: Trials,
@@ -26,11 +27,9 @@ impl TrialTotals {
     }
 
     pub fn add(&mut self, more: Self) {
-        *self = Self {
-            trials: self.trials + more.trials,
-            successes: self.successes + more.successes,
-            total: self.total + more.total,
-        };
+        self.trials += more.trials;
+        self.successes += more.successes;
+        self.total += more.total;
     }
 
     pub fn of(outcomes: &[glassbot_simulation::Outcome]) -> Self {
@@ -61,18 +60,22 @@ impl Evaluator<'_> {
         self.every_trial(count).unwrap_or_else(|| self.fresh_trials(count))
     }
 
-    /// Runs every candidate on the same trials, as one whole evaluation each.
-    pub fn ask(&mut self, candidates: &[Controller], trials: Range<u64>) -> Result<Vec<TrialTotals>, ValidationError> {
+    /// Runs every candidate on the same trials, and records the first one to succeed in all of them.
+    pub fn evaluate(
+        &mut self,
+        candidates: &[Controller],
+        trials: Range<u64>,
+    ) -> Result<Vec<TrialTotals>, ValidationError> {
         let records = self.run(candidates, trials)?;
         if let Some(first) = records.iter().position(|record| record.successes == record.trials) {
-            // The candidates after it ran beside it, so their steps were spent, but they did not come first.
+            // Later candidates ran in the same batch, so their steps count, but their evaluations do not.
             let evaluations = self.tally.spent.evaluations - (records.len() - 1 - first) as u64;
             self.tally.first_success.get_or_insert(Cost { evaluations, ..self.tally.spent });
         }
         Ok(records)
     }
 
-    /// As [`Self::ask`], for trials that are only a part of what decides success.
+    /// As [`Self::evaluate`], but records no success: these trials are only part of a candidate's evaluation.
     pub fn run(&mut self, candidates: &[Controller], trials: Range<u64>) -> Result<Vec<TrialTotals>, ValidationError> {
         let outcomes = evaluate(self.world, candidates, &self.trials, trials.clone())?;
         self.tally.spent.evaluations += candidates.len() as u64;

@@ -6,14 +6,21 @@ use glassbot_simulation::task::Robot;
 use glassbot_simulation::validation::{ValidationError, require};
 use serde::{Deserialize, Serialize};
 
+/// The kind of controller to train, and its size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum ControllerPlan {
+    /// A finite-state machine with ordered rules.
     Machine(MachinePlan),
+    /// A Mealy machine with a complete transition table.
     Mealy(MealyPlan),
+    /// A fully recurrent net.
     Recurrent(RecurrentPlan),
+    /// A multilayer perceptron.
     Layered(LayeredPlan),
+    /// A radial basis function net.
     Rbf(RbfPlan),
+    /// A Q-table over the robot's levels and speeds.
     QTable {},
 }
 
@@ -27,12 +34,15 @@ impl Default for ControllerPlan {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct MachinePlan {
+    /// The most states.
     pub max_states: usize,
+    /// The most rules in all states together.
     pub max_rules: usize,
-    /// For each input.
+    /// The most thresholds on each input.
     pub max_thresholds: usize,
     /// If false, the machine keeps the robot's own levels.
     pub evolve_thresholds: bool,
+    /// Whether rules may test the number of steps since the last go-to.
     pub timers: bool,
 }
 
@@ -42,13 +52,17 @@ impl Default for MachinePlan {
     }
 }
 
+/// A Mealy machine with one threshold on each input.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct MealyPlan {
+    /// The number of states.
     pub states: usize,
     /// Outputs are whole numbers from 0 (full reverse) to this (full speed ahead).
     pub output_units: u16,
+    /// How random machines are made.
     pub generation: MealyGeneration,
+    /// How the diversity of machines is measured.
     pub distance: MealyDistance,
 }
 
@@ -58,14 +72,17 @@ impl Default for MealyPlan {
     }
 }
 
+/// How a random Mealy machine is made.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum MealyGeneration {
+    /// Every transition is uniform, so some states may be unreachable.
     Random,
     /// First connects every state to the start, then fills in the rest.
     Simao,
 }
 
+/// The distance between two Mealy machines.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum MealyDistance {
@@ -75,14 +92,19 @@ pub enum MealyDistance {
     Prefix,
 }
 
+/// A fully recurrent net.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct RecurrentPlan {
+    /// The number of hidden nodes.
     pub hidden: usize,
+    /// Synchronous updates in each control step.
     pub iterations: usize,
+    /// Of the hidden and output nodes.
     pub activation: Activation,
     /// New weights and biases are uniform up to this size.
     pub weight_range: f64,
+    /// How readings are scaled.
     pub inputs: Encoding,
 }
 
@@ -92,13 +114,19 @@ impl Default for RecurrentPlan {
     }
 }
 
+/// A multilayer perceptron.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct LayeredPlan {
+    /// The size of each hidden layer.
     pub hidden: Vec<usize>,
+    /// Of the hidden layers.
     pub activation: Activation,
+    /// Of the output layer.
     pub output_activation: Activation,
+    /// New weights and biases are uniform up to this size.
     pub weight_range: f64,
+    /// How readings are scaled.
     pub inputs: Encoding,
 }
 
@@ -114,10 +142,13 @@ impl Default for LayeredPlan {
     }
 }
 
+/// A radial basis function net.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct RbfPlan {
+    /// The number of Gaussian units.
     pub units: usize,
+    /// How readings are scaled.
     pub inputs: Encoding,
     /// Moves each command to the nearest of the robot's `speeds`.
     pub round: bool,
@@ -137,6 +168,7 @@ pub enum Encoding {
     Scaled,
     /// From 1 at its least reading to 0 at its greatest.
     Inverted,
+    /// The reading itself.
     Raw,
     /// From 0 at its first level to 1 at its last.
     Levels,

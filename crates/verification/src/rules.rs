@@ -2,7 +2,7 @@
 
 use crate::limits::{Limits, Stop};
 use glassbot_controllers::levels::combination;
-use glassbot_controllers::{Controller, LevelledInput, Machine, QTable};
+use glassbot_controllers::{Controller, LevelledInput, Machine, QTable, Rule};
 use indexmap::{IndexMap, IndexSet};
 
 const MAX_LINKS: usize = 1_000_000;
@@ -92,10 +92,13 @@ struct Row {
 }
 
 fn rows_of_machine(machine: &Machine, state: u8) -> Vec<Row> {
-    let rules = machine.always.iter().chain(&machine.states[usize::from(state)].rules);
-    rules
-        .map(|it| Row { when: it.when.clone(), after: it.after, commands: vec![machine.commands(it)], go_to: it.go_to })
-        .collect()
+    let row = |(_, rule): (usize, &Rule)| Row {
+        when: rule.when.clone(),
+        after: rule.after,
+        commands: vec![machine.commands(rule)],
+        go_to: rule.go_to,
+    };
+    machine.rules_in(state).map(row).collect()
 }
 
 fn rows_of_table(table: &QTable) -> Vec<Row> {

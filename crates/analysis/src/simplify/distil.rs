@@ -1,9 +1,9 @@
-//! Teaches machines of every size to imitate a controller, in the situations that they themselves get into.
+//! Distils a controller into machines of every size, by imitation learning with dataset aggregation (DAgger).
 //!
-//! A student that has seen only the teacher drive is lost after its first slip. So each round lets
-//! the students drive, and asks the teacher what it would have done (DAgger).
+//! A student that is fitted only to the teacher's trajectories has no data for the states that its own errors lead to.
+//! So in each round the students drive, and the teacher labels their steps with its own commands.
 
-use super::fit::{Cell, RuleList};
+use super::fit::{DecisionList, ExampleGroup};
 use crate::traces::{MOST_TRACES, answers_along, some_traces};
 use glassbot_controllers::{Controller, LevelledInput, Machine, Rule, State};
 use glassbot_simulation::task::{Input, Robot};
@@ -19,21 +19,22 @@ const ACTION_CANDIDATES: usize = 256;
 /// A state's rules are fitted to this many combinations of levels, the commonest.
 const CELLS: usize = 600;
 
-pub struct School<'a> {
+/// Fits student machines to a teacher.
+pub struct Distiller<'a> {
     world: &'a World,
     teacher: &'a Controller,
     trials: &'a Trials,
     inputs: Vec<LevelledInput>,
     speed_unit: f32,
-    /// The teacher's typical speeds. However many are taken from the front, they stand for it well.
+    /// The teacher's typical speeds, ordered so that every prefix represents them well.
     actions: Vec<[i16; 2]>,
-    pub teachers_traces: Vec<Trace>,
+    pub teacher_traces: Vec<Trace>,
 }
 
 /// For each state and combination of levels, the number of examples and the cost of each action.
 type Examples = Vec<BTreeMap<Vec<u8>, (u32, Vec<f64>)>>;
 
-impl<'a> School<'a> {
+impl<'a> Distiller<'a> {
     /// Students read `levels`, or with none, levels that split what the teacher meets.
     pub fn new(
         world: &'a World,
@@ -41,27 +42,32 @@ impl<'a> School<'a> {
         trials: &'a Trials,
         levels: Option<Vec<LevelledInput>>,
     ) -> Result<Self, ValidationError> {
-        let (robot, traces) = (&world.task.robot, some_traces(world, teacher, trials, 0, STEPS_PER_ROUND)?);
+        let robot = &world.task.robot;
+        let traces = some_traces(world, teacher, trials, 0, STEPS_PER_ROUND)?;
         let speed_unit = Machine::speed_unit_for(robot.top_speed());
         let top = (robot.max_command as f32 / speed_unit * 1.000_000_1) as i16;
         let speeds = traces.iter().flat_map(|trace| &trace.steps).map(|step| step.commands);
-        let actions = typical(speeds.map(|pair| pair.map(|it| ((it / speed_unit).round() as i16).clamp(-top, top))));
+        let actions =
+            typical(speeds.map(|pair| pair.map(|command| ((command / speed_unit).round() as i16).clamp(-top, top))));
         let inputs = levels.unwrap_or_else(|| levels_for(robot, &traces));
-        Ok(Self { world, teacher, trials, inputs, speed_unit, actions, teachers_traces: traces })
+        Ok(Self { world, teacher, trials, inputs, speed_unit, actions, teacher_traces: traces })
     }
 
     /// Students of up to `max_rules`, from each round. A state stands for the kind of command last given.
     pub fn students(&self, states: usize, max_rules: usize) -> Result<Vec<Machine>, ValidationError> {
         let states = states.min(self.actions.len()).min(max_rules);
-        let (mut examples, mut students) = (vec![BTreeMap::new(); states], Vec::new());
-        self.add_examples(&mut examples, &self.teachers_traces);
+        let mut examples = vec![BTreeMap::new(); states];
+        let mut students = Vec::new();
+        self.add_examples(&mut examples, &self.teacher_traces);
         for round in 1..=ROUNDS {
             let fitted = self.fit(&examples, max_rules);
-            for student in [&fitted[fitted.len() / 2], &fitted[fitted.len() - 1]].into_iter().filter(|_| round < ROUNDS)
-            {
-                let student = Controller::Machine(student.clone());
-                let traces = some_traces(self.world, &student, self.trials, round * MOST_TRACES, STEPS_PER_ROUND / 2)?;
-                self.add_examples(&mut examples, &traces);
+            if round < ROUNDS {
+                for student in [&fitted[fitted.len() / 2], &fitted[fitted.len() - 1]] {
+                    let student = Controller::Machine(student.clone());
+                    let traces =
+                        some_traces(self.world, &student, self.trials, round * MOST_TRACES, STEPS_PER_ROUND / 2)?;
+                    self.add_examples(&mut examples, &traces);
+                }
             }
             students.extend(fitted);
         }
@@ -80,14 +86,14 @@ impl<'a> School<'a> {
         for (trace, answers) in traces.iter().zip(answers) {
             let mut state = 0;
             for (step, answer) in trace.steps.iter().zip(answers) {
-                let levels = self.inputs.iter().zip(&step.inputs).map(|(input, &it)| input.level_of(it)).collect();
+                let levels =
+                    self.inputs.iter().zip(&step.inputs).map(|(input, &reading)| input.level_of(reading)).collect();
                 let (count, costs) =
                     examples[state].entry(levels).or_insert_with(|| (0, vec![0.0; self.actions.len()]));
                 *count += 1;
-                costs
-                    .iter_mut()
-                    .zip(&self.actions)
-                    .for_each(|(cost, &action)| *cost += distance(as_speeds(answer), action));
+                for (cost, &action) in costs.iter_mut().zip(&self.actions) {
+                    *cost += distance(as_speeds(answer), action);
+                }
                 state = self.state_after(as_speeds(step.commands), examples.len());
             }
         }
@@ -100,17 +106,18 @@ impl<'a> School<'a> {
             all.sort_by_key(|(_, (count, _))| Reverse(*count));
             all.iter()
                 .take(CELLS)
-                .map(|(levels, (_, costs))| Cell { levels: levels.to_vec(), costs: costs.clone() })
+                .map(|(levels, (_, costs))| ExampleGroup { levels: levels.to_vec(), costs: costs.clone() })
                 .collect()
         };
-        let cells: Vec<Vec<Cell>> = examples.iter().map(commonest).collect();
+        let cells: Vec<Vec<ExampleGroup>> = examples.iter().map(commonest).collect();
         let anywhere = Rule::otherwise(&self.inputs, [0, 0], None).when;
-        let mut lists: Vec<RuleList> = cells.iter().map(|cells| RuleList::new(cells, anywhere.clone())).collect();
-        let mut longer: Vec<Option<RuleList>> = lists.iter().map(RuleList::longer).collect();
+        let mut lists: Vec<DecisionList> =
+            cells.iter().map(|cells| DecisionList::new(cells, anywhere.clone())).collect();
+        let mut longer: Vec<Option<DecisionList>> = lists.iter().map(DecisionList::longer).collect();
         let mut machines = vec![self.machine(&lists)];
         for _ in lists.len()..max_rules {
             let saving = |state: usize| Some((state, lists[state].cost() - longer[state].as_ref()?.cost()));
-            let Some((state, _)) = (0..lists.len()).filter_map(saving).max_by(|a, b| a.1.total_cmp(&b.1)) else {
+            let Some((state, _)) = (0..lists.len()).filter_map(saving).max_by(|(_, a), (_, b)| a.total_cmp(b)) else {
                 break;
             };
             lists[state] = longer[state].take().expect("this state has a longer list");
@@ -120,8 +127,8 @@ impl<'a> School<'a> {
         machines
     }
 
-    fn machine(&self, lists: &[RuleList]) -> Machine {
-        let state = |(index, list): (usize, &RuleList)| {
+    fn machine(&self, lists: &[DecisionList]) -> Machine {
+        let state = |(index, list): (usize, &DecisionList)| {
             let rules = list.rules.iter().map(|rule| {
                 let speeds = self.actions[rule.action];
                 let next = self.state_after(speeds.map(f32::from), lists.len());
@@ -134,31 +141,35 @@ impl<'a> School<'a> {
     }
 }
 
-/// The root makes one large error cheaper than many small ones, so common commands are matched exactly.
+/// The square root of the L1 distance. It makes one large error cheaper than many small ones, so common commands are
+/// matched exactly.
 fn distance([left, right]: [f32; 2], speeds: [i16; 2]) -> f64 {
     f64::from((left - f32::from(speeds[0])).abs() + (right - f32::from(speeds[1])).abs()).sqrt()
 }
 
-/// Picks speeds one at a time, each the one that brings all of them nearest to some pick.
+/// Greedy k-medoids: each pick is the speed pair that most lowers the total distance of all pairs to their nearest
+/// pick.
 fn typical(speeds: impl Iterator<Item = [i16; 2]>) -> Vec<[i16; 2]> {
     let speeds: Vec<[i16; 2]> = speeds.collect();
     let mut counts = BTreeMap::new();
-    speeds.iter().for_each(|&pair| *counts.entry(pair).or_insert(0.0) += 1.0);
+    for &pair in &speeds {
+        *counts.entry(pair).or_insert(0.0) += 1.0;
+    }
     if counts.len() > ACTION_CANDIDATES {
         counts.clear();
-        speeds
-            .iter()
-            .step_by(speeds.len() / ACTION_CANDIDATES)
-            .for_each(|&pair| *counts.entry(pair).or_insert(0.0) += 1.0);
+        for &pair in speeds.iter().step_by(speeds.len() / ACTION_CANDIDATES) {
+            *counts.entry(pair).or_insert(0.0) += 1.0;
+        }
     }
-    let (mut picks, mut nearest) = (Vec::new(), vec![f64::from(f32::MAX); counts.len()]);
+    let mut picks = Vec::new();
+    let mut nearest = vec![f64::from(f32::MAX); counts.len()];
     while picks.len() < ACTIONS.min(counts.len()) {
         let with = |pick: [i16; 2]| {
             counts.keys().zip(&nearest).map(move |(pair, near)| distance(pair.map(f32::from), pick).min(*near))
         };
         let cost = |pick: [i16; 2]| with(pick).zip(counts.values()).map(|(near, count)| near * count).sum::<f64>();
         let costs = counts.keys().map(|&pick| (pick, cost(pick)));
-        let (pick, _) = costs.min_by(|a, b| a.1.total_cmp(&b.1)).expect("a trace has a step");
+        let (pick, _) = costs.min_by(|(_, a), (_, b)| a.total_cmp(b)).expect("a trace has a step");
         nearest = with(pick).collect();
         picks.push(pick);
     }

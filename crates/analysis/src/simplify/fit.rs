@@ -1,7 +1,7 @@
-//! Fits an ordered list of rules to examples, one rule at a time.
+//! Fits a decision list to cost-weighted examples, by greedy insertion of rules and backfitting of the earlier ones.
 
 /// Examples that have the same input levels.
-pub struct Cell {
+pub struct ExampleGroup {
     pub levels: Vec<u8>,
     /// For each action, how far it is from what the teacher did, summed over the examples.
     pub costs: Vec<f64>,
@@ -14,19 +14,19 @@ pub struct FittedRule {
 }
 
 #[derive(Clone)]
-pub struct RuleList<'a> {
-    cells: &'a [Cell],
+pub struct DecisionList<'a> {
+    cells: &'a [ExampleGroup],
     /// The last always holds.
     pub rules: Vec<FittedRule>,
 }
 
-fn holds(when: &[[u8; 2]], cell: &Cell) -> bool {
+fn holds(when: &[[u8; 2]], cell: &ExampleGroup) -> bool {
     when.iter().zip(&cell.levels).all(|([low, high], level)| (low..=high).contains(&level))
 }
 
-impl<'a> RuleList<'a> {
+impl<'a> DecisionList<'a> {
     /// The best single rule. `anywhere` is the condition that always holds.
-    pub fn new(cells: &'a [Cell], anywhere: Vec<[u8; 2]>) -> Self {
+    pub fn new(cells: &'a [ExampleGroup], anywhere: Vec<[u8; 2]>) -> Self {
         let mut list = Self { cells, rules: vec![FittedRule { when: anywhere, action: 0 }] };
         list.refit_otherwise();
         list
@@ -39,7 +39,7 @@ impl<'a> RuleList<'a> {
     /// The list with the rule that helps most, if any does. Each older rule is then fitted again around it.
     pub fn longer(&self) -> Option<Self> {
         let options = (0..self.rules.len()).filter_map(|place| Some((place, self.best_rule_at(place, None)?)));
-        let (place, (_, rule)) = options.max_by(|(_, a), (_, b)| a.0.total_cmp(&b.0))?;
+        let (place, (_, rule)) = options.max_by(|(_, (a, _)), (_, (b, _))| a.total_cmp(b))?;
         let mut list = self.clone();
         list.rules.insert(place, rule);
         for place in (0..self.rules.len()).rev() {
@@ -63,31 +63,37 @@ impl<'a> RuleList<'a> {
 
     fn refit_otherwise(&mut self) {
         let last = self.rules.len() - 1;
-        let own: Vec<&Cell> = self.cells.iter().zip(self.owners()).filter(|it| it.1 == last).map(|it| it.0).collect();
+        let own: Vec<&ExampleGroup> =
+            self.cells.iter().zip(self.owners()).filter(|&(_, owner)| owner == last).map(|(cell, _)| cell).collect();
         let cost = |action: usize| own.iter().map(|cell| cell.costs[action]).sum::<f64>();
         self.rules[last].action = self.actions().min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
     }
 
     /// The best rule to put before rule `place`, and the cost that it saves.
     fn best_rule_at(&self, place: usize, hint: Option<&[[u8; 2]]>) -> Option<(f64, FittedRule)> {
-        let open: Vec<(&Cell, usize)> = self.cells.iter().zip(self.owners()).filter(|it| it.1 >= place).collect();
+        let open: Vec<(&ExampleGroup, usize)> =
+            self.cells.iter().zip(self.owners()).filter(|&(_, owner)| owner >= place).collect();
         let anywhere = &self.rules[self.rules.len() - 1].when;
         let of_input = |input: usize| open.iter().map(|(cell, _)| cell.levels[input]).collect();
         let levels: Vec<Vec<u8>> = (0..anywhere.len()).map(of_input).collect();
         let for_action = |action: usize| {
-            let saving = |(cell, owner): &(&Cell, usize)| cell.costs[self.rules[*owner].action] - cell.costs[action];
+            let saving =
+                |(cell, owner): &(&ExampleGroup, usize)| cell.costs[self.rules[*owner].action] - cell.costs[action];
             let savings: Vec<f64> = open.iter().map(saving).collect();
-            let ((seed, _), _) =
-                open.iter().zip(&savings).filter(|it| *it.1 > 0.0).max_by(|a, b| a.1.total_cmp(b.1))?;
+            let ((seed, _), _) = open
+                .iter()
+                .zip(&savings)
+                .filter(|&(_, &saving)| saving > 0.0)
+                .max_by(|(_, a), (_, b)| a.total_cmp(b))?;
             let starts = [seed.levels.iter().map(|&level| [level; 2]).collect(), hint.unwrap_or(anywhere).to_vec()];
             let boxes = starts.into_iter().map(|start| best_box(&levels, &savings, start, anywhere));
-            boxes.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(saved, when)| (saved, FittedRule { when, action }))
+            boxes.max_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(saved, when)| (saved, FittedRule { when, action }))
         };
-        self.actions().filter_map(for_action).max_by(|a, b| a.0.total_cmp(&b.0))
+        self.actions().filter_map(for_action).max_by(|(a, _), (b, _)| a.total_cmp(b))
     }
 }
 
-/// Climbs from `when` toward the box with the greatest sum, by choosing the best range of each input in turn.
+/// Coordinate ascent from `when` toward the box with the greatest sum, by choosing the best range of each input in turn.
 /// `levels` has each input's level in each cell, and `savings` what each cell adds to the sum.
 fn best_box(levels: &[Vec<u8>], savings: &[f64], mut when: Vec<[u8; 2]>, anywhere: &[[u8; 2]]) -> (f64, Vec<[u8; 2]>) {
     // For each cell, how many inputs keep it out of the box. A change of one range then needs no look at the others.
@@ -95,30 +101,61 @@ fn best_box(levels: &[Vec<u8>], savings: &[f64], mut when: Vec<[u8; 2]>, anywher
     let count_misses = |misses: &mut [i16], input: usize, range @ [low, high]: [u8; 2], sign: i16| {
         if range != anywhere[input] {
             let is_out = |level: u8| level < low || level > high;
-            misses.iter_mut().zip(&levels[input]).for_each(|(count, &level)| *count += sign * i16::from(is_out(level)));
+            for (count, &level) in misses.iter_mut().zip(&levels[input]) {
+                *count += sign * i16::from(is_out(level));
+            }
         }
     };
-    when.iter().enumerate().for_each(|(input, &range)| count_misses(&mut misses, input, range, 1));
+    for (input, &range) in when.iter().enumerate() {
+        count_misses(&mut misses, input, range, 1);
+    }
     let mut best = 0.0;
     for input in (0..when.len()).cycle().take(2 * when.len()) {
         count_misses(&mut misses, input, when[input], -1);
         let mut by_level = vec![0.0; usize::from(anywhere[input][1]) + 1];
-        for ((&level, saving), _) in levels[input].iter().zip(savings).zip(&misses).filter(|it| *it.1 == 0) {
+        for ((&level, saving), _) in levels[input].iter().zip(savings).zip(&misses).filter(|&(_, &count)| count == 0) {
             by_level[usize::from(level)] += saving;
         }
         // Kadane's algorithm. Ties go to the wider range, which is the simpler condition.
-        let (mut low, mut sum) = (0, 0.0);
+        let mut low = 0;
+        let mut sum = 0.0;
         best = f64::MIN;
         for (saving, high) in by_level.into_iter().zip(0..=u8::MAX) {
             if sum < 0.0 {
-                (low, sum) = (high, 0.0);
+                low = high;
+                sum = 0.0;
             }
             sum += saving;
             if sum >= best {
-                (best, when[input]) = (sum, [low, high]);
+                best = sum;
+                when[input] = [low, high];
             }
         }
         count_misses(&mut misses, input, when[input], 1);
     }
     (best, when)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_more_rule_fits_a_box_exactly() {
+        let mut cells = Vec::new();
+        for first in 0..4 {
+            for second in 0..4 {
+                let is_inside = (1..=2).contains(&first) && second >= 2;
+                cells.push(ExampleGroup {
+                    levels: vec![first, second],
+                    costs: vec![f64::from(is_inside), f64::from(!is_inside)],
+                });
+            }
+        }
+        let single = DecisionList::new(&cells, vec![[0, 3]; 2]);
+        assert_eq!(single.cost(), 4.0);
+        let longer = single.longer().unwrap();
+        assert_eq!(longer.cost(), 0.0);
+        assert_eq!(longer.rules[0].when, [[1, 2], [2, 3]]);
+    }
 }

@@ -1,26 +1,25 @@
-//! Finds the smallest machine that does a controller's job.
+//! Finds a small machine that does a controller's job.
 //!
-//! The exact way is `tabulate`, then `minimise`. If there is none, or its machine is past the limits,
-//! `search` has students `distil`led or `prune`d from the controller, and `tune`s them toward a `goal`.
+//! The exact way is to tabulate the controller and minimise the table. If that is impossible, or the result is past
+//! the limits, the controller becomes a teacher: student machines are distilled from it by imitation learning, or
+//! pruned from it, and then tuned by evolution to keep its performance.
 
 mod distil;
 mod fit;
-mod goal;
-mod likeness;
-
+mod objective;
+mod options;
 mod prune;
-
 mod search;
-
+mod similarity;
 mod text;
 mod tune;
 
-use glassbot_controllers::machine::minimise;
-use glassbot_controllers::tabulate;
+pub use options::Options;
 
 use crate::explain::{Behaviour, Watched, meaning};
+use glassbot_controllers::machine::minimise;
+use glassbot_controllers::tabulate;
 use glassbot_controllers::{Controller, Machine, summarise};
-use glassbot_simulation::validation::within;
 use glassbot_simulation::{Progress, Stopped};
 use glassbot_simulation::{Summary, ValidationError, World};
 use serde::Serialize;
@@ -28,45 +27,30 @@ use serde::Serialize;
 /// Each figure comes from the task's test, but from no more trials than this.
 const MOST_TEST_TRIALS: u64 = 10_000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Options {
-    pub max_rules: Option<usize>,
-    pub max_states: Option<usize>,
-    /// Chooses the trials of tuning and of the test.
-    pub seed: u64,
-    /// The robot-steps that tuning may use. The default takes some seconds.
-    pub steps: Option<u64>,
-}
-
-impl Options {
-    pub const MAX_STEPS: u64 = 1_000_000_000_000;
-
-    /// Refuses options that are out of range. The error's key is the option's name.
-    pub fn check(&self) -> Result<(), ValidationError> {
-        within("max_rules", self.max_rules.unwrap_or(1), 1..=Machine::MAX_RULES)?;
-        within("max_states", self.max_states.unwrap_or(1), 1..=Machine::MAX_STATES)?;
-        within("steps", self.steps.unwrap_or(1), 1..=Self::MAX_STEPS)
-    }
-}
-
+/// A simplified machine, and how it compares with the original controller.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Simplified {
+    /// The chosen machine.
     #[serde(skip)]
     pub machine: Machine,
     /// What each of its rules makes the robot do, such as "turning left".
     #[serde(skip)]
     pub meanings: Vec<&'static str>,
+    /// Its number of states.
     pub states: usize,
+    /// Its number of rules.
     pub rules: usize,
     /// Whether it gives the original's commands on every input sequence.
     pub exact: bool,
     /// Whether the original's rules overlap in too many ways to be merged.
     pub too_intricate: bool,
-
-    /// What each is seen to be. Tuning keeps the measures of the task, and may reach them in another way.
+    /// The original's class of behaviour.
     pub original_behaviour: Behaviour,
+    /// The machine's class of behaviour. Tuning keeps the task's measures, but may reach them in another way.
     pub behaviour: Behaviour,
+    /// The original's results.
     pub original: Scored,
+    /// The machine's results.
     pub simplified: Scored,
     /// For a Q-table, the rule table that always takes the best action.
     pub greedy: Option<Scored>,
@@ -79,15 +63,19 @@ pub struct Simplified {
 /// A controller's size, if it is a machine, and how it does on the task's test.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Scored {
+    /// The number of states.
     pub states: Option<usize>,
+    /// The number of rules.
     pub rules: Option<usize>,
     /// The share of its own steps in which both wheels are within a tenth of top speed of the original's commands.
     pub agreement: Option<f64>,
+    /// Its results on the task's test.
     #[serde(flatten)]
     pub test: Summary,
 }
 
-/// The controller must fit the world's robot. `progress` is told the share that is done, and may stop the work.
+/// Simplifies a controller, which must fit the world's robot. `progress` is told the share that is done, and may stop
+/// the work.
 pub fn simplify(
     world: &World,
     controller: &Controller,
@@ -100,7 +88,7 @@ pub fn simplify(
         let machine = if let Controller::Machine(machine) = driver { Some(machine) } else { None };
         let test = summarise(world, driver, &trials, world.task.test.trials.min(MOST_TEST_TRIALS))?;
         Ok(Scored {
-            states: machine.map(|it| it.states.len()),
+            states: machine.map(|machine| machine.states.len()),
             rules: machine.map(Machine::rule_count),
             agreement,
             test,
@@ -108,7 +96,7 @@ pub fn simplify(
     };
     let score_machine = |machine: &Machine| {
         let student = Controller::Machine(machine.clone());
-        score(&student, Some(likeness::agreement(world, controller, &student, &trials)?))
+        score(&student, Some(similarity::agreement(world, controller, &student, &trials)?))
     };
 
     let (as_rules, is_same) = match controller {
@@ -133,10 +121,12 @@ pub fn simplify(
         }
     };
     let mut curve: Vec<Scored> = machines.iter().map(score_machine).collect::<Result<_, _>>()?;
-    let (machine, simplified) = (machines[chosen].clone(), curve[chosen].clone());
+    let machine = machines[chosen].clone();
+    let simplified = curve[chosen].clone();
     curve.sort_by_key(|point| point.rules);
     let greedy = as_rules.as_ref().filter(|_| matches!(controller, Controller::QTable(_)));
-    let behaviour = |controller: &Controller| Watched::new(world, controller, None, &trials).map(|it| it.behaviour);
+    let behaviour =
+        |controller: &Controller| Watched::new(world, controller, None, &trials).map(|watched| watched.behaviour);
     let meanings = machine.rules().map(|(_, rule)| meaning(machine.commands(rule), world.task.robot.max_command));
     Ok(Simplified {
         meanings: meanings.collect(),
@@ -144,7 +134,6 @@ pub fn simplify(
         rules: machine.rule_count(),
         exact: exact.is_some(),
         too_intricate,
-
         original_behaviour: behaviour(controller)?,
         behaviour: behaviour(&Controller::Machine(machine.clone()))?,
         original: score(controller, None)?,

@@ -1,16 +1,17 @@
-//! The lossy way to a small machine: distil, tune by driving, and choose a size.
+//! Lossy simplification: distils and prunes students, tunes them in simulation, and chooses a size on held-out trials.
 
-use super::distil::School;
-use super::goal::{Goal, keeps_all, mean, merit};
-use super::likeness::Lessons;
+use super::distil::Distiller;
+use super::objective::{Objective, keeps_all, mean, merit};
+use super::options::Options;
+use super::prune;
+use super::similarity::Demonstrations;
 use super::tune::Tuner;
-use super::{Options, prune};
 use glassbot_controllers::net::Topology;
 use glassbot_controllers::{Controller, LevelledInput, Machine};
 use glassbot_simulation::{Progress, Stage, Status, Stopped};
 use glassbot_simulation::{Random, Trials, World};
-use glassbot_training::genome::MachineSpace;
 use glassbot_training::plan::MachinePlan;
+use glassbot_training::search_space::MachineSpace;
 
 const DEFAULT_RULES: usize = 24;
 const DEFAULT_STATES: usize = 6;
@@ -23,7 +24,7 @@ const DEFAULT_RAY_STEPS: u64 = 3_000_000_000;
 const MOST_GENERATIONS: u64 = 1500;
 const TUNER_STREAM: u64 = 4;
 
-pub struct Found {
+pub struct ParetoFront {
     /// The best machine of each size that is better than all smaller ones.
     pub machines: Vec<Machine>,
     pub chosen: usize,
@@ -37,9 +38,10 @@ pub fn search(
     rules: Option<&Machine>,
     options: &Options,
     progress: &dyn Progress,
-) -> Result<Found, Stopped> {
-    let (robot, lean_world) = (&world.task.robot, world.for_training());
-    let world = lean_world.as_ref().unwrap_or(world);
+) -> Result<ParetoFront, Stopped> {
+    let robot = &world.task.robot;
+    let training_world = world.for_training();
+    let world = training_world.as_ref().unwrap_or(world);
     // They start as the test's do, but none of them is one of the test's.
     let trials = Trials { starts: world.test_trials(options.seed).starts, ..world.training_trials(options.seed) };
     let rays: u64 = robot.sensors.iter().map(|sensor| u64::from(robot.model_of(sensor).rays)).sum();
@@ -53,24 +55,25 @@ pub fn search(
     let levels = levels_of(teacher);
     let plan =
         plan_for(teacher, options, levels.as_deref(), levels.is_some() && levels == LevelledInput::all_of(robot).ok());
-    let goal = Goal::new(world, trials.clone(), teacher, for_teacher(pool))?;
-    let school = School::new(world, teacher, &trials, levels)?;
-    let (lessons, search_space) = (Lessons::new(world, &school.teachers_traces), MachineSpace::new(&plan, robot)?);
-    let mut tuner = Tuner::new(goal, lessons, search_space, pool, Random::new(options.seed, TUNER_STREAM));
+    let objective = Objective::new(world, trials.clone(), teacher, for_teacher(pool))?;
+    let distiller = Distiller::new(world, teacher, &trials, levels)?;
+    let demonstrations = Demonstrations::new(world, &distiller.teacher_traces);
+    let search_space = MachineSpace::new(&plan, robot)?;
+    let mut tuner = Tuner::new(objective, demonstrations, search_space, pool, Random::new(options.seed, TUNER_STREAM));
     let mut students = Vec::new();
     for states in (1..=plan.max_states).filter(|&states| states <= 3 || states == plan.max_states) {
-        students.extend(school.students(states, plan.max_rules)?);
+        students.extend(distiller.students(states, plan.max_rules)?);
         progress.update(Status { share: 0.0, stage: Stage::Tuning })?;
     }
     if let Some(machine) = rules {
-        let traces = &school.teachers_traces;
+        let traces = &distiller.teacher_traces;
         let largest = prune::most_used(machine, traces, plan.max_states, MOST_RULES);
         students.extend((1..=plan.max_rules).map(|rules| prune::most_used(&largest, traces, plan.max_states, rules)));
     }
     tuner.admit(&students)?;
 
     for generation in 0..MOST_GENERATIONS {
-        let share = (tuner.goal.steps as f64 / budget as f64).max(generation as f64 / MOST_GENERATIONS as f64);
+        let share = (tuner.objective.steps as f64 / budget as f64).max(generation as f64 / MOST_GENERATIONS as f64);
         if share >= 1.0 {
             break;
         }
@@ -78,17 +81,17 @@ pub fn search(
         tuner.generation()?;
     }
 
-    // The pool flatters the machines that were tuned on it, so the size is chosen on other trials.
-    let Tuner { mut goal, front, .. } = tuner;
+    // Tuning overfits the pool, so the size is chosen on other trials.
+    let Tuner { mut objective, front, .. } = tuner;
     let others = if distinct == Some(pool) { pool } else { 4 * pool };
-    goal.mark(teacher, pool..pool + for_teacher(others))?;
-    let machines: Vec<Machine> = front.iter().map(|champion| champion.machine.clone()).collect();
+    objective.set_baseline(teacher, pool..pool + for_teacher(others))?;
+    let machines: Vec<Machine> = front.iter().map(|member| member.machine.clone()).collect();
     let controllers: Vec<Controller> = machines.iter().cloned().map(Controller::Machine).collect();
-    let gains: Vec<_> = goal.drive(&controllers, pool..pool + others)?.iter().map(|rows| mean(rows)).collect();
+    let gains: Vec<_> = objective.evaluate(&controllers, pool..pool + others)?.iter().map(|rows| mean(rows)).collect();
     let rank = |place: &usize| (keeps_all(&gains[*place]), merit(&gains[*place]) + front[*place].bonus);
     let best = (0..front.len()).reduce(|best, next| if rank(&next) > rank(&best) { next } else { best });
     let chosen = best.expect("one rule is within any limits");
-    Ok(Found { machines, chosen, steps: goal.steps })
+    Ok(ParetoFront { machines, chosen, steps: objective.steps })
 }
 
 fn levels_of(controller: &Controller) -> Option<Vec<LevelledInput>> {
@@ -105,7 +108,7 @@ fn plan_for(
     teacher: &Controller,
     options: &Options,
     levels: Option<&[LevelledInput]>,
-    are_robots: bool,
+    are_robots_levels: bool,
 ) -> MachinePlan {
     let (states, rules, remembers) = match teacher {
         Controller::Machine(machine) => {
@@ -121,7 +124,7 @@ fn plan_for(
         max_states,
         max_rules: options.max_rules.unwrap_or(rules).min(MOST_RULES),
         max_thresholds: levels.into_iter().flatten().map(|input| input.thresholds.len()).fold(3, usize::max),
-        evolve_thresholds: !are_robots,
+        evolve_thresholds: !are_robots_levels,
         timers: remembers || max_states > 1,
     }
 }

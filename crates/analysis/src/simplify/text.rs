@@ -8,9 +8,10 @@ use std::fmt;
 impl fmt::Display for Simplified {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let size = format!("{} and {}", counted(self.states, "state"), counted(self.rules, "rule"));
-        match self.exact {
-            true => writeln!(out, "A machine of {size} acts exactly as the original does, on any input.\n")?,
-            false => writeln!(out, "A machine of {size} stands in for the original. It is not exact.\n")?,
+        if self.exact {
+            writeln!(out, "A machine of {size} acts exactly as the original does, on any input.\n")?;
+        } else {
+            writeln!(out, "A machine of {size} stands in for the original. It is not exact.\n")?;
         }
         write_rules(out, &self.machine, |index| vec![self.meanings[index].into()])?;
         if self.exact && self.too_intricate {
@@ -20,7 +21,8 @@ impl fmt::Display for Simplified {
             )?;
         }
         if self.behaviour != self.original_behaviour {
-            let (before, after) = (self.original_behaviour.name(), self.behaviour.name());
+            let before = self.original_behaviour.name();
+            let after = self.behaviour.name();
             writeln!(out, "\nIt does the task in another way. Its behaviour was: {before}. It is now: {after}.")?;
         } else if self.simplified.agreement.is_some_and(|share| share < 0.5) {
             writeln!(
@@ -30,11 +32,10 @@ impl fmt::Display for Simplified {
         }
 
         let test = &self.original.test;
-        match test.is_sample {
-            true => writeln!(out, "\nOn {} fresh trials of the task's test:", test.trials)?,
-            false => {
-                writeln!(out, "\nOn the task's test, which has nothing random, so any tuning saw these same trials:")?
-            }
+        if test.is_sample {
+            writeln!(out, "\nOn {} fresh trials of the task's test:", test.trials)?;
+        } else {
+            writeln!(out, "\nOn the task's test, which has nothing random, so any tuning saw these same trials:")?;
         }
         let both = [("original", &self.original), ("simplified", &self.simplified)];
         write_scores(out, both.into_iter().chain(self.greedy.iter().map(|greedy| ("best actions only", greedy))))?;

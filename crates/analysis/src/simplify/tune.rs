@@ -1,157 +1,190 @@
-//! Improves machines by driving them, and keeps the best of each size.
+//! Tunes machines by evolution, and keeps the Pareto front of fitness against the number of rules.
 //!
-//! All run on one pool of trials. A mutant first runs on a few of them, where its difference from
-//! its parent says much more than its score alone. Only the most promising go on to run on more.
+//! All machines run on one pool of trials, and mutants are raced. A mutant's first few trials are compared with its
+//! parent's on the same ones (common random numbers), which is far less noisy than its score alone.
 
-use super::goal::{Gains, Goal, mean, merit};
-use super::likeness::Lessons;
-use super::prune::one_cut_smaller;
+use super::objective::{Gains, Objective, mean, merit};
+use super::similarity::Demonstrations;
+
 use glassbot_controllers::{Controller, Machine};
 use glassbot_simulation::{Random, ValidationError};
-use glassbot_training::genome::MachineSpace;
+use glassbot_training::racing::{Contest, Round, SizePenalty, race};
+use glassbot_training::search_space::MachineSpace;
+use std::ops::Range;
 use std::rc::Rc;
 
 const MUTANTS: usize = 64;
-/// After each heat: the share of the pool that has been run, and the share of the entrants that go on.
-const HEATS: [(f64, f64); 3] = [(0.02, 0.25), (0.08, 0.0625), (0.3, 0.03)];
-/// A rule or a state must add this much merit to be worth reading.
-const PRICE_OF_A_PART: f64 = 0.002;
-/// Always doing as the teacher does, and not never, is worth this much merit.
-const WORTH_OF_LIKENESS: f64 = 0.2;
+/// After each round of a race: the share of the pool that has been run, and the share of the candidates that survive.
+const ROUNDS: [(f64, f64); 3] = [(0.02, 0.25), (0.08, 0.0625), (0.3, 0.03)];
+/// Each rule and each state costs 0.002 of merit.
+const SIZE_PENALTY: SizePenalty = SizePenalty { per_unit: 0.004, clause_size: 0.0 };
+/// The merit of a similarity of 1 to the teacher's commands.
+const SIMILARITY_WEIGHT: f64 = 0.2;
 
-pub struct Champion {
+/// A machine of the Pareto front, which has run the whole pool.
+pub struct FrontMember {
     pub machine: Machine,
-    /// What it is worth before it has driven: its likeness to the teacher, less the price of its size.
+    /// The part of its fitness that needs no simulation: its weighted similarity to the teacher, less its size penalty.
     pub bonus: f64,
     /// In each trial of the pool, and their mean.
     gains: Vec<Gains>,
     mean: Gains,
 }
 
-struct Entrant {
+/// A machine that is being raced for a place on the front.
+struct Challenger {
     machine: Machine,
     bonus: f64,
-    parent: Option<Rc<Champion>>,
+    parent: Option<Rc<FrontMember>>,
     gains: Vec<Gains>,
-    /// How far it seems to be ahead of the best machine that is no larger.
-    lead: f64,
 }
 
 pub struct Tuner<'a> {
-    pub goal: Goal<'a>,
-    lessons: Lessons<'a>,
+    pub objective: Objective<'a>,
+    demonstrations: Demonstrations<'a>,
     search_space: MachineSpace,
     pool: u64,
     random: Random,
     /// Smallest first. Each is better than the one before it.
-    pub front: Vec<Rc<Champion>>,
+    pub front: Vec<Rc<FrontMember>>,
 }
 
-impl Champion {
-    fn worth(&self) -> f64 {
+impl FrontMember {
+    fn fitness(&self) -> f64 {
         merit(&self.mean) + self.bonus
     }
 }
 
-fn controllers_of(entrants: &[Entrant]) -> Vec<Controller> {
-    entrants.iter().map(|entrant| Controller::Machine(entrant.machine.clone())).collect()
+fn controllers_of(challengers: &[Challenger]) -> Vec<Controller> {
+    challengers.iter().map(|challenger| Controller::Machine(challenger.machine.clone())).collect()
 }
 
 impl<'a> Tuner<'a> {
-    pub fn new(goal: Goal<'a>, lessons: Lessons<'a>, search_space: MachineSpace, pool: u64, random: Random) -> Self {
-        Self { goal, lessons, search_space, pool, random, front: Vec::new() }
+    pub fn new(
+        objective: Objective<'a>,
+        demonstrations: Demonstrations<'a>,
+        search_space: MachineSpace,
+        pool: u64,
+        random: Random,
+    ) -> Self {
+        Self { objective, demonstrations, search_space, pool, random, front: Vec::new() }
     }
 
-    /// Lets in the best of these machines. Those past the search space' limits are passed over.
+    /// Races these machines for places on the front. Those past the search space's limits are skipped.
     pub fn admit(&mut self, machines: &[Machine]) -> Result<(), ValidationError> {
         let mut machines: Vec<Machine> =
             machines.iter().filter_map(|machine| self.search_space.adopt(machine)).collect();
         machines.sort_by_key(Machine::rule_count);
         for same_size in machines.chunk_by(|a, b| a.rule_count() == b.rule_count()) {
-            self.race(same_size.iter().map(|machine| (machine.clone(), None)).collect())?;
+            self.race_for_front(same_size.iter().map(|machine| (machine.clone(), None)).collect())?;
         }
         Ok(())
     }
 
     /// Races one batch of mutants.
     pub fn generation(&mut self) -> Result<(), ValidationError> {
-        let mut entrants = Vec::new();
-        while entrants.len() < MUTANTS {
+        let mut challengers = Vec::new();
+        while challengers.len() < MUTANTS {
             // Most effort goes to the two best, of which one is likely to be chosen.
-            let place = match self.random.chance(0.6) {
-                true => self.front.len().saturating_sub(1 + self.random.below(2)),
-                false => self.random.below(self.front.len()),
+            let place = if self.random.chance(0.6) {
+                self.front.len().saturating_sub(1 + self.random.below(2))
+            } else {
+                self.random.below(self.front.len())
             };
             let parent = self.front[place].clone();
             let mut machine = parent.machine.clone();
-            // A cut before a mutation makes room, so that a machine at its limit can swap a rule.
-            let cuts = self.random.chance(0.15);
-            if cuts {
-                machine = self.search_space.adopt(self.random.pick(&one_cut_smaller(&machine))).unwrap_or(machine);
+            // A removal before a mutation makes room, so that a machine at its limit can swap a rule.
+            let removes = self.random.chance(0.15);
+            if removes {
+                machine =
+                    self.search_space.adopt(self.random.pick(&machine.without_each_rule_or_state())).unwrap_or(machine);
             }
-            if !cuts || self.random.chance(0.5) {
+            if !removes || self.random.chance(0.5) {
                 self.search_space.mutate(&mut machine, &mut self.random);
             }
-            entrants.push((machine, Some(parent)));
+            challengers.push((machine, Some(parent)));
         }
-        self.race(entrants)
+        self.race_for_front(challengers)
     }
 
-    fn race(&mut self, machines: Vec<(Machine, Option<Rc<Champion>>)>) -> Result<(), ValidationError> {
-        let (count, mut entrants) = (machines.len(), Vec::<Entrant>::new());
+    fn race_for_front(&mut self, machines: Vec<(Machine, Option<Rc<FrontMember>>)>) -> Result<(), ValidationError> {
+        let count = machines.len();
+        let mut challengers = Vec::<Challenger>::new();
         for (machine, parent) in machines {
-            let mut known = entrants.iter().map(|it| &it.machine).chain(self.front.iter().map(|it| &it.machine));
+            let mut known = challengers
+                .iter()
+                .map(|challenger| &challenger.machine)
+                .chain(self.front.iter().map(|member| &member.machine));
             // Mutants mostly differ in their rules, so those are compared before the many names of levels.
             if !known.any(|known| known.rules().eq(machine.rules()) && *known == machine) {
-                entrants.push(Entrant { machine, bonus: 0.0, parent, gains: Vec::new(), lead: 0.0 });
+                challengers.push(Challenger { machine, bonus: 0.0, parent, gains: Vec::new() });
             }
         }
-        if !entrants.is_empty() {
-            let likenesses = self.lessons.likeness(&controllers_of(&entrants));
-            for (Entrant { machine, bonus, .. }, likeness) in entrants.iter_mut().zip(likenesses) {
-                let size = (machine.rule_count() + machine.states.len()) as f64;
-                *bonus = WORTH_OF_LIKENESS * likeness - PRICE_OF_A_PART * size;
+        if !challengers.is_empty() {
+            let similarities = self.demonstrations.similarity(&controllers_of(&challengers));
+            for (Challenger { machine, bonus, .. }, similarity) in challengers.iter_mut().zip(similarities) {
+                *bonus = SIMILARITY_WEIGHT * similarity - SIZE_PENALTY.of_machine(machine);
             }
         }
         let pool = self.pool;
         let trials = |share: f64| (share * pool as f64).ceil() as u64;
-        let first = self.random.below((pool - trials(HEATS[2].0)) as usize + 1) as u64;
-        let mut done = first;
-        for (share, going_on) in HEATS {
-            let end = first + trials(share);
-            self.run(&mut entrants, done..end)?;
-            done = end;
-            entrants.iter_mut().for_each(|entrant| entrant.lead = self.lead(entrant, first as usize));
-            entrants.sort_by(|a, b| b.lead.total_cmp(&a.lead));
-            entrants.truncate((going_on * count as f64).ceil().max(2.0) as usize);
-        }
-        entrants.retain(|entrant| entrant.lead > 0.0);
-        self.run(&mut entrants, done..pool)?;
-        self.run(&mut entrants, 0..first)?;
-        for Entrant { machine, bonus, mut gains, .. } in entrants {
+        let [.., (raced_share, _)] = ROUNDS;
+        let first = self.random.below((pool - trials(raced_share)) as usize + 1) as u64;
+        let mut raced = 0;
+        let rounds = ROUNDS.map(|(share, surviving)| {
+            let round =
+                Round { trials: trials(share) - raced, kept: (surviving * count as f64).ceil().max(2.0) as usize };
+            raced += round.trials;
+            round
+        });
+        let mut contest =
+            FrontContest { objective: &mut self.objective, front: &self.front, first_trial: first as usize };
+        let mut challengers = race(&mut contest, challengers, &rounds, first)?;
+
+        // Those that seem to improve the front run the rest of the pool.
+        challengers.retain(|challenger| contest.fitness(challenger) > 0.0);
+        contest.run(&mut challengers, first + raced..pool)?;
+        contest.run(&mut challengers, 0..first)?;
+        for Challenger { machine, bonus, mut gains, .. } in challengers {
             gains.rotate_right(first as usize);
-            self.front.push(Rc::new(Champion { machine, bonus, mean: mean(&gains), gains }));
+            self.front.push(Rc::new(FrontMember { machine, bonus, mean: mean(&gains), gains }));
         }
-        self.front
-            .sort_by(|a, b| a.machine.rule_count().cmp(&b.machine.rule_count()).then(b.worth().total_cmp(&a.worth())));
-        self.front.dedup_by(|larger, smaller| larger.worth() <= smaller.worth());
+        self.front.sort_by(|a, b| {
+            a.machine.rule_count().cmp(&b.machine.rule_count()).then(b.fitness().total_cmp(&a.fitness()))
+        });
+        self.front.dedup_by(|larger, smaller| larger.fitness() <= smaller.fitness());
+        Ok(())
+    }
+}
+
+/// A race whose fitness is a candidate's estimated lead over the best machine of the front that is no larger.
+struct FrontContest<'a, 'w> {
+    objective: &'a mut Objective<'w>,
+    front: &'a [Rc<FrontMember>],
+    first_trial: usize,
+}
+
+impl Contest for FrontContest<'_, '_> {
+    type Candidate = Challenger;
+
+    fn run(&mut self, challengers: &mut Vec<Challenger>, trials: Range<u64>) -> Result<(), ValidationError> {
+        let results = self.objective.evaluate(&controllers_of(challengers), trials)?;
+        for (challenger, gains) in challengers.iter_mut().zip(results) {
+            challenger.gains.extend(gains);
+        }
         Ok(())
     }
 
-    fn run(&mut self, entrants: &mut [Entrant], trials: std::ops::Range<u64>) -> Result<(), ValidationError> {
-        let results = self.goal.drive(&controllers_of(entrants), trials)?;
-        entrants.iter_mut().zip(results).for_each(|(entrant, gains)| entrant.gains.extend(gains));
-        Ok(())
-    }
-
-    fn lead(&self, entrant: &Entrant, first_trial: usize) -> f64 {
-        let mut estimate = mean(&entrant.gains);
-        if let Some(parent) = &entrant.parent {
-            // These trials are as much easier or harder than the pool as they were for the parent.
-            let here = mean(&parent.gains[first_trial..][..entrant.gains.len()]);
-            estimate.iter_mut().zip(here).zip(&parent.mean).for_each(|((gain, here), all)| *gain += all - here);
+    fn fitness(&self, challenger: &Challenger) -> f64 {
+        let mut estimate = mean(&challenger.gains);
+        if let Some(parent) = &challenger.parent {
+            // Control variate: correct by how much easier these trials were for the parent than the whole pool.
+            let here = mean(&parent.gains[self.first_trial..][..challenger.gains.len()]);
+            for ((gain, here), all) in estimate.iter_mut().zip(here).zip(&parent.mean) {
+                *gain += all - here;
+            }
         }
-        let rival = self.front.iter().rfind(|it| it.machine.rule_count() <= entrant.machine.rule_count());
-        merit(&estimate) + entrant.bonus - rival.map_or(-1e9, |rival| rival.worth())
+        let rival = self.front.iter().rfind(|member| member.machine.rule_count() <= challenger.machine.rule_count());
+        merit(&estimate) + challenger.bonus - rival.map_or(-1e9, |rival| rival.fitness())
     }
 }

@@ -10,6 +10,7 @@ use glassbot_simulation::engine::columns::{COMMANDS, Columns};
 use glassbot_simulation::lanes::*;
 use glassbot_simulation::{ControllerBatch, World, on_lanes};
 
+/// The first [`MEMORY`] columns of a member's row, which change as it runs.
 const STATE: usize = 0;
 const TIMER: usize = 1;
 const LAST_STATE: usize = 2;
@@ -20,8 +21,10 @@ const MEMORY: usize = 6;
 /// Where the member's rules begin in the table of actions. Its words follow.
 const FIRST_ACTION: usize = 6;
 
+/// The number of rules in one bit set.
 const WORD: usize = 32;
 
+/// Machines with any rules, laid out to be evaluated side by side.
 pub struct MachineBatch {
     /// For each word of rules, the axes that some member cuts, and the most cuts that one makes.
     words: Vec<Vec<(usize, usize)>>,
@@ -36,17 +39,22 @@ pub struct MachineBatch {
 
 /// One word of one machine's rules, along one axis.
 #[derive(Clone, Default)]
-struct Axis {
+struct RuleAxis {
+    /// The rules that hold below every cut.
     below: u32,
+    /// Each value at which the set of rules changes, and the bits that flip there.
     cuts: Vec<(f32, u32)>,
 }
 
-impl Axis {
+impl RuleAxis {
+    /// Adds a rule that holds from `from` up to but not including `until`. `None` is unbounded.
     fn add(&mut self, bit: u32, from: Option<f32>, until: Option<f32>) {
-        self.below |= if from.is_none() { bit } else { 0 };
+        if from.is_none() {
+            self.below |= bit;
+        }
         for at in from.into_iter().chain(until) {
-            match self.cuts.iter_mut().find(|cut| cut.0 == at) {
-                Some(cut) => cut.1 ^= bit,
+            match self.cuts.iter_mut().find(|(value, _)| *value == at) {
+                Some((_, flipped)) => *flipped ^= bit,
                 None => self.cuts.push((at, bit)),
             }
         }
@@ -54,11 +62,12 @@ impl Axis {
 }
 
 /// Word by word: the axis of each input, then the state's and the timer's.
-fn axes_of(machine: &Machine, word_count: usize) -> Vec<Axis> {
+fn axes_of(machine: &Machine, word_count: usize) -> Vec<RuleAxis> {
     let inputs = machine.inputs.len();
-    let mut axes = vec![Axis::default(); word_count * (inputs + 2)];
+    let mut axes = vec![RuleAxis::default(); word_count * (inputs + 2)];
     for (number, (state, rule)) in machine.rules().enumerate() {
-        let (axes, bit) = (&mut axes[number / WORD * (inputs + 2)..], 1 << (number % WORD));
+        let axes = &mut axes[number / WORD * (inputs + 2)..];
+        let bit = 1 << (number % WORD);
         for ((axis, input), &[low, high]) in axes.iter_mut().zip(&machine.inputs).zip(&rule.when) {
             let threshold = |index: u8| input.thresholds.get(usize::from(index)).map(|&threshold| f32::from(threshold));
             axis.add(bit, low.checked_sub(1).and_then(threshold), threshold(high));
@@ -79,7 +88,7 @@ impl MachineBatch {
         let members: Vec<&Machine> = members.collect();
         let input_count = members[0].inputs.len();
         let word_count = members.iter().map(|machine| machine.rule_count().div_ceil(WORD)).max().unwrap_or(0);
-        let axes: Vec<Vec<Axis>> = members.iter().map(|machine| axes_of(machine, word_count)).collect();
+        let axes: Vec<Vec<RuleAxis>> = members.iter().map(|machine| axes_of(machine, word_count)).collect();
         let cut_axes = |word: usize| {
             let most_cuts = |axis: usize| {
                 axes.iter().map(|of_member| of_member[word * (input_count + 2) + axis].cuts.len()).max().unwrap_or(0)
@@ -88,7 +97,8 @@ impl MachineBatch {
         };
         let words: Vec<Vec<(usize, usize)>> = (0..word_count).map(cut_axes).collect();
 
-        let (mut rows, mut actions) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut actions = Vec::new();
         for (machine, axes) in members.iter().zip(&axes) {
             rows.extend([0.0; MEMORY]);
             rows.push(f32::from_bits(actions.len() as u32));
@@ -106,7 +116,9 @@ impl MachineBatch {
                         f32::from_bits(axis.below),
                     ]);
                     let padded = axis.cuts.iter().copied().chain(std::iter::repeat((0.0, 0))).take(cut_count);
-                    padded.for_each(|(at, flipped)| rows.extend([at, f32::from_bits(flipped)]));
+                    for (at, flipped) in padded {
+                        rows.extend([at, f32::from_bits(flipped)]);
+                    }
                 }
             }
         }
@@ -127,14 +139,16 @@ impl MachineBatch {
                 for pack in columns.packs() {
                     let pairs = pack[next..][..2 + 2 * cut_count].as_chunks().0;
                     let ([scale, below], cuts) = pairs.split_first().expect("an axis has its first pair");
-                    let (value, mut on_axis) = (pack[column].get(simd) * scale.get(simd), below.get_bits(simd));
+                    let value = pack[column].get(simd) * scale.get(simd);
+                    let mut on_axis = below.get_bits(simd);
                     for [at, flipped] in cuts {
                         on_axis = value.simd_ge(at.get(simd)).select(on_axis ^ flipped.get_bits(simd), on_axis);
                     }
                     let still_holding = pack[holding].get_bits(simd) & on_axis;
                     pack[own + HOLDING].set_bits(still_holding);
                 }
-                (holding, next) = (own + HOLDING, next + 2 + 2 * cut_count);
+                holding = own + HOLDING;
+                next += 2 + 2 * cut_count;
             }
             for pack in columns.packs() {
                 let holding = pack[holding].get_bits(simd);
@@ -169,16 +183,18 @@ impl ControllerBatch for MachineBatch {
         let own = world.width();
         on_lanes!(world.level, simd => self.find_rules(simd, world, columns));
         on_lanes!(world.level, simd => for pack in columns.packs() {
-            let [left, right, go_to, rule] = self.actions.gather(simd, &pack[own + ACTION]);
-            pack[COMMANDS].set(left);
-            pack[COMMANDS + 1].set(right);
-            let memory = &mut pack[own..own + MEMORY];
-            let (state, timer, stays) = (memory[STATE].get(simd), memory[TIMER].get(simd), go_to.simd_lt(0.0));
-            memory[STATE].set(stays.select(state, go_to));
-            memory[TIMER].set(stays.select((timer + 1.0).lesser(timer.constant(f32::from(u16::MAX))), timer.constant(0.0)));
-            memory[LAST_STATE].set(state);
-            memory[LAST_RULE].set(rule);
-        });
+                    let [left, right, go_to, rule] = self.actions.gather(simd, &pack[own + ACTION]);
+                    pack[COMMANDS].set(left);
+                    pack[COMMANDS + 1].set(right);
+                    let memory = &mut pack[own..own + MEMORY];
+        let state = memory[STATE].get(simd);
+        let timer = memory[TIMER].get(simd);
+        let stays = go_to.simd_lt(0.0);
+                    memory[STATE].set(stays.select(state, go_to));
+                    memory[TIMER].set(stays.select((timer + 1.0).lesser(timer.constant(f32::from(u16::MAX))), timer.constant(0.0)));
+                    memory[LAST_STATE].set(state);
+                    memory[LAST_RULE].set(rule);
+                });
     }
 
     fn state_and_rule(&self, world: &World, columns: &Columns, lane: usize) -> Option<(u32, u32)> {
@@ -186,5 +202,34 @@ impl ControllerBatch for MachineBatch {
             columns.get(world.width() + LAST_STATE, lane) as u32,
             columns.get(world.width() + LAST_RULE, lane) as u32,
         ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::examples::{random_levels, random_machine, run_by_definition, world};
+    use glassbot_simulation::Block;
+
+    #[test]
+    fn each_lane_fires_the_first_rule_that_holds() {
+        let world = world();
+        let machines: Vec<Machine> = (0..40).map(random_machine).collect();
+        assert!(machines.iter().any(|machine| machine.rule_count() > WORD));
+        let batch = MachineBatch::new(machines.iter());
+        let mut block = Block::new(&world, machines.len(), batch.row(0).len());
+        for lane in 0..machines.len() {
+            block.load(lane, &batch, lane);
+        }
+        let levels = random_levels(1);
+        let expected: Vec<_> = machines.iter().map(|machine| run_by_definition(machine, &levels)).collect();
+        for (step, levels) in levels.iter().enumerate() {
+            block.set_all_inputs(&levels.map(|level| machines[0].inputs[0].reading_in(level)));
+            block.decide(&batch);
+            for (lane, (numbers, commands)) in expected.iter().enumerate() {
+                let (_, number) = batch.state_and_rule(&world, &block.columns, lane).unwrap();
+                assert_eq!((number as usize, block.commands(lane)), (numbers[step], commands[step]));
+            }
+        }
     }
 }

@@ -17,10 +17,12 @@ use winnow::ascii::{digit1, multispace0};
 use winnow::combinator::{alt, delimited, not, opt, repeat, separated, terminated};
 use winnow::error::ContextError;
 
+/// A Mealy machine: a complete transition table over one bit for each input.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mealy {
     /// In whole units of the reading. An input's bit is 1 from its threshold up.
     pub thresholds: Vec<u16>,
+    /// The number of states.
     pub states: usize,
     /// An output of 0 is full reverse, and one of `units` is full speed ahead.
     pub units: u16,
@@ -28,23 +30,31 @@ pub struct Mealy {
     pub table: Vec<Transition>,
 }
 
+/// One entry of a Mealy machine's table.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transition {
+    /// The next state.
     pub next: u8,
+    /// Left and right, from 0 to [`Mealy::units`].
     pub outputs: [u16; 2],
 }
 
 impl Mealy {
+    /// The most inputs. The table doubles with each.
     pub const MAX_INPUTS: usize = 8;
+    /// The largest value of `units`.
     pub const MAX_UNITS: u16 = 10_000;
 
+    /// The number of combinations of input bits.
     pub fn rows(&self) -> usize {
         1 << self.thresholds.len()
     }
 
     /// Makes `state` the start, by swapping its name with that of state 0.
     pub fn rename_to_start(&mut self, state: u8) {
-        self.table.chunks_mut(self.states).for_each(|row| row.swap(0, state.into()));
+        for row in self.table.chunks_mut(self.states) {
+            row.swap(0, state.into());
+        }
         for Transition { next, .. } in &mut self.table {
             *next = if *next == state {
                 0
@@ -59,7 +69,8 @@ impl Mealy {
     /// The same controller as a machine, for a robot with as many inputs.
     pub fn to_machine(&self, robot: &Robot) -> Result<Machine, ValidationError> {
         let inputs = robot.controller_inputs();
-        let (wanted, given) = (self.thresholds.len(), inputs.len());
+        let wanted = self.thresholds.len();
+        let given = inputs.len();
         require(
             wanted == given,
             "",
@@ -112,9 +123,10 @@ impl Mealy {
         let states = machine.states.len();
         let transition = |entry: usize| {
             let state = (entry % states) as u8;
-            let rule = machine.fire(state, 0, &crate::levels::combination(&machine.inputs, entry / states)).1;
+            let (_, rule) = machine.fire(state, 0, &crate::levels::combination(&machine.inputs, entry / states));
             let [left, right] = rule.speeds.map(|speed| whole((f64::from(speed) + f64::from(units)) / 2.0));
-            Some(Transition { next: rule.next(state, 0).0, outputs: [left?, right?] })
+            let (next, _) = rule.next(state, 0);
+            Some(Transition { next, outputs: [left?, right?] })
         };
         let table = (0..states << thresholds.len()).map(transition).collect::<Option<_>>()?;
         Some(Self { thresholds, states, units, table })
@@ -130,9 +142,9 @@ impl Mealy {
         let output = || delimited(multispace0, digit1.parse_to::<u16>().with_taken(), multispace0);
         let entry = (number(), mark('('), output(), mark(','), output(), mark(')'))
             .map(|(next, _, left, _, right, _)| (next, [left, right]));
-        let row = separated::<_, _, Row, _, _, _, _>(1.., entry, mark(','));
-        type Row<'a> = Vec<(u16, [(u16, &'a str); 2])>;
-        let (start, thresholds, rows): (u16, Vec<u16>, Vec<Row>) = (
+        let row = separated::<_, _, ParsedRow, _, _, _, _>(1.., entry, mark(','));
+        type ParsedRow<'a> = Vec<(u16, [(u16, &'a str); 2])>;
+        let (start, thresholds, rows): (u16, Vec<u16>, Vec<ParsedRow>) = (
             terminated(number(), mark(',')),
             repeat(1.., threshold),
             terminated(separated(1.., row, mark('-')), opt(mark(','))),
@@ -140,26 +152,26 @@ impl Mealy {
             .parse(text)
             .map_err(|error| (error.offset(), "expected the form `000,06,28,1(072,020),4(053,066)-...`".to_string()))?;
 
-        let (states, inputs) = (rows[0].len(), thresholds.len());
-        let digits = rows.iter().flatten().flat_map(|entry| entry.1).map(|output| output.1.len()).max().unwrap_or(0);
+        let states = rows[0].len();
+        let inputs = thresholds.len();
+        let outputs = || rows.iter().flatten().flat_map(|&(_, outputs)| outputs);
+        let digits = outputs().map(|(_, text)| text.len()).max().unwrap_or(0);
         let units = 10u16.pow(digits.clamp(3, 5) as u32 - 1);
         let fault = if inputs > Self::MAX_INPUTS || states > Machine::MAX_STATES {
             format!("the limits are {} inputs and {} states", Self::MAX_INPUTS, Machine::MAX_STATES)
         } else if rows.len() != 1 << inputs || rows.iter().any(|row| row.len() != states) {
             format!("{inputs} thresholds need {} rows joined by `-`, each with an entry for every state", 1 << inputs)
         } else if let Some(state) =
-            rows.iter().flatten().map(|entry| entry.0).chain([start]).find(|&state| usize::from(state) >= states)
+            rows.iter().flatten().map(|&(next, _)| next).chain([start]).find(|&state| usize::from(state) >= states)
         {
             format!("there is no state {state}: the states are 0 to {}", states - 1)
-        } else if let Some((output, _)) =
-            rows.iter().flatten().flat_map(|entry| entry.1).find(|output| output.0 > units)
-        {
+        } else if let Some((output, _)) = outputs().find(|&(output, _)| output > units) {
             format!("the output {output} is above {units}")
         } else {
             let table = rows
                 .iter()
                 .flatten()
-                .map(|&(next, outputs)| Transition { next: next as u8, outputs: outputs.map(|output| output.0) })
+                .map(|&(next, outputs)| Transition { next: next as u8, outputs: outputs.map(|(output, _)| output) })
                 .collect();
             let mut mealy = Self { thresholds, states, units, table };
             mealy.rename_to_start(start as u8);

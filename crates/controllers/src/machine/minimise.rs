@@ -1,8 +1,11 @@
-//! Shrinks a machine without changing what it does on any input sequence.
+//! Shrinks a machine without changing its commands on any input sequence.
+//!
+//! It removes what is unreachable, merges equivalent states by Moore's partition refinement, covers each state's
+//! regions with a short decision list, and factors rules that all states share into the `always` list.
 
 use super::cover::Coverer;
 use super::regions::{Bounds, Region, cut_out, regions_of};
-use crate::{Machine, Rule, State};
+use super::{Machine, Rule, State};
 
 /// A rule's speeds and go-to.
 type Action = ([i16; 2], Option<u8>);
@@ -20,9 +23,9 @@ pub fn minimise(machine: &Machine) -> Option<Machine> {
     Some(best)
 }
 
-/// What one state does.
+/// The action of one state for every input level and timer value.
 #[derive(Clone)]
-struct Table {
+struct StateTable {
     state: u8,
     /// If it never reads the timer, staying is the same as going to itself. Its actions then all say the latter.
     is_timed: bool,
@@ -31,25 +34,30 @@ struct Table {
     rules: Vec<Region<Action>>,
 }
 
-impl Table {
-    fn spelled_out(&self, (speeds, go_to): Action) -> Action {
+impl StateTable {
+    /// The action with an explicit go-to to this state in place of staying, where the two are equivalent.
+    fn normalised(&self, (speeds, go_to): Action) -> Action {
         (speeds, go_to.or((!self.is_timed).then_some(self.state)))
     }
 
-    /// The table that is left once a rule for every state has come first, if that rule is right here.
+    /// The table that remains once an `always` rule comes first. `None` if that rule would change this state's actions.
     fn after(&self, (bounds, action): &Region<Action>) -> Option<Self> {
-        let action = self.spelled_out(*action);
-        let is_right = self.regions.iter().all(|region| region.1 == action || !region.0.meets(bounds));
-        let mut rest = is_right.then(|| self.clone())?;
+        let action = self.normalised(*action);
+        let is_right = self.regions.iter().all(|(region, own)| *own == action || !region.meets(bounds));
+        if !is_right {
+            return None;
+        }
+        let mut rest = self.clone();
         cut_out(&mut rest.regions, bounds);
         Some(rest)
     }
 
     fn shorten(&mut self, coverer: &mut Coverer) {
-        // Even a state that the rules for every state leave nothing to do needs its otherwise.
-        self.rules = match self.regions.is_empty() {
-            true => self.rules.split_off(self.rules.len() - 1),
-            false => coverer.shortest(&self.regions, std::mem::take(&mut self.rules)),
+        // A state needs its otherwise even if the `always` rules cover all its regions.
+        self.rules = if self.regions.is_empty() {
+            self.rules.split_off(self.rules.len() - 1)
+        } else {
+            coverer.shortest(&self.regions, std::mem::take(&mut self.rules))
         };
     }
 }
@@ -59,24 +67,28 @@ fn shrink_once(machine: &Machine, coverer: &mut Coverer) -> Option<Machine> {
     let classes = classes_of(&tables, machine.states.len(), coverer);
     // A rule that never fires may name a state that is gone. Any other will do for it.
     let renamed = |(speeds, go_to): Action| (speeds, go_to.map(|target| classes[usize::from(target)]));
-    let (mut merged, mut names) = (Vec::new(), Vec::new());
+    let mut merged = Vec::new();
+    let mut names = Vec::new();
     for mut table in tables {
         let class = classes[usize::from(table.state)];
         if usize::from(class) == merged.len() {
             names.push(machine.states[usize::from(table.state)].name.clone());
             table.state = class;
-            table.regions.iter_mut().chain(&mut table.rules).for_each(|region| region.1 = renamed(region.1));
+            for (_, action) in table.regions.iter_mut().chain(&mut table.rules) {
+                *action = renamed(*action);
+            }
             merged.push(table);
         }
     }
 
     let old_always = machine.always.iter().map(|rule| (Bounds::of(rule), renamed((rule.speeds, rule.go_to))));
-    let with_old = Sharing::new(merged.clone(), old_always.collect(), coverer);
-    let Sharing { always, tables } = match with_old.always.is_empty() {
-        true => with_old,
-        false => std::cmp::min_by_key(Sharing::new(merged, Vec::new(), coverer), with_old, Sharing::rule_count),
+    let with_old = Factoring::new(merged.clone(), old_always.collect(), coverer);
+    let Factoring { always, tables } = if with_old.always.is_empty() {
+        with_old
+    } else {
+        std::cmp::min_by_key(Factoring::new(merged, Vec::new(), coverer), with_old, Factoring::rule_count)
     };
-    let state = |(table, name): (&Table, String)| {
+    let state = |(table, name): (&StateTable, String)| {
         let rule = |(bounds, (speeds, go_to)): &Region<Action>| {
             bounds.to_rule(*speeds, go_to.filter(|&target| table.is_timed || target != table.state))
         };
@@ -91,47 +103,56 @@ fn shrink_once(machine: &Machine, coverer: &mut Coverer) -> Option<Machine> {
 }
 
 /// The table of each state that can be reached.
-fn tables_of(machine: &Machine) -> Option<Vec<Table>> {
+fn tables_of(machine: &Machine) -> Option<Vec<StateTable>> {
     let rules: Vec<&Rule> = machine.rules().map(|(_, rule)| rule).collect();
     let regions = regions_of(machine)?;
     let all_are_timed =
         regions.iter().flatten().any(|&(_, number)| number < machine.always.len() && rules[number].after > 0);
     let table = |(regions, state): (Vec<Region<usize>>, u8)| {
         let is_timed = all_are_timed || regions.iter().any(|(bounds, _)| bounds.timer()[0] > 0);
-        let mut table = Table { state, is_timed, regions: Vec::new(), rules: Vec::new() };
-        let action = |rule: &Rule| table.spelled_out((rule.speeds, rule.go_to));
-        let own = machine.always.iter().chain(&machine.states[usize::from(state)].rules);
+        let mut table = StateTable { state, is_timed, regions: Vec::new(), rules: Vec::new() };
+        let action = |rule: &Rule| table.normalised((rule.speeds, rule.go_to));
+        let own = machine.rules_in(state).map(|(_, rule)| rule);
         let own = own.filter(|rule| is_timed || rule.after == 0).map(|rule| (Bounds::of(rule), action(rule))).collect();
         let regions = regions.into_iter().map(|(bounds, number)| (bounds, action(rules[number]))).collect();
-        (table.regions, table.rules) = (regions, own);
+        table.regions = regions;
+        table.rules = own;
         if !is_timed {
             // Whatever the timer says, such a state must act as it does at 0.
-            table.regions.iter_mut().for_each(|(bounds, _)| *bounds.timer_mut() = [0, u16::MAX]);
+            for (bounds, _) in &mut table.regions {
+                *bounds.timer_mut() = [0, u16::MAX];
+            }
         }
         table
     };
-    Some(regions.into_iter().zip(0..=u8::MAX).filter(|(it, _)| !it.is_empty()).map(table).collect())
+    Some(regions.into_iter().zip(0..=u8::MAX).filter(|(regions, _)| !regions.is_empty()).map(table).collect())
 }
 
 /// For each state, the number of its class of states that no input sequence tells apart (Moore's refinement).
 /// Classes are numbered in the order of their first states.
-fn classes_of(tables: &[Table], state_count: usize, coverer: &mut Coverer) -> Vec<u8> {
+fn classes_of(tables: &[StateTable], state_count: usize, coverer: &mut Coverer) -> Vec<u8> {
     let mut classes = vec![0; state_count];
     loop {
         let class = |state: u8| classes[usize::from(state)];
-        let (mut firsts, mut finer) = (Vec::<&Table>::new(), vec![0; state_count]);
+        let mut representatives = Vec::<&StateTable>::new();
+        let mut finer = vec![0; state_count];
         for table in tables {
-            let mut is_alike = |other: &Table| {
+            let mut is_equivalent = |other: &StateTable| {
                 table.regions.iter().all(|(bounds, (speeds, go_to))| {
-                    let agrees =
-                        |(_, action): &Region<Action>| (action.0, action.1.map(class)) == (*speeds, go_to.map(class));
+                    let agrees = |(_, (other_speeds, other_go_to)): &Region<Action>| {
+                        other_speeds == speeds && other_go_to.map(class) == go_to.map(class)
+                    };
                     coverer.spend(other.regions.len())
-                        && other.regions.iter().filter(|it| it.0.meets(bounds)).all(agrees)
+                        && other.regions.iter().filter(|(region, _)| region.meets(bounds)).all(agrees)
                 })
             };
-            let found = firsts.iter().position(|first| class(first.state) == class(table.state) && is_alike(first));
-            finer[usize::from(table.state)] = found.unwrap_or(firsts.len()) as u8;
-            firsts.extend(found.is_none().then_some(table));
+            let found = representatives
+                .iter()
+                .position(|first| class(first.state) == class(table.state) && is_equivalent(first));
+            finer[usize::from(table.state)] = found.unwrap_or(representatives.len()) as u8;
+            if found.is_none() {
+                representatives.push(table);
+            }
         }
         if finer == classes {
             return classes;
@@ -140,21 +161,25 @@ fn classes_of(tables: &[Table], state_count: usize, coverer: &mut Coverer) -> Ve
     }
 }
 
-/// The rules for every state, and what they leave to each.
-struct Sharing {
+/// A machine's rules, factored into the `always` rules and what remains for each state.
+struct Factoring {
     always: Vec<Region<Action>>,
-    tables: Vec<Table>,
+    tables: Vec<StateTable>,
 }
 
-impl Sharing {
-    /// Begins with those of `always` that are of use, and shares more rules for as long as that saves any.
-    fn new(tables: Vec<Table>, always: Vec<Region<Action>>, coverer: &mut Coverer) -> Self {
+impl Factoring {
+    /// Starts from those of `always` that are correct and fire, and factors out more rules while that lowers the count.
+    fn new(tables: Vec<StateTable>, always: Vec<Region<Action>>, coverer: &mut Coverer) -> Self {
         let mut best = Self { always: Vec::new(), tables };
-        for rule in always {
-            let fires = best.tables.iter().flat_map(|table| &table.regions).any(|region| region.0.meets(&rule.0));
-            best = fires.then(|| best.with(rule, coverer)).flatten().unwrap_or(best);
+        for (bounds, action) in always {
+            let fires = best.tables.iter().flat_map(|table| &table.regions).any(|(region, _)| region.meets(&bounds));
+            if fires && let Some(factored) = best.with((bounds, action), coverer) {
+                best = factored;
+            }
         }
-        best.tables.iter_mut().for_each(|table| table.shorten(coverer));
+        for table in &mut best.tables {
+            table.shorten(coverer);
+        }
         while let Some(better) = best.with_one_more(coverer) {
             best = better;
         }
@@ -172,13 +197,21 @@ impl Sharing {
     }
 
     fn with_one_more(&self, coverer: &mut Coverer) -> Option<Self> {
-        for table in self.tables.iter().filter(|_| self.tables.len() > 1) {
+        if self.tables.len() <= 1 {
+            return None;
+        }
+        for table in &self.tables {
             for (bounds, action) in &table.rules[..table.rules.len() - 1] {
-                let staying = (action.1 == Some(table.state)).then_some((action.0, None));
+                let (speeds, go_to) = *action;
+                let staying = (go_to == Some(table.state)).then_some((speeds, None));
                 for action in staying.into_iter().chain([*action]) {
-                    coverer.spend(1).then_some(())?;
+                    if !coverer.spend(1) {
+                        return None;
+                    }
                     let Some(mut shared) = self.with((bounds.clone(), action), coverer) else { continue };
-                    shared.tables.iter_mut().for_each(|table| table.shorten(coverer));
+                    for table in &mut shared.tables {
+                        table.shorten(coverer);
+                    }
                     if shared.rule_count() < self.rule_count() {
                         return Some(shared);
                     }
@@ -186,5 +219,37 @@ impl Sharing {
             }
         }
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::examples::{random_levels, random_machine, run_by_definition};
+
+    #[test]
+    fn minimising_keeps_the_commands_and_adds_no_rule() {
+        let mut removed = 0;
+        for seed in 0..100 {
+            let machine = random_machine(seed);
+            let small = minimise(&machine).unwrap();
+            small.check().unwrap();
+            let levels = random_levels(seed);
+            let (_, expected) = run_by_definition(&machine, &levels);
+            let (_, commands) = run_by_definition(&small, &levels);
+            assert_eq!(commands, expected, "seed {seed}");
+            removed += machine.rule_count().checked_sub(small.rule_count()).expect("no rule is added");
+        }
+        assert!(removed > 100);
+    }
+
+    #[test]
+    fn a_machine_with_one_action_becomes_one_rule() {
+        for mut machine in (0..20).map(random_machine) {
+            for rule in machine.rules_mut() {
+                *rule = Rule { speeds: [7, 7], after: 0, ..rule.clone() };
+            }
+            assert_eq!(minimise(&machine).unwrap().rule_count(), 1);
+        }
     }
 }

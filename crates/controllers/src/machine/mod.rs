@@ -1,22 +1,30 @@
-//! The readable controller: levels, states, and ordered rules. It is all integers.
+//! The readable controller: a finite-state machine whose states are decision lists over input levels and a timer.
+//!
+//! All its arithmetic is on integers. This module also holds the operations on machines: reachability
+//! ([`reachable_states`], [`regions`]), exact minimisation ([`minimise()`]) and the removal of rules and states.
 
 mod batch;
 pub mod cover;
+mod edit;
 mod mealy;
 mod minimise;
+mod reach;
 pub mod regions;
 mod text;
 
 pub(crate) use batch::MachineBatch;
 pub use mealy::{Mealy, Transition};
 pub use minimise::minimise;
+pub use reach::reachable_states;
 
 use crate::levels::{LevelledInput, check_inputs, check_names};
 use glassbot_simulation::validation::{ValidationError, at_most, require, within};
 use serde::{Deserialize, Serialize};
 
+/// A finite-state machine with a step timer. In each step, the first rule that holds sets the wheels.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Machine {
+    /// The inputs that rules test, and their levels.
     pub inputs: Vec<LevelledInput>,
     /// The wheel command for a speed of 1.
     pub speed_unit: f32,
@@ -26,22 +34,25 @@ pub struct Machine {
     pub states: Vec<State>,
 }
 
+/// One state of a machine.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct State {
+    /// The name by which rules go to it.
     pub name: String,
     /// The first that holds wins. The last is the "otherwise", which always holds.
     pub rules: Vec<Rule>,
 }
 
+/// A condition on the inputs and the timer, and the action that is taken when it holds.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Rule {
     /// For each input, the lowest and highest level at which the rule holds.
     pub when: Vec<[u8; 2]>,
     /// It holds only once this many steps have been taken since the last go-to.
     pub after: u16,
-    /// Left and right.
+    /// The left and right wheel speeds, in units of [`Machine::speed_unit`].
     pub speeds: [i16; 2],
-    /// Any go-to sets the timer to 0, also one to the same state.
+    /// The next state, if it is set. Any go-to sets the timer to 0, also one to the same state.
     pub go_to: Option<u8>,
 }
 
@@ -51,10 +62,12 @@ impl Rule {
         Self { when: inputs.iter().map(|input| [0, input.top_level()]).collect(), after: 0, speeds, go_to }
     }
 
+    /// Whether it tests neither an input nor the timer.
     pub fn always_holds(&self, inputs: &[LevelledInput]) -> bool {
         self.after == 0 && self.when.iter().zip(inputs).all(|(&range, input)| range == [0, input.top_level()])
     }
 
+    /// Whether the condition is true for these input levels and this timer value.
     pub fn holds(&self, levels: &[u8], timer: u16) -> bool {
         timer >= self.after && self.when.iter().zip(levels).all(|([low, high], level)| (low..=high).contains(&level))
     }
@@ -66,7 +79,9 @@ impl Rule {
 }
 
 impl Machine {
+    /// The most states, so that a state fits in a byte.
     pub const MAX_STATES: usize = 256;
+    /// The most rules in all states together.
     pub const MAX_RULES: usize = 65_536;
 
     /// A rule table: a machine with one state.
@@ -96,24 +111,38 @@ impl Machine {
         self.always.iter().map(|rule| (None, rule)).chain(in_states)
     }
 
+    /// Every rule, in the order of [`Self::rules`].
     pub fn rules_mut(&mut self) -> impl Iterator<Item = &mut Rule> {
         self.always.iter_mut().chain(self.states.iter_mut().flat_map(|state| &mut state.rules))
     }
 
+    /// The number of rules, each state's otherwise included.
     pub fn rule_count(&self) -> usize {
         self.always.len() + self.states.iter().map(|state| state.rules.len()).sum::<usize>()
     }
 
-    /// The rule that fires, and its number. This is the definition that the lanes are tested against.
-    pub fn fire(&self, state: u8, timer: u16, levels: &[u8]) -> (usize, &Rule) {
+    /// The rules that are tried in a state, in order and with their numbers: the `always` rules, then its own.
+    pub fn rules_in(&self, state: u8) -> impl Iterator<Item = (usize, &Rule)> {
         let earlier: usize = self.states[..usize::from(state)].iter().map(|state| state.rules.len()).sum();
         let own = (self.always.len() + earlier..).zip(&self.states[usize::from(state)].rules);
-        self.always
-            .iter()
-            .enumerate()
-            .chain(own)
-            .find(|(_, rule)| rule.holds(levels, timer))
-            .expect("each state ends with an otherwise")
+        self.always.iter().enumerate().chain(own)
+    }
+
+    /// The number of input bounds, timer tests and go-tos in all the rules.
+    pub fn clause_count(&self) -> usize {
+        let mut count = 0;
+        for (_, rule) in self.rules() {
+            for (&[low, high], input) in rule.when.iter().zip(&self.inputs) {
+                count += usize::from(low > 0) + usize::from(high < input.top_level());
+            }
+            count += usize::from(rule.after > 0) + usize::from(rule.go_to.is_some());
+        }
+        count
+    }
+
+    /// The rule that fires, and its number. This is the definition that the lanes are tested against.
+    pub fn fire(&self, state: u8, timer: u16, levels: &[u8]) -> (usize, &Rule) {
+        self.rules_in(state).find(|(_, rule)| rule.holds(levels, timer)).expect("each state ends with an otherwise")
     }
 
     /// What a rule sends to the wheels.
@@ -121,13 +150,15 @@ impl Machine {
         rule.speeds.map(|speed| f32::from(speed) * self.speed_unit)
     }
 
-    /// Where a numbered rule stands in the machine's file.
+    /// The dotted key of a numbered rule in the machine's file.
     pub(crate) fn key_of_rule(&self, number: usize) -> String {
         let state = self.rules().nth(number).and_then(|(state, _)| state);
         let place = self.rules().take(number).filter(|(other, _)| *other == state).count();
         state.map_or(format!("always.{place}"), |state| format!("states.{state}.rules.{place}"))
     }
 
+    /// Checks the limits and names, that each state ends with an otherwise, and that rules name only levels and states
+    /// that exist.
     pub fn check(&self) -> Result<(), ValidationError> {
         check_inputs(&self.inputs)?;
         within("speed_unit", self.speed_unit, 1e-9..=1e9)?;

@@ -14,6 +14,7 @@ use winnow::error::EmptyError;
 use winnow::token::{any, one_of, take_while};
 
 impl Machine {
+    /// A rule as the line that [`Self::parse_rule`] reads.
     pub fn rule_text(&self, rule: &Rule) -> String {
         let [left, right] = rule.speeds;
         let go_to =
@@ -35,7 +36,7 @@ impl Machine {
 
     /// Reads a rule that uses this machine's names. Letter case and commas do not matter.
     pub fn parse_rule(&self, text: &str) -> Result<Rule, String> {
-        let mut words = Words::new(text);
+        let mut words = RuleTokens::new(text);
         let mut rule = self.read_condition(&mut words)?;
         words.skip(":");
         words.expect("drive")?;
@@ -44,7 +45,8 @@ impl Machine {
         }
         if words.skip("go") {
             words.expect("to")?;
-            let (name, names) = (words.next("a state")?, || self.states.iter().map(|state| &state.name));
+            let name = words.next("a state")?;
+            let names = || self.states.iter().map(|state| &state.name);
             rule.go_to = Some(position_of_name(names(), name).ok_or_else(|| unknown("state", name, names()))? as u8);
         }
         words.finish().map(|()| rule)
@@ -52,20 +54,20 @@ impl Machine {
 
     /// Reads a condition alone, as a rule that stands still. The `if` may be left out.
     pub fn parse_condition(&self, text: &str) -> Result<Rule, String> {
-        let mut words = Words::new(text);
+        let mut words = RuleTokens::new(text);
         let rule = self.read_condition(&mut words)?;
         words.finish().map(|()| rule)
     }
 
-    fn read_condition(&self, words: &mut Words) -> Result<Rule, String> {
+    fn read_condition(&self, words: &mut RuleTokens) -> Result<Rule, String> {
         let mut rule = Rule::otherwise(&self.inputs, [0, 0], None);
         if words.skip("otherwise") {
             return Ok(rule);
         }
         words.skip("if");
         loop {
-            let (name, names) =
-                (words.next("an input, `after` or `otherwise`")?, || self.inputs.iter().map(|input| &input.name));
+            let name = words.next("an input, `after` or `otherwise`")?;
+            let names = || self.inputs.iter().map(|input| &input.name);
             if name.eq_ignore_ascii_case("after")
                 && words.rest.last().is_some_and(|word| word.starts_with(|c: char| c.is_ascii_digit()))
             {
@@ -73,8 +75,8 @@ impl Machine {
                 let _ = words.skip("steps") || words.skip("step");
             } else {
                 let index = position_of_name(names(), name).ok_or_else(|| unknown("input", name, names()))?;
-                let ([low, high], [least, most]) =
-                    (read_range(&self.inputs[index], words)?, rule.when[index].map(i32::from));
+                let [low, high] = read_range(&self.inputs[index], words)?;
+                let [least, most] = rule.when[index].map(i32::from);
                 if low.max(least) > high.min(most) {
                     return Err(format!("no level of `{name}` meets this condition"));
                 }
@@ -88,7 +90,8 @@ impl Machine {
 }
 
 fn range_text(input: &LevelledInput, [low, high]: [u8; 2]) -> Option<String> {
-    let (name, level) = (&input.name, |level: u8| &input.levels[usize::from(level)]);
+    let name = &input.name;
+    let level = |level: u8| &input.levels[usize::from(level)];
     match (low == 0, high == input.top_level()) {
         (true, true) => None,
         _ if low == high => Some(format!("{name} is {}", level(low))),
@@ -98,9 +101,9 @@ fn range_text(input: &LevelledInput, [low, high]: [u8; 2]) -> Option<String> {
     }
 }
 
-fn read_range(input: &LevelledInput, words: &mut Words) -> Result<[i32; 2], String> {
+fn read_range(input: &LevelledInput, words: &mut RuleTokens) -> Result<[i32; 2], String> {
     const COMPARISON: &str = "`is`, `<`, `<=`, `>` or `>=`";
-    let level = |words: &mut Words| {
+    let level = |words: &mut RuleTokens| {
         let name = words.next("a level")?;
         input.level_named(name).map(i32::from).ok_or_else(|| unknown("level", name, &input.levels))
     };
@@ -118,12 +121,12 @@ fn read_range(input: &LevelledInput, words: &mut Words) -> Result<[i32; 2], Stri
     })
 }
 
-/// The words of a rule, last first.
-struct Words<'a> {
+/// The tokens of a rule that are still to be read, last first.
+struct RuleTokens<'a> {
     rest: Vec<&'a str>,
 }
 
-impl<'a> Words<'a> {
+impl<'a> RuleTokens<'a> {
     fn new(mut text: &'a str) -> Self {
         let gap = take_while(0.., |c: char| c.is_whitespace() || c == ',');
         let word =
@@ -157,5 +160,19 @@ impl<'a> Words<'a> {
 
     fn finish(&mut self) -> Result<(), String> {
         self.rest.pop().map_or(Ok(()), |extra| Err(format!("expected the end of the rule, but found `{extra}`")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::examples::random_machine;
+
+    #[test]
+    fn every_rule_reads_back_from_its_text() {
+        for machine in (0..50).map(random_machine) {
+            for (_, rule) in machine.rules() {
+                assert_eq!(machine.parse_rule(&machine.rule_text(rule)).as_ref(), Ok(rule));
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Nets on lanes: each parameter is a column, so each lane can hold a different net.
 
-use super::radial::{self, Places};
+use super::radial::{self, RbfColumns};
 use super::{Activation, Architecture, NetInput, Output, Topology};
 use crate::levels::LaneLevels;
 use glassbot_simulation::engine::columns::{COMMANDS, Columns};
@@ -12,12 +12,13 @@ const GROUP: usize = 4;
 /// A large net takes only as many packs through its layers at a time as fill about this much of the L1 cache.
 const CACHED_BYTES: usize = 32 * 1024;
 
+/// Nets of one architecture, laid out to be evaluated side by side.
 pub struct NetBatch {
     design: Architecture,
     inputs: Vec<Scaling>,
-    /// Each of the output's speeds but the first, after the command from which it is the nearest.
+    /// For each output speed but the first: the command from which it is the nearest, and the speed.
     roundings: Vec<[f32; 2]>,
-    groups: Vec<Group>,
+    groups: Vec<NeuronGroup>,
     /// An RBF net has no neurons, but groups of this many units.
     unit_groups: Vec<usize>,
     /// The first of the two columns that hold the outputs after a step.
@@ -38,8 +39,9 @@ enum Scaling {
 impl NetBatch {
     /// Each member is a list of as many parameters as `design` has.
     pub fn new<'a>(design: &Architecture, members: impl Iterator<Item = &'a [f32]>) -> Self {
-        let (layers, inputs) = (design.layers(), design.inputs.len());
-        let widest = layers.iter().map(|layer| layer.0.next_multiple_of(GROUP)).max().unwrap_or(0);
+        let layers = design.layers();
+        let inputs = design.inputs.len();
+        let widest = layers.iter().map(|(neurons, _)| neurons.next_multiple_of(GROUP)).max().unwrap_or(0);
         let buffer = match design.shape {
             Topology::Recurrent { .. } => inputs + widest,
             Topology::Layered { .. } => inputs.max(widest),
@@ -47,7 +49,8 @@ impl NetBatch {
         };
         let unit_groups =
             if let Topology::Rbf { units } = design.shape { radial::group_sizes(units) } else { Vec::new() };
-        let (mut rows, mut count) = (Vec::new(), 0);
+        let mut rows = Vec::new();
+        let mut count = 0;
         for mut parameters in members {
             count += 1;
             rows.resize(rows.len() + 2 * buffer, 0.0);
@@ -132,7 +135,7 @@ impl NetBatch {
 
 /// A group of neurons, by the columns of what it reads, of its parameters, and of what it writes.
 #[derive(Clone, Copy)]
-struct Group {
+struct NeuronGroup {
     sources: usize,
     source_count: usize,
     parameters: usize,
@@ -140,15 +143,16 @@ struct Group {
     activation: Activation,
 }
 
-impl Group {
-    /// Columns are counted from `own`.
+impl NeuronGroup {
+    /// Computes the group's activations. Columns are counted from `first_column`.
     #[inline(always)]
-    fn run<'a, S: Simd>(self, simd: S, own: usize, packs: impl Iterator<Item = &'a mut [Pack]>) {
+    fn run<'a, S: Simd>(self, simd: S, first_column: usize, packs: impl Iterator<Item = &'a mut [Pack]>) {
         macro_rules! each {
             ($sum:ident => $value:expr) => {
                 for pack in packs {
-                    let $sum = Unrolled(self.sums(simd, &pack[own..]));
-                    $value.put(pack[own + self.outputs..].first_chunk_mut().expect("a buffer has whole groups"));
+                    let $sum = Unrolled(self.sums(simd, &pack[first_column..]));
+                    $value
+                        .put(pack[first_column + self.outputs..].first_chunk_mut().expect("a buffer has whole groups"));
                 }
             };
         }
@@ -181,8 +185,9 @@ impl Group {
     }
 }
 
-/// The groups of one step in order, which take turns between the two buffers, and where the outputs end up.
-fn plan_groups(design: &Architecture, buffer: usize) -> (Vec<Group>, usize) {
+/// The neuron groups of one step in order, and the column of the final outputs. Layers alternate between the two
+/// buffers.
+fn plan_groups(design: &Architecture, buffer: usize) -> (Vec<NeuronGroup>, usize) {
     let layers = design.layers();
     let (activations, first_output) = match design.shape {
         Topology::Recurrent { iterations, activation, .. } => (vec![activation; iterations], design.inputs.len()),
@@ -191,13 +196,16 @@ fn plan_groups(design: &Architecture, buffer: usize) -> (Vec<Group>, usize) {
         }
         Topology::Rbf { .. } => return (Vec::new(), buffer),
     };
-    let (mut groups, mut parameters, mut last_two) = (Vec::new(), 0, 0);
-    for (turn, activation) in activations.into_iter().enumerate() {
-        let (neurons, source_count) = layers[turn % layers.len()];
-        let (sources, outputs) = (turn % 2 * buffer, (turn + 1) % 2 * buffer + first_output);
-        parameters = if turn % layers.len() == 0 { 2 * buffer } else { parameters };
+    let mut groups = Vec::new();
+    let mut parameters = 0;
+    let mut last_two = 0;
+    for (pass, activation) in activations.into_iter().enumerate() {
+        let (neurons, source_count) = layers[pass % layers.len()];
+        let sources = pass % 2 * buffer;
+        let outputs = (pass + 1) % 2 * buffer + first_output;
+        parameters = if pass % layers.len() == 0 { 2 * buffer } else { parameters };
         for first in (0..neurons).step_by(GROUP) {
-            groups.push(Group { sources, source_count, parameters, outputs: outputs + first, activation });
+            groups.push(NeuronGroup { sources, source_count, parameters, outputs: outputs + first, activation });
             parameters += GROUP * (source_count + 1);
         }
         last_two = (outputs + neurons).saturating_sub(2);
@@ -219,21 +227,25 @@ impl ControllerBatch for NetBatch {
     }
 
     fn decide(&self, world: &World, columns: &mut Columns) {
-        let (own, inputs, buffer) = (world.width(), self.design.inputs.len(), self.buffer);
+        let first_column = world.width();
+        let inputs = self.design.inputs.len();
+        let buffer = self.buffer;
         on_lanes!(world.level, simd => {
             self.read_inputs(simd, world, columns);
             for part in columns.parts(self.packs_at_once) {
                 for &group in &self.groups {
-                    group.run(simd, own, columns.packs_within(part.clone()));
+                    group.run(simd, first_column, columns.packs_within(part.clone()));
                 }
             }
-            let places = Places { inputs: own, input_count: inputs, outputs: own + buffer, parameters: own + 2 * buffer };
-            radial::run(simd, &self.unit_groups, places, columns);
-            self.write_commands(simd, own + self.outputs, columns);
+            let rbf_columns = RbfColumns { inputs: first_column, input_count: inputs, outputs: first_column + buffer, parameters: first_column + 2 * buffer };
+            radial::run(simd, &self.unit_groups, rbf_columns, columns);
+            self.write_commands(simd, first_column + self.outputs, columns);
         });
         // The next step begins from the first buffer.
         if matches!(self.design.shape, Topology::Recurrent { iterations, .. } if iterations % 2 == 1) {
-            columns.packs().for_each(|pack| pack.copy_within(own + buffer + inputs..own + 2 * buffer, own + inputs));
+            for pack in columns.packs() {
+                pack.copy_within(first_column + buffer + inputs..first_column + 2 * buffer, first_column + inputs);
+            }
         }
     }
 }

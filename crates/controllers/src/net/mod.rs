@@ -1,4 +1,4 @@
-//! Controllers that are a list of real numbers: recurrent, layered and RBF nets.
+//! Neural controllers: fully recurrent nets, multilayer perceptrons and radial basis function (RBF) nets.
 
 mod batch;
 mod radial;
@@ -11,8 +11,10 @@ use glassbot_simulation::validation::{ValidationError, at_most, check_name, each
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
+/// A neural network and its parameters.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Net {
+    /// Its architecture, which the members of a population share.
     pub design: Arc<Architecture>,
     /// Block after block; see [`Architecture::blocks`].
     pub parameters: Vec<f32>,
@@ -21,37 +23,70 @@ pub struct Net {
 /// Everything about a net that training leaves alone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Architecture {
+    /// How each input is scaled.
     pub inputs: Vec<NetInput>,
+    /// The neurons and their connections.
     pub shape: Topology,
+    /// How the two outputs become wheel commands.
     pub output: Output,
 }
 
+/// How a reading becomes the value of an input node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum NetInput {
     /// `reading * gain + offset`
-    Linear { name: String, gain: f32, offset: f32 },
+    Linear {
+        /// The name of the robot's input.
+        name: String,
+        /// Multiplies the reading.
+        gain: f32,
+        /// Added after the gain.
+        offset: f32,
+    },
     /// `level * (1 / top level)`, from 0 to 1
     Levelled(LevelledInput),
 }
 
+/// A net's neurons and their connections.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Topology {
     /// Nodes are the inputs, the hidden ones, then the left and right output. Each that is not an
     /// input reads them all. They update together, `iterations` times a step, and start at 0.
-    Recurrent { hidden: usize, iterations: usize, activation: Activation },
+    Recurrent {
+        /// The number of hidden nodes.
+        hidden: usize,
+        /// Synchronous updates in each control step.
+        iterations: usize,
+        /// Of the hidden and output nodes.
+        activation: Activation,
+    },
     /// Each layer reads the one before it. The last has the two outputs.
-    Layered { hidden: Vec<usize>, activation: Activation, output_activation: Activation },
+    Layered {
+        /// The size of each hidden layer.
+        hidden: Vec<usize>,
+        /// Of the hidden layers.
+        activation: Activation,
+        /// Of the output layer.
+        output_activation: Activation,
+    },
     /// Each output is the sum over units of `weight * exp(-(distance to centre / width)^2)`.
-    Rbf { units: usize },
+    Rbf {
+        /// The number of Gaussian units.
+        units: usize,
+    },
 }
 
+/// A neuron's activation function.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Activation {
     /// Linear from 0 to 1, and flat outside.
     Clamp,
+    /// `1 / (1 + exp(-x))`
     Sigmoid,
+    /// `max(x, 0)`
     Relu,
+    /// `tanh(x)`
     Tanh,
 }
 
@@ -59,7 +94,9 @@ pub enum Activation {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Output {
+    /// Command units for an output of 1.
     pub gain: f32,
+    /// The command for an output of 0.
     pub offset: f32,
     /// Lowest first. Halfway between two, the higher wins.
     #[serde(default)]
@@ -67,6 +104,7 @@ pub struct Output {
 }
 
 impl NetInput {
+    /// The name of the robot's input.
     pub fn name(&self) -> &str {
         match self {
             Self::Linear { name, .. } | Self::Levelled(LevelledInput { name, .. }) => name,
@@ -76,8 +114,9 @@ impl NetInput {
 
 impl Topology {
     /// An RBF unit is never narrower than this, whatever its width parameter says.
-    pub const NARROWEST: f32 = 1e-3;
+    const NARROWEST: f32 = 1e-3;
 
+    /// The topology's name in files and results.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Recurrent { .. } => "recurrent",
@@ -93,7 +132,9 @@ impl Topology {
 }
 
 impl Architecture {
+    /// The most parameters of one net.
     pub const MAX_PARAMETERS: usize = 100_000;
+    /// The limit on a parameter's magnitude.
     pub const LARGEST_PARAMETER: f32 = 1e9;
 
     /// How many neurons each layer has, and how many values each of them reads.
@@ -115,16 +156,18 @@ impl Architecture {
         self.layers().into_iter().flat_map(|(count, sources)| std::iter::repeat_n(sources + extra, count)).collect()
     }
 
+    /// The number of weights, biases, centres and widths.
     pub fn parameter_count(&self) -> usize {
         self.blocks().iter().sum()
     }
 
+    /// Checks that the inputs, sizes and output scaling are within their limits.
     pub fn check(&self) -> Result<(), ValidationError> {
         require(!self.inputs.is_empty(), "inputs", "a controller needs an input")?;
         at_most("inputs", self.inputs.len(), Robot::MAX_SENSORS)?;
         each("inputs", &self.inputs, |input| match input {
             NetInput::Linear { name, gain, offset } => {
-                check_name("name", name).and(sane("gain", *gain)).and(sane("offset", *offset))
+                check_name("name", name).and(check_magnitude("gain", *gain)).and(check_magnitude("offset", *offset))
             }
             NetInput::Levelled(input) => {
                 input.check().and(require(input.levels.len() > 1, "levels", "needs two levels"))
@@ -139,18 +182,19 @@ impl Architecture {
             }
             Topology::Rbf { units } => within("units", *units, 1..=1000)?,
         }
-        let (count, limit) = (self.parameter_count(), Self::MAX_PARAMETERS);
+        let count = self.parameter_count();
+        let limit = Self::MAX_PARAMETERS;
         require(
             count <= limit,
             "hidden",
             format_args!("the net would have {count} parameters, and the limit is {limit}"),
         )?;
-        sane("output.gain", self.output.gain).and(sane("output.offset", self.output.offset))?;
+        check_magnitude("output.gain", self.output.gain).and(check_magnitude("output.offset", self.output.offset))?;
         crate::q_table::check_speeds("output.speeds", &self.output.speeds)
     }
 }
 
-fn sane(key: &str, value: f32) -> Result<(), ValidationError> {
+fn check_magnitude(key: &str, value: f32) -> Result<(), ValidationError> {
     within(key, value, -Architecture::LARGEST_PARAMETER..=Architecture::LARGEST_PARAMETER)
 }
 
@@ -161,14 +205,16 @@ impl Net {
         self.design.blocks().into_iter().filter_map(|length| rest.split_off(..length)).collect()
     }
 
+    /// Checks the architecture, and the number and size of the parameters.
     pub fn check(&self) -> Result<(), ValidationError> {
         self.design.check()?;
-        let (given, wanted) = (self.parameters.len(), self.design.parameter_count());
+        let given = self.parameters.len();
+        let wanted = self.design.parameter_count();
         require(
             given == wanted,
             "parameters",
             format_args!("this net has {wanted} parameters, but {given} are given"),
         )?;
-        each("parameters", &self.blocks(), |block| block.iter().try_for_each(|&value| sane("", value)))
+        each("parameters", &self.blocks(), |block| block.iter().try_for_each(|&value| check_magnitude("", value)))
     }
 }

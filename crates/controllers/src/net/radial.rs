@@ -1,4 +1,4 @@
-//! RBF nets on lanes. Units go through their work a few at a time, from distance to output.
+//! Evaluates Gaussian RBF nets on SIMD lanes, a few units at a time.
 
 use super::Topology;
 use glassbot_simulation::engine::columns::Columns;
@@ -6,7 +6,7 @@ use glassbot_simulation::lanes::*;
 
 const MOST_AT_ONCE: usize = 4;
 
-/// The sizes of the groups. They are nearly equal, since a unit that is left alone keeps the processor waiting.
+/// The sizes of the groups of units. They are nearly equal, since a group of one leaves the pipeline idle.
 pub fn group_sizes(units: usize) -> Vec<usize> {
     let groups = units.div_ceil(MOST_AT_ONCE);
     (0..groups).map(|group| (units + group) / groups).collect()
@@ -25,30 +25,32 @@ pub fn lay_out(mut parameters: &[f32], inputs: usize, sizes: &[usize], row: &mut
 
 /// The first column of each thing that a net reads and writes.
 #[derive(Clone, Copy)]
-pub struct Places {
+pub struct RbfColumns {
     pub inputs: usize,
     pub input_count: usize,
     pub outputs: usize,
     pub parameters: usize,
 }
 
+/// Computes the two outputs of each lane's net.
 #[inline(always)]
-pub fn run<S: Simd>(simd: S, sizes: &[usize], mut places: Places, columns: &mut Columns) {
+pub fn run<S: Simd>(simd: S, sizes: &[usize], mut rbf_columns: RbfColumns, columns: &mut Columns) {
     for (index, &size) in sizes.iter().enumerate() {
         match size {
-            1 => add_group::<S, 1>(simd, places, index == 0, columns),
-            2 => add_group::<S, 2>(simd, places, index == 0, columns),
-            3 => add_group::<S, 3>(simd, places, index == 0, columns),
-            _ => add_group::<S, MOST_AT_ONCE>(simd, places, index == 0, columns),
+            1 => add_group::<S, 1>(simd, rbf_columns, index == 0, columns),
+            2 => add_group::<S, 2>(simd, rbf_columns, index == 0, columns),
+            3 => add_group::<S, 3>(simd, rbf_columns, index == 0, columns),
+            _ => add_group::<S, MOST_AT_ONCE>(simd, rbf_columns, index == 0, columns),
         }
-        places.parameters += size * (places.input_count + 3);
+        rbf_columns.parameters += size * (rbf_columns.input_count + 3);
     }
 }
 
-/// Adds what `N` units say to the two outputs.
+/// Adds the weighted activations of `N` units to the two outputs.
 #[inline(always)]
-fn add_group<S: Simd, const N: usize>(simd: S, places: Places, is_first: bool, columns: &mut Columns) {
-    let (Places { inputs, input_count, outputs, parameters }, zero) = (places, Real::splat(simd, 0.0));
+fn add_group<S: Simd, const N: usize>(simd: S, rbf_columns: RbfColumns, is_first: bool, columns: &mut Columns) {
+    let RbfColumns { inputs, input_count, outputs, parameters } = rbf_columns;
+    let zero = Real::splat(simd, 0.0);
     for pack in columns.packs() {
         let (centres, rest) = pack[parameters..].as_chunks::<N>().0.split_at(input_count);
         let [falloffs, weights @ ..] = rest.first_chunk::<3>().expect("a unit has a width and two weights");

@@ -3,12 +3,14 @@
 //! Nets vary by mutation, and tables by learning for a few episodes in each generation. All are
 //! ranked on the same trials. A child is of its mother's kind; a father of the other kind gives it rules.
 
+use super::algorithm::{Algorithm, GenerationScores, RunContext, one_run_at_a_time};
 use super::q_learning::{self, Learner};
-use super::race::{Rating, pick_champion};
-use super::{Standing, tournament_ga};
+use super::selection::pick_champion;
+use super::tournament_ga;
 use crate::budget::{Budget, Tally};
 use crate::evaluator::{Evaluator, TrialTotals};
-use crate::genome::{Genome, Kind, SearchSpace, blank_table};
+use crate::racing::SizePenalty;
+use crate::search_space::{Genome, SearchSpace, SpaceKind, blank_table};
 use glassbot_controllers::levels::combination;
 use glassbot_controllers::net::{Architecture, NetInput, Topology};
 use glassbot_controllers::{Controller, QTable, respond};
@@ -17,6 +19,7 @@ use glassbot_simulation::validation::{ValidationError, require, within};
 use glassbot_simulation::{Random, Trials, World};
 use serde::{Deserialize, Serialize};
 
+/// The settings of the hybrid of evolution and Q-learning.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Settings {
@@ -24,6 +27,7 @@ pub struct Settings {
     pub tables: usize,
     /// The chance that a child's father is drawn from the whole population, and not from its mother's kind.
     pub exchange: f64,
+    /// The size of the whole population, its selection, and the variation of nets.
     pub evolution: tournament_ga::Settings,
     /// Its `episodes` are what each table learns from in a generation.
     pub learning: q_learning::Settings,
@@ -41,7 +45,7 @@ impl Settings {
         let reads_levels = |design: &Architecture| {
             matches!((&design.shape, &design.inputs[0]), (Topology::Rbf { .. }, NetInput::Levelled(_)))
         };
-        let suits = matches!(&search_space.kind, Kind::Net(net) if reads_levels(&net.design) && !net.design.output.speeds.is_empty());
+        let suits = matches!(&search_space.kind, SpaceKind::Net(net) if reads_levels(&net.design) && !net.design.output.speeds.is_empty());
         require(
             suits,
             "kind",
@@ -86,12 +90,12 @@ impl Hybrid {
         Self { settings, agents: Vec::new() }
     }
 
-    pub fn generation(
+    fn generation(
         &mut self,
         search_space: &SearchSpace,
         random: &mut Random,
         evaluator: &mut Evaluator,
-    ) -> Result<Standing, ValidationError> {
+    ) -> Result<GenerationScores, ValidationError> {
         let Settings { tables, ref evolution, ref learning, .. } = self.settings;
         let mut agents: Vec<Agent> = if self.agents.is_empty() {
             let learner =
@@ -112,20 +116,22 @@ impl Hybrid {
 
         // A table samples its actions, so even fixed starts need new trials to show what it does.
         let count = evaluator.every_trial(evolution.trials).map_or(evolution.trials, |all| all.end);
-        let (range, candidates) =
-            (evaluator.fresh_trials(count), agents.iter().map(|agent| agent.express(search_space)).collect::<Vec<_>>());
+        let range = evaluator.fresh_trials(count);
+        let candidates = agents.iter().map(|agent| agent.express(search_space)).collect::<Vec<_>>();
         let mut ranked: Vec<(TrialTotals, Agent)> =
-            evaluator.ask(&candidates, range)?.into_iter().zip(agents).collect();
-        ranked.sort_by(|a, b| b.0.total.total_cmp(&a.0.total));
-        let standing = Standing {
-            leader: ranked[0].0,
+            evaluator.evaluate(&candidates, range)?.into_iter().zip(agents).collect();
+        ranked.sort_by(|(a, _), (b, _)| b.total.total_cmp(&a.total));
+        let (leader, _) = ranked[0];
+        let scores = GenerationScores {
+            leader,
             mean: ranked.iter().map(|(record, _)| record.mean()).sum::<f64>() / ranked.len() as f64,
         };
         self.agents = ranked.into_iter().map(|(_, agent)| agent).collect();
-        Ok(standing)
+        Ok(scores)
     }
 
-    /// Each kind keeps its numbers and its share of the elite, or the quicker learner would drive the other out.
+    /// The next generation's tables or nets. Each kind keeps its count and its share of the elite, so that the faster
+    /// learner cannot take over.
     fn next_of_kind(
         &self,
         of_tables: bool,
@@ -134,16 +140,16 @@ impl Hybrid {
         random: &mut Random,
     ) -> Vec<Agent> {
         let evolution = &self.settings.evolution;
-        let kin: Vec<&Agent> = self.agents.iter().filter(|agent| agent.is_table() == of_tables).collect();
-        let elite = (evolution.elite * kin.len()).div_ceil(evolution.population);
-        let mut next: Vec<Agent> = kin[..elite].iter().map(|&agent| agent.clone()).collect();
-        while next.len() < kin.len() {
-            let mother = kin[evolution.winner(kin.len(), random)];
+        let same_kind: Vec<&Agent> = self.agents.iter().filter(|agent| agent.is_table() == of_tables).collect();
+        let elite = (evolution.elite * same_kind.len()).div_ceil(evolution.population);
+        let mut next: Vec<Agent> = same_kind[..elite].iter().map(|&agent| agent.clone()).collect();
+        while next.len() < same_kind.len() {
+            let mother = same_kind[evolution.winner(same_kind.len(), random)];
             let from_all = random.chance(self.settings.exchange);
             let father = if from_all {
                 &self.agents[evolution.winner(self.agents.len(), random)]
             } else {
-                kin[evolution.winner(kin.len(), random)]
+                same_kind[evolution.winner(same_kind.len(), random)]
             };
             let mut child = mother.clone();
             match (&mut child, father) {
@@ -159,12 +165,18 @@ impl Hybrid {
         }
         next
     }
+}
 
-    pub fn population(&self, search_space: &SearchSpace) -> Vec<Controller> {
-        self.agents.iter().map(|agent| agent.express(search_space)).collect()
+impl Algorithm for Hybrid {
+    fn advance(
+        runs: Vec<(&mut Self, RunContext)>,
+        search_space: &SearchSpace,
+        _: &Budget,
+    ) -> Result<Vec<GenerationScores>, ValidationError> {
+        one_run_at_a_time(runs, search_space, Self::generation)
     }
 
-    pub fn champion(
+    fn champion(
         &self,
         search_space: &SearchSpace,
         evaluator: &mut Evaluator,
@@ -173,12 +185,17 @@ impl Hybrid {
         pick_champion(
             best_of(false).chain(best_of(true)).map(|agent| agent.express(search_space)).collect(),
             8,
-            Rating::default(),
+            SizePenalty::default(),
             evaluator,
         )
     }
+
+    fn population(&self, search_space: &SearchSpace) -> Vec<Controller> {
+        self.agents.iter().map(|agent| agent.express(search_space)).collect()
+    }
 }
 
+/// Runs one generation of Q-learning episodes for each table.
 fn learn(agents: &mut [Agent], random: &mut Random, evaluator: &mut Evaluator) -> Result<(), ValidationError> {
     let mut tallies = vec![Tally::default(); agents.len()];
     let mut learners = Vec::new();
@@ -197,7 +214,9 @@ fn learn(agents: &mut [Agent], random: &mut Random, evaluator: &mut Evaluator) -
     }
     q_learning::learn_side_by_side(evaluator.world, &Budget::default(), learners)?;
     // One lucky episode is not a success on the task's trials.
-    tallies.into_iter().for_each(|tally| evaluator.tally.add(&Tally { first_success: None, ..tally }));
+    for tally in tallies {
+        evaluator.tally.add(&Tally { first_success: None, ..tally });
+    }
     Ok(())
 }
 
@@ -205,13 +224,14 @@ fn learn(agents: &mut [Agent], random: &mut Random, evaluator: &mut Evaluator) -
 pub fn rule_into_net(parameters: &mut [f32], table: &QTable, random: &mut Random) {
     let top_speed = table.speeds.iter().fold(0.0, |top: f32, speed| top.max(speed.abs()));
     let met: Vec<usize> = (0..table.state_count()).filter(|&state| table.visits[state] > 0).collect();
-    let (first, second) = (*random.pick(&met), *random.pick(&met));
+    let first = *random.pick(&met);
+    let second = *random.pick(&met);
     let state = if table.visits[first] >= table.visits[second] { first } else { second };
     let centre = combination(&table.inputs, state)
         .into_iter()
         .zip(&table.inputs)
         .map(|(level, input)| f32::from(level) / f32::from(input.top_level()));
-    // About one level wide, so that it speaks for this state and little else.
+    // About one level wide, so that the unit is active in this state and few others.
     let width = 1.0 / f32::from(table.inputs[0].top_level());
     let unit: Vec<f32> = centre
         .chain([width])
@@ -235,7 +255,8 @@ pub fn rules_into_table(table: &mut QTable, net: &Controller, world: &World, ran
     };
     let answers = respond(world, net, &states.iter().map(readings).collect::<Vec<_>>());
     for (state, answer) in states.into_iter().zip(answers) {
-        let (count, best) = (table.action_count(), table.values_of(state)[table.best_action(state)]);
+        let count = table.action_count();
+        let best = table.values_of(state)[table.best_action(state)];
         let action = (0..count)
             .find(|&action| table.commands(action) == answer[0])
             .expect("the net rounds to the table's speeds");
@@ -244,7 +265,7 @@ pub fn rules_into_table(table: &mut QTable, net: &Controller, world: &World, ran
     }
 }
 
-/// A coin for each state's row.
+/// Uniform crossover: each state that the father has visited takes his values with probability 0.5.
 fn cross_tables(table: &mut QTable, father: &QTable, random: &mut Random) {
     let count = table.action_count();
     for state in (0..father.state_count()).filter(|&state| father.visits[state] > 0 && random.chance(0.5)) {

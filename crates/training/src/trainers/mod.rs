@@ -1,32 +1,44 @@
-//! The trainers. Each is plain state with its settings inside, and takes one generation at a time.
+//! The training algorithms. Each is serialisable state with its settings inside, and implements `Algorithm`.
 
+mod algorithm;
 pub mod cma_es;
 pub mod hybrid;
-pub mod ladder;
 mod population;
 pub mod q_learning;
-mod race;
 pub mod random_search;
 pub mod ranking_ga;
+mod selection;
+pub mod successive_halving;
 pub mod tournament_ga;
 
+pub(crate) use algorithm::{GenerationScores, RunContext};
+
+use crate::budget::Budget;
 use crate::evaluator::{Evaluator, TrialTotals};
-use crate::genome::{Kind, SearchSpace};
+use crate::search_space::{SearchSpace, SpaceKind};
+use algorithm::Algorithm;
 use glassbot_controllers::Controller;
+use glassbot_simulation::task::Robot;
 use glassbot_simulation::validation::{ValidationError, require};
-use glassbot_simulation::{Random, task::Robot};
 use serde::{Deserialize, Serialize};
 
 /// The `[trainer]` table of an experiment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum TrainerPlan {
-    Default(ladder::Settings),
+    /// Successive halving over small evolutions.
+    Default(successive_halving::Settings),
+    /// CMA-ES with restarts, for nets.
     CmaEs(cma_es::Settings),
+    /// RBF nets and Q-learning agents that exchange rules.
     Hybrid(hybrid::Settings),
+    /// The light paper's genetic algorithm.
     RankingGa(ranking_ga::Settings),
+    /// The maze paper's genetic algorithm.
     TournamentGa(tournament_ga::Settings),
+    /// Tabular Q-learning.
     QLearning(q_learning::Settings),
+    /// Random sampling, as a baseline.
     RandomSearch(random_search::Settings),
 }
 
@@ -36,9 +48,11 @@ impl Default for TrainerPlan {
     }
 }
 
+/// The state of one run's algorithm, as a checkpoint stores it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Trainer {
-    Ladder(ladder::Ladder),
+    #[serde(rename = "Ladder")]
+    SuccessiveHalving(successive_halving::SuccessiveHalving),
     CmaEs(cma_es::CmaEs),
     Hybrid(hybrid::Hybrid),
     RankingGa(ranking_ga::RankingGa),
@@ -47,16 +61,9 @@ pub(crate) enum Trainer {
     RandomSearch(random_search::RandomSearch),
 }
 
-/// How a generation did.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Standing {
-    pub leader: TrialTotals,
-    pub mean: f64,
-}
-
 impl TrainerPlan {
     pub(crate) fn check(&self, search_space: &SearchSpace, robot: &Robot) -> Result<(), ValidationError> {
-        let go_together = matches!(self, Self::QLearning(_)) == matches!(search_space.kind, Kind::QTable(_));
+        let go_together = matches!(self, Self::QLearning(_)) == matches!(search_space.kind, SpaceKind::QTable(_));
         require(
             go_together,
             "kind",
@@ -78,19 +85,30 @@ impl TrainerPlan {
             Self::Hybrid(settings) => ("evolution.population", settings.evolution.population),
             Self::Default(_) | Self::CmaEs(_) | Self::QLearning(_) => return Ok(()),
         };
-        let is_too_large = matches!(&search_space.kind, Kind::Net(net) if population * net.ranges.len() > 100_000_000);
+        let is_too_large =
+            matches!(&search_space.kind, SpaceKind::Net(net) if population * net.ranges.len() > 100_000_000);
         require(!is_too_large, key, "population times the net's parameters is above the limit of 100 million")
+    }
+
+    /// How many runs the algorithm needs at once to fill the lanes.
+    pub(crate) fn runs_side_by_side(&self) -> usize {
+        match self {
+            Self::QLearning(_) => q_learning::RUNS_SIDE_BY_SIDE,
+            _ => 1,
+        }
     }
 
     pub(crate) fn start(&self, search_space: &SearchSpace) -> Trainer {
         match (self.clone(), &search_space.kind) {
-            (Self::Default(settings), _) => Trainer::Ladder(ladder::Ladder::new(settings)),
+            (Self::Default(settings), _) => {
+                Trainer::SuccessiveHalving(successive_halving::SuccessiveHalving::new(settings))
+            }
             (Self::CmaEs(settings), _) => Trainer::CmaEs(cma_es::CmaEs::new(settings)),
             (Self::Hybrid(settings), _) => Trainer::Hybrid(hybrid::Hybrid::new(settings)),
             (Self::RankingGa(settings), _) => Trainer::RankingGa(ranking_ga::RankingGa::new(settings)),
             (Self::TournamentGa(settings), _) => Trainer::TournamentGa(tournament_ga::TournamentGa::new(settings)),
             (Self::RandomSearch(settings), _) => Trainer::RandomSearch(random_search::RandomSearch::new(settings)),
-            (Self::QLearning(settings), Kind::QTable(table)) => {
+            (Self::QLearning(settings), SpaceKind::QTable(table)) => {
                 Trainer::QLearning(q_learning::Learner::new(settings, table.clone()))
             }
             (Self::QLearning(_), _) => {
@@ -101,49 +119,56 @@ impl TrainerPlan {
 }
 
 impl Trainer {
-    pub fn generation(
-        &mut self,
+    /// See [`Algorithm::advance`]. The runs must all have the same algorithm.
+    pub fn advance(
+        runs: Vec<(&mut Self, RunContext)>,
         search_space: &SearchSpace,
-        random: &mut Random,
-        evaluator: &mut Evaluator,
-    ) -> Result<Standing, ValidationError> {
-        match self {
-            Self::Ladder(trainer) => trainer.generation(search_space, random, evaluator),
-            Self::CmaEs(trainer) => trainer.generation(search_space, random, evaluator),
-            Self::Hybrid(trainer) => trainer.generation(search_space, random, evaluator),
-            Self::RankingGa(trainer) => trainer.generation(search_space, random, evaluator),
-            Self::TournamentGa(trainer) => trainer.generation(search_space, random, evaluator),
-            Self::RandomSearch(trainer) => trainer.generation(search_space, random, evaluator),
-            Self::QLearning(_) => unreachable!("the driver steps learners side by side"),
+        budget: &Budget,
+    ) -> Result<Vec<GenerationScores>, ValidationError> {
+        macro_rules! advance_all {
+            ($variant:path) => {{
+                let states = runs.into_iter().map(|(trainer, context)| match trainer {
+                    $variant(state) => (state, context),
+                    _ => unreachable!("the runs of one plan have one algorithm"),
+                });
+                Algorithm::advance(states.collect(), search_space, budget)
+            }};
+        }
+        let Some((first, _)) = runs.first() else { return Ok(Vec::new()) };
+        match first {
+            Self::SuccessiveHalving(_) => advance_all!(Self::SuccessiveHalving),
+            Self::CmaEs(_) => advance_all!(Self::CmaEs),
+            Self::Hybrid(_) => advance_all!(Self::Hybrid),
+            Self::RankingGa(_) => advance_all!(Self::RankingGa),
+            Self::TournamentGa(_) => advance_all!(Self::TournamentGa),
+            Self::QLearning(_) => advance_all!(Self::QLearning),
+            Self::RandomSearch(_) => advance_all!(Self::RandomSearch),
         }
     }
 
-    /// The last generation, best first. It is empty for a trainer that keeps no single ranked population.
-    pub fn population(&self, search_space: &SearchSpace) -> Vec<Controller> {
-        let members = match self {
-            Self::RankingGa(trainer) => &trainer.population.0,
-            Self::TournamentGa(trainer) => &trainer.population.0,
-            Self::RandomSearch(trainer) => &trainer.population.0,
-            Self::Hybrid(trainer) => return trainer.population(search_space),
-            _ => return Vec::new(),
-        };
-        members.iter().map(|member| search_space.express(&member.genome)).collect()
-    }
-
-    /// The controller to keep, and its record in training.
+    /// See [`Algorithm::champion`].
     pub fn champion(
         &self,
         search_space: &SearchSpace,
         evaluator: &mut Evaluator,
     ) -> Result<(Controller, TrialTotals), ValidationError> {
-        Ok(match self {
-            Self::Ladder(trainer) => trainer.champion(search_space, evaluator)?,
-            Self::CmaEs(trainer) => trainer.champion(search_space, evaluator)?,
-            Self::Hybrid(trainer) => trainer.champion(search_space, evaluator)?,
-            Self::RankingGa(trainer) => trainer.population.champion(search_space, evaluator)?,
-            Self::TournamentGa(trainer) => trainer.population.champion(search_space, evaluator)?,
-            Self::RandomSearch(trainer) => trainer.population.champion(search_space, evaluator)?,
-            Self::QLearning(learner) => (Controller::QTable(learner.table.clone()), learner.recent),
-        })
+        self.algorithm().champion(search_space, evaluator)
+    }
+
+    /// See [`Algorithm::population`].
+    pub fn population(&self, search_space: &SearchSpace) -> Vec<Controller> {
+        self.algorithm().population(search_space)
+    }
+
+    fn algorithm(&self) -> &dyn Algorithm {
+        match self {
+            Self::SuccessiveHalving(state) => state,
+            Self::CmaEs(state) => state,
+            Self::Hybrid(state) => state,
+            Self::RankingGa(state) => state,
+            Self::TournamentGa(state) => state,
+            Self::QLearning(state) => state,
+            Self::RandomSearch(state) => state,
+        }
     }
 }

@@ -1,9 +1,13 @@
-//! The light paper's genetic algorithm (its section 3). Five shares make up each generation.
+//! The light paper's genetic algorithm (its section 3), with rank-based selection.
+//!
+//! Each generation is made of an elite, random survivors chosen for diversity, children, mutants and new members.
 
-use super::Standing;
+use super::algorithm::{Algorithm, GenerationScores, RunContext, one_run_at_a_time};
 use super::population::{Population, check_sizes};
-use crate::evaluator::Evaluator;
-use crate::genome::{Crossover, Genome, Mutation, SearchSpace};
+use crate::budget::Budget;
+use crate::evaluator::{Evaluator, TrialTotals};
+use crate::search_space::{Crossover, Genome, Mutation, SearchSpace};
+use glassbot_controllers::Controller;
 use glassbot_simulation::Random;
 use glassbot_simulation::validation::{ValidationError, require, within};
 use serde::{Deserialize, Serialize};
@@ -13,27 +17,37 @@ const COMPARED: usize = 64;
 /// How often offspring that is a copy of another member is bred again.
 const RETRIES: usize = 10;
 
+/// The settings of the genetic algorithm with rank-based selection.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Settings {
+    /// Candidates in each generation.
     pub population: usize,
-    /// For each candidate in each generation.
+    /// Trials for each candidate in each generation.
     pub trials: u64,
+    /// How each generation is made up.
     pub shares: Shares,
     /// A random survivor is the most unusual of this many neighbours in rank; 1 ignores diversity.
     pub diversity_window: usize,
+    /// How children are made.
     pub crossover: Crossover,
+    /// How mutants are made.
     pub mutation: Mutation,
 }
 
-/// They add up to 1. Each count is rounded down, and the elite takes what is left.
+/// The shares of the population, which add up to 1. Each count is rounded down, and the elite takes what is left.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Shares {
+    /// The best members, kept unchanged.
     pub elite: f64,
+    /// Other members, kept at random.
     pub random: f64,
+    /// Crossovers of two survivors.
     pub children: f64,
+    /// Mutated copies of survivors.
     pub mutants: f64,
+    /// New random genomes.
     pub new: f64,
 }
 
@@ -59,11 +73,11 @@ impl Settings {
         shares.iter().try_for_each(|&(name, share)| within(format_args!("shares.{name}"), share, 0.0..=1.0))?;
         let sum = elite + random + children + mutants + new;
         require((sum - 1.0).abs() < 1e-6, "shares", format_args!("must add up to 1, but add up to {sum}"))?;
-        let [elite, lucky, ..] = self.counts();
+        let [elite, random_survivors, ..] = self.counts();
         require(elite > 0, "shares.elite", "must keep at least one member")?;
         // With no newcomer on fixed trials nothing is ever spent, and the run would never end.
         let message = "is too small for `shares` to give a child, a mutant or a new member";
-        require(elite + lucky < self.population, "population", message)?;
+        require(elite + random_survivors < self.population, "population", message)?;
         self.mutation.check()
     }
 
@@ -79,7 +93,7 @@ impl Settings {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct RankingGa {
     settings: Settings,
-    pub population: Population,
+    population: Population,
 }
 
 impl RankingGa {
@@ -87,13 +101,13 @@ impl RankingGa {
         Self { settings, population: Population::default() }
     }
 
-    pub fn generation(
+    fn generation(
         &mut self,
         search_space: &SearchSpace,
         random: &mut Random,
         evaluator: &mut Evaluator,
-    ) -> Result<Standing, ValidationError> {
-        let newcomers = if self.population.0.is_empty() {
+    ) -> Result<GenerationScores, ValidationError> {
+        let newcomers = if self.population.members.is_empty() {
             search_space.founders(self.settings.population, random)
         } else {
             self.keep_survivors(search_space, random);
@@ -102,33 +116,36 @@ impl RankingGa {
         self.population.admit(newcomers, self.settings.trials, search_space, evaluator)
     }
 
-    /// The elite, then random survivors that lean toward good ranks and away from those already kept.
+    /// Keeps the elite, then random survivors with a bias toward good ranks and away from those already kept.
     fn keep_survivors(&mut self, search_space: &SearchSpace, random: &mut Random) {
-        let ([elite, lucky, ..], members) = (self.settings.counts(), &mut self.population.0);
+        let [elite, random_survivors, ..] = self.settings.counts();
+        let members = &mut self.population.members;
         let mut kept: Vec<Vec<f32>> =
             members[..elite].iter().map(|member| search_space.flatten(&member.genome)).collect();
-        for slot in elite..elite + lucky {
+        for slot in elite..elite + random_survivors {
             let window = self.settings.diversity_window.min(members.len() - slot);
             let places = members.len() - slot - window + 1;
             // The gap between two uniform draws is triangular, so better ranks are likelier.
             let first = slot + random.below(places).abs_diff(random.below(places));
-            let rate = |index: usize| {
-                let flatten = search_space.flatten(&members[index].genome);
+            let diversity = |index: usize| {
+                let flattened = search_space.flatten(&members[index].genome);
                 let product: f64 =
-                    kept.iter().rev().take(COMPARED).map(|other| search_space.distance(&flatten, other)).product();
-                (index, product, flatten)
+                    kept.iter().rev().take(COMPARED).map(|other| search_space.distance(&flattened, other)).product();
+                (index, product, flattened)
             };
-            let most_unusual =
-                (first..first + window).map(rate).reduce(|best, next| if next.1 > best.1 { next } else { best });
-            let (index, _, flatten) = most_unusual.expect("the window is not empty");
+            let most_unusual = (first..first + window).map(diversity).reduce(
+                |best @ (_, best_product, _), next @ (_, product, _)| if product > best_product { next } else { best },
+            );
+            let (index, _, flattened) = most_unusual.expect("the window is not empty");
             members.swap(slot, index);
-            kept.push(flatten);
+            kept.push(flattened);
         }
-        members.truncate(elite + lucky);
+        members.truncate(elite + random_survivors);
     }
 
     fn offspring(&self, search_space: &SearchSpace, random: &mut Random) -> Vec<Genome> {
-        let (Settings { crossover, mutation, .. }, survivors) = (self.settings.clone(), &self.population.0);
+        let Settings { crossover, mutation, .. } = self.settings.clone();
+        let survivors = &self.population.members;
         let [_, _, children, mutants, new] = self.settings.counts();
         let mut offspring: Vec<Genome> = Vec::new();
         for place in 0..children + mutants {
@@ -155,5 +172,27 @@ impl RankingGa {
         }
         offspring.extend((0..new).map(|_| search_space.random(random)));
         offspring
+    }
+}
+
+impl Algorithm for RankingGa {
+    fn advance(
+        runs: Vec<(&mut Self, RunContext)>,
+        search_space: &SearchSpace,
+        _: &Budget,
+    ) -> Result<Vec<GenerationScores>, ValidationError> {
+        one_run_at_a_time(runs, search_space, Self::generation)
+    }
+
+    fn champion(
+        &self,
+        search_space: &SearchSpace,
+        evaluator: &mut Evaluator,
+    ) -> Result<(Controller, TrialTotals), ValidationError> {
+        self.population.champion(search_space, evaluator)
+    }
+
+    fn population(&self, search_space: &SearchSpace) -> Vec<Controller> {
+        self.population.controllers(search_space)
     }
 }

@@ -1,24 +1,32 @@
 //! The maze paper's genetic algorithm (its section 3): tournaments, crossover, additive mutation.
 
-use super::Standing;
+use super::algorithm::{Algorithm, GenerationScores, RunContext, one_run_at_a_time};
 use super::population::{Population, check_sizes};
-use crate::evaluator::Evaluator;
-use crate::genome::{Crossover, Genome, Mutation, SearchSpace};
+use crate::budget::Budget;
+use crate::evaluator::{Evaluator, TrialTotals};
+use crate::search_space::{Crossover, Genome, Mutation, SearchSpace};
+use glassbot_controllers::Controller;
 use glassbot_simulation::Random;
 use glassbot_simulation::validation::{ValidationError, within};
 use serde::{Deserialize, Serialize};
 
+/// The settings of the genetic algorithm with tournament selection.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Settings {
+    /// Candidates in each generation.
     pub population: usize,
+    /// Trials for each candidate in each generation.
     pub trials: u64,
     /// How many of the best go on unchanged.
     pub elite: usize,
     /// A parent is the best of this many, drawn at random.
     pub tournament: usize,
+    /// How parents are recombined.
     pub crossover: Crossover,
+    /// The probability that a child is recombined, and not a copy of its mother.
     pub crossover_chance: f64,
+    /// Applied to every child.
     pub mutation: Mutation,
 }
 
@@ -71,7 +79,7 @@ impl Settings {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct TournamentGa {
     settings: Settings,
-    pub population: Population,
+    population: Population,
 }
 
 impl TournamentGa {
@@ -79,13 +87,14 @@ impl TournamentGa {
         Self { settings, population: Population::default() }
     }
 
-    pub fn generation(
+    fn generation(
         &mut self,
         search_space: &SearchSpace,
         random: &mut Random,
         evaluator: &mut Evaluator,
-    ) -> Result<Standing, ValidationError> {
-        let (settings, members) = (&self.settings, &mut self.population.0);
+    ) -> Result<GenerationScores, ValidationError> {
+        let settings = &self.settings;
+        let members = &mut self.population.members;
         let newcomers = if members.is_empty() {
             search_space.founders(settings.population, random)
         } else {
@@ -97,5 +106,27 @@ impl TournamentGa {
         };
         members.truncate(settings.elite);
         self.population.admit(newcomers, settings.trials, search_space, evaluator)
+    }
+}
+
+impl Algorithm for TournamentGa {
+    fn advance(
+        runs: Vec<(&mut Self, RunContext)>,
+        search_space: &SearchSpace,
+        _: &Budget,
+    ) -> Result<Vec<GenerationScores>, ValidationError> {
+        one_run_at_a_time(runs, search_space, Self::generation)
+    }
+
+    fn champion(
+        &self,
+        search_space: &SearchSpace,
+        evaluator: &mut Evaluator,
+    ) -> Result<(Controller, TrialTotals), ValidationError> {
+        self.population.champion(search_space, evaluator)
+    }
+
+    fn population(&self, search_space: &SearchSpace) -> Vec<Controller> {
+        self.population.controllers(search_space)
     }
 }

@@ -4,23 +4,29 @@
 
 mod tables;
 
-use super::Standing;
+use super::algorithm::{Algorithm, GenerationScores, RunContext};
 use crate::budget::{Budget, Cost, Tally};
 use crate::evaluator::{Evaluator, TrialTotals};
-use glassbot_controllers::QTable;
+use crate::search_space::SearchSpace;
+use glassbot_controllers::{Controller, QTable};
 use glassbot_simulation::random::derive_seed;
 use glassbot_simulation::validation::{ValidationError, within};
 use glassbot_simulation::{Block, World};
 use serde::{Deserialize, Serialize};
-use tables::Tables;
+use tables::LaneTables;
 
+/// One run fills one lane, so this many fill a pack.
+pub(super) const RUNS_SIDE_BY_SIDE: usize = 16;
+
+/// The settings of Q-learning.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Settings {
     /// At 1, the paper's rule, a new estimate replaces the old one.
     pub learning_rate: f64,
+    /// The discount factor, gamma.
     pub discount: f64,
-    /// The first and last ln k. It rises in a straight line between them.
+    /// The first and last inverse temperature of action selection. It rises linearly between them.
     pub ln_k: [f64; 2],
     /// The episodes that the rise takes. By default it takes the budget's evaluations or steps.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -73,18 +79,35 @@ impl Learner {
     }
 }
 
-/// A learner while it has a lane.
-struct Seat<'a, 'j> {
+impl Algorithm for Learner {
+    fn advance(
+        runs: Vec<(&mut Self, RunContext)>,
+        _: &SearchSpace,
+        budget: &Budget,
+    ) -> Result<Vec<GenerationScores>, ValidationError> {
+        let Some((_, first)) = runs.first() else { return Ok(Vec::new()) };
+        let world = first.evaluator.world;
+        learn_side_by_side(world, budget, runs.into_iter().map(|(learner, run)| (learner, run.evaluator)).collect())
+    }
+
+    fn champion(&self, _: &SearchSpace, _: &mut Evaluator) -> Result<(Controller, TrialTotals), ValidationError> {
+        Ok((Controller::QTable(self.table.clone()), self.recent))
+    }
+}
+
+/// A learner that has episodes left in this generation, and so has a lane.
+struct ActiveLearner<'a, 'j> {
     learner: &'a mut Learner,
     evaluator: Evaluator<'j>,
+    /// Its index among the learners that were given.
     place: usize,
 }
 
-impl Seat<'_, '_> {
+impl ActiveLearner<'_, '_> {
     fn begin_episode(
         &mut self,
         block: &mut Block,
-        tables: &mut Tables,
+        tables: &mut LaneTables,
         lane: usize,
         budget: &Budget,
     ) -> Result<(), ValidationError> {
@@ -101,18 +124,20 @@ pub(crate) fn learn_side_by_side(
     world: &World,
     budget: &Budget,
     learners: Vec<(&mut Learner, Evaluator)>,
-) -> Result<Vec<Standing>, ValidationError> {
+) -> Result<Vec<GenerationScores>, ValidationError> {
     let Some((first, _)) = learners.first() else { return Ok(Vec::new()) };
-    let (mut block, mut tables) = (Block::new(world, learners.len(), 0), Tables::like(&first.table));
-    let mut seats = Vec::new();
+    let mut block = Block::new(world, learners.len(), 0);
+    let mut tables = LaneTables::like(&first.table);
+    let mut active = Vec::new();
     for (place, (learner, evaluator)) in learners.into_iter().enumerate() {
         learner.recent = TrialTotals::default();
         tables.add_lane(world, &learner.table, learner.settings.learning_rate as f32, learner.settings.discount as f32);
-        seats.push(Seat { learner, evaluator, place });
-        seats[place].begin_episode(&mut block, &mut tables, place, budget)?;
+        active.push(ActiveLearner { learner, evaluator, place });
+        active[place].begin_episode(&mut block, &mut tables, place, budget)?;
     }
-    let (mut records, mut rewards) = (vec![TrialTotals::default(); seats.len()], vec![0.0; seats.len()]);
-    while !seats.is_empty() {
+    let mut records = vec![TrialTotals::default(); active.len()];
+    let mut rewards = vec![0.0; active.len()];
+    while !active.is_empty() {
         block.sense();
         tables.learn_and_choose(&mut block, &rewards);
         block.act();
@@ -123,32 +148,33 @@ pub(crate) fn learn_side_by_side(
 
         let ended = block.ended().to_vec();
         for (&lane, outcome) in ended.iter().zip(block.outcomes(&ended)?.trials).rev() {
-            let seat = &mut seats[lane];
-            // A cut-off says nothing about the value of what came next, unless it is all that pays.
+            let current = &mut active[lane];
+            // A time limit is a truncation and not a terminal state, unless the final score is the only reward.
             if !block.timed_out(lane) || world.task.score.reward.is_none() {
                 tables.learn_from_ending(world, lane, rewards[lane]);
             }
-            let (learner, steps) = (&mut *seat.learner, u64::from(outcome.steps));
+            let learner = &mut *current.learner;
+            let steps = u64::from(outcome.steps);
             learner.recent.add(TrialTotals::of(&[outcome]));
             learner.spent = Cost { evaluations: learner.spent.evaluations + 1, steps: learner.spent.steps + steps };
             let spent = Cost { evaluations: 1, steps };
-            seat.evaluator.tally.add(&Tally {
+            current.evaluator.tally.add(&Tally {
                 spent,
                 first_success: outcome.success.then_some(spent),
                 ..Tally::default()
             });
             if learner.recent.trials < learner.settings.episodes
-                && budget.share_of_work(seat.evaluator.tally.spent).is_none_or(|share| share < 1.0)
+                && budget.share_of_work(current.evaluator.tally.spent).is_none_or(|share| share < 1.0)
             {
-                seat.begin_episode(&mut block, &mut tables, lane, budget)?;
+                current.begin_episode(&mut block, &mut tables, lane, budget)?;
                 continue;
             }
-            let Seat { learner, place, .. } = seats.swap_remove(lane);
+            let ActiveLearner { learner, place, .. } = active.swap_remove(lane);
             rewards.swap_remove(lane);
             block.close_lane(lane, 0);
             tables.close_lane(lane, &mut learner.table);
             records[place] = learner.recent;
         }
     }
-    Ok(records.into_iter().map(|leader| Standing { leader, mean: leader.mean() }).collect())
+    Ok(records.into_iter().map(|leader| GenerationScores { leader, mean: leader.mean() }).collect())
 }

@@ -12,18 +12,20 @@ use glassbot_controllers::{LevelledInput, Machine, Rule, State};
 use glassbot_simulation::validation::{ValidationError, within};
 use glassbot_simulation::{Random, task::Robot};
 
+/// The machines that a [`MachinePlan`] allows for one robot.
 #[derive(Debug)]
 pub struct MachineSpace {
     plan: MachinePlan,
-    inputs: Vec<Scale>,
+    inputs: Vec<InputThresholds>,
     speed_unit: f32,
     top_speed: i16,
     /// The speeds to choose from, or none if any up to `top_speed` will do.
     speeds: Vec<i16>,
 }
 
+/// How one input may be quantised.
 #[derive(Debug)]
-struct Scale {
+struct InputThresholds {
     name: String,
     scale: f32,
     /// The thresholds that a condition may use, lowest first.
@@ -33,6 +35,7 @@ struct Scale {
 }
 
 impl MachineSpace {
+    /// Checks the plan's limits, and lists the thresholds and speeds that rules may use.
     pub fn new(plan: &MachinePlan, robot: &Robot) -> Result<Self, ValidationError> {
         within("controller.max_states", plan.max_states, 1..=Machine::MAX_STATES)?;
         within("controller.max_rules", plan.max_rules, 1..=1000)?;
@@ -47,16 +50,16 @@ impl MachineSpace {
                 || useful_cuts(model, scale),
                 |input| input.thresholds.iter().map(|&cut| cut.into()).collect(),
             );
-            inputs.push(Scale { name: input.name, scale, cuts, fixed });
+            inputs.push(InputThresholds { name: input.name, scale, cuts, fixed });
         }
         let speed_unit = Machine::speed_unit_for(robot.top_speed());
-        let whole = |command: f64| (command / f64::from(speed_unit) * 1.000_000_1) as i16;
+        let to_speed = |command: f64| (command / f64::from(speed_unit) * 1.000_000_1) as i16;
         Ok(Self {
             plan: plan.clone(),
             inputs,
             speed_unit,
-            top_speed: whole(robot.top_speed()),
-            speeds: robot.speeds.iter().map(|&speed| whole(speed)).collect(),
+            top_speed: to_speed(robot.top_speed()),
+            speeds: robot.speeds.iter().map(|&speed| to_speed(speed)).collect(),
         })
     }
 
@@ -75,7 +78,7 @@ impl MachineSpace {
         self.finish(draft)
     }
 
-    pub fn random(&self, random: &mut Random) -> Machine {
+    pub(crate) fn random(&self, random: &mut Random) -> Machine {
         let first =
             DraftRule { when: vec![ANY; self.inputs.len()], after: 0, speeds: self.new_speeds(random), go_to: None };
         let mut machine = self.finish(vec![Vec::new(), vec![first]]).expect("one rule is within any limits");
@@ -87,7 +90,7 @@ impl MachineSpace {
         machine
     }
 
-    /// One edit, or now and then a few.
+    /// Makes one random edit, and with probability 0.35 each time, another. The result is within the limits.
     pub fn mutate(&self, machine: &mut Machine, random: &mut Random) {
         *machine = self.edited(machine, random, |draft, random| {
             self.edit(draft, random);
@@ -97,12 +100,13 @@ impl MachineSpace {
         });
     }
 
-    /// The mother, with one of the father's rules or states put in.
-    pub fn cross(&self, mother: &Machine, father: &Machine, random: &mut Random) -> Machine {
+    /// A copy of the mother with one of the father's rules inserted, or one state replaced by his.
+    pub(crate) fn cross(&self, mother: &Machine, father: &Machine, random: &mut Random) -> Machine {
         let fathers = draft_of(father);
         self.edited(mother, random, |draft, random| {
             let (list, place) = pick_rule(&fathers, random);
-            let (own_list, states) = (list.min(draft.len() - 1), draft.len() - 1);
+            let own_list = list.min(draft.len() - 1);
+            let states = draft.len() - 1;
             let fitted =
                 |rule: &DraftRule| DraftRule { go_to: rule.go_to.map(|target| target.min(states - 1)), ..rule.clone() };
             if list > 0 && random.chance(0.3) {
@@ -114,27 +118,10 @@ impl MachineSpace {
         })
     }
 
-    /// The machine less each one of its rules, bounds, timers and go-tos.
-    pub fn reductions(&self, machine: &Machine) -> Vec<Machine> {
-        let (draft, mut drafts) = (draft_of(machine), Vec::new());
-        for (list, place) in
-            draft.iter().enumerate().flat_map(|(list, rules)| (0..rules.len()).map(move |place| (list, place)))
-        {
-            let mut try_edit = |edit: &dyn Fn(&mut Vec<DraftRule>)| {
-                let mut edited = draft.clone();
-                edit(&mut edited[list]);
-                drafts.extend((edited != draft).then_some(edited));
-            };
-            if list == 0 || place + 1 < draft[list].len() {
-                try_edit(&|rules| _ = rules.remove(place));
-            }
-            try_edit(&|rules| rules[place].after = 0);
-            try_edit(&|rules| rules[place].go_to = None);
-            for (input, side) in (0..self.inputs.len()).flat_map(|input| [(input, 0), (input, 1)]) {
-                try_edit(&|rules| rules[place].when[input][side] = ANY[side]);
-            }
-        }
-        drafts.into_iter().filter_map(|draft| self.finish(draft)).collect()
+    /// Each member of this space that lacks one of the machine's rules, bounds, timers or go-tos.
+    pub(crate) fn reductions(&self, machine: &Machine) -> Vec<Machine> {
+        let smaller = machine.without_each_rule_or_clause();
+        smaller.iter().filter_map(|smaller| self.finish(draft_of(smaller))).collect()
     }
 
     /// Tries `edit` until it gives a different machine within the limits, or gives up.
@@ -154,7 +141,7 @@ impl MachineSpace {
             return None;
         }
         let mut inputs = Vec::new();
-        for (index, Scale { name, scale, fixed, .. }) in self.inputs.iter().enumerate() {
+        for (index, InputThresholds { name, scale, fixed, .. }) in self.inputs.iter().enumerate() {
             let cuts: Vec<i16> = cuts_of(&draft, index).into_iter().map(|cut| cut as i16).collect();
             inputs.push(match fixed {
                 Some(fixed) => cuts.iter().all(|cut| fixed.thresholds.contains(cut)).then(|| fixed.clone())?,

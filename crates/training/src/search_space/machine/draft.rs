@@ -1,8 +1,10 @@
 //! A machine in the form that is easy to edit: each condition holds its own thresholds.
 
+use glassbot_controllers::machine::reachable_states;
 use glassbot_controllers::{LevelledInput, Machine, Rule};
 use glassbot_simulation::Random;
 
+/// The ends of the range of scaled readings. As bounds of a condition, they test nothing.
 pub const LOWEST: i32 = i16::MIN as i32;
 pub const HIGHEST: i32 = i16::MAX as i32 + 1;
 pub const ANY: [i32; 2] = [LOWEST, HIGHEST];
@@ -53,8 +55,10 @@ pub fn cuts_of(draft: &Draft, input: usize) -> Vec<i32> {
     cuts
 }
 
+/// A uniformly random rule, as its list and its index there.
 pub fn pick_rule(draft: &Draft, random: &mut Random) -> (usize, usize) {
-    let (mut list, mut place) = (0, random.below(draft.iter().map(Vec::len).sum()));
+    let mut list = 0;
+    let mut place = random.below(draft.iter().map(Vec::len).sum());
     while place >= draft[list].len() {
         place -= draft[list].len();
         list += 1;
@@ -62,7 +66,7 @@ pub fn pick_rule(draft: &Draft, random: &mut Random) -> (usize, usize) {
     (list, place)
 }
 
-/// Anywhere in a list, but before a state's otherwise.
+/// Inserts a rule at a random index of a list, but before a state's otherwise.
 pub fn insert_rule(draft: &mut Draft, list: usize, rule: DraftRule, random: &mut Random) {
     let places = draft[list].len() + usize::from(list == 0);
     draft[list].insert(random.below(places), rule);
@@ -87,17 +91,9 @@ pub fn prune(draft: &mut Draft) {
         draft[list] = kept;
     }
 
-    let mut entered = vec![0];
-    let mut unread = vec![1, 0];
-    while let Some(list) = unread.pop() {
-        for target in draft[list].iter().filter_map(|rule| rule.go_to) {
-            if !entered.contains(&target) {
-                entered.push(target);
-                unread.push(target + 1);
-            }
-        }
-    }
-    entered.sort_unstable();
+    let entered = reachable_states(draft.len() - 1, |state, successors| {
+        successors.extend(draft[0].iter().chain(&draft[state + 1]).filter_map(|rule| rule.go_to));
+    });
     *draft = [0]
         .into_iter()
         .chain(entered.iter().map(|state| state + 1))

@@ -1,13 +1,15 @@
-//! The random edits that mutate a draft.
+//! The mutation operators of machines: random edits of a draft's speeds, thresholds, timers, rules and states.
 
 use super::MachineSpace;
 use super::draft::{ANY, Draft, DraftRule, cuts_of, insert_rule, pick_rule};
 use glassbot_simulation::Random;
 
 impl MachineSpace {
+    /// Applies one operator. The ranges are percentages; an operator that does not apply falls through to a later one.
     pub(super) fn edit(&self, draft: &mut Draft, random: &mut Random) {
         let (list, place) = pick_rule(draft, random);
-        let (states, is_otherwise) = (draft.len() - 1, list > 0 && place + 1 == draft[list].len());
+        let states = draft.len() - 1;
+        let is_otherwise = list > 0 && place + 1 == draft[list].len();
         let timed = draft.iter().flatten().any(|rule| rule.after > 0);
         match random.below(100) {
             0..26 => self.nudge_speeds(&mut draft[list][place].speeds, random),
@@ -43,19 +45,22 @@ impl MachineSpace {
                         target
                     }
                 };
-                draft.iter_mut().flatten().for_each(|rule| rule.go_to = rule.go_to.map(renamed));
+                for rule in draft.iter_mut().flatten() {
+                    rule.go_to = rule.go_to.map(renamed);
+                }
             }
             _ => self.add_rule(draft, random),
         }
     }
 
-    fn allowed(&self, speed: f64) -> i16 {
+    /// The nearest speed that the robot allows.
+    fn nearest_speed(&self, speed: f64) -> i16 {
         let nearest =
             self.speeds.iter().min_by(|&&a, &&b| (f64::from(a) - speed).abs().total_cmp(&(f64::from(b) - speed).abs()));
         nearest.copied().unwrap_or((speed.round() as i16).clamp(-self.top_speed, self.top_speed))
     }
 
-    /// Mostly with one wheel flat out, since that is the fastest way along any curve.
+    /// Random speeds. Most have one wheel at top speed, since that is the fastest way along any curve.
     pub(super) fn new_speeds(&self, random: &mut Random) -> [i16; 2] {
         let top = f64::from(self.top_speed);
         let mut speeds = [random.around_zero(top), random.around_zero(top)];
@@ -64,22 +69,24 @@ impl MachineSpace {
             speeds = [top, top * (1.0 - 2.0 * slowing * slowing)];
             speeds.rotate_left(random.below(2));
         }
-        speeds.map(|speed| self.allowed(speed))
+        speeds.map(|speed| self.nearest_speed(speed))
     }
 
+    /// Adds Gaussian noise with a log-uniform scale to one speed or both.
     fn nudge_speeds(&self, speeds: &mut [i16; 2], random: &mut Random) {
         let finest = if self.speeds.is_empty() { 0.01 } else { 1.0 / self.speeds.len() as f64 };
         let size = f64::from(self.top_speed) * random.between_by_ratio(finest, finest.max(0.6));
         let change = size * random.normal();
         let shares = *random.pick(&[[1.0, 0.0], [0.0, 1.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0], [1.0, -1.0]]);
         for (speed, share) in speeds.iter_mut().zip(shares).filter(|(_, share)| *share != 0.0) {
-            *speed = self.allowed(f64::from(*speed) + change * share);
+            *speed = self.nearest_speed(f64::from(*speed) + change * share);
         }
     }
 
-    /// One that is in use already, or a new one. The extremes often mean "senses anything at all".
-    fn some_cut(&self, draft: &Draft, input: usize, random: &mut Random) -> i32 {
-        let (used, cuts) = (cuts_of(draft, input), &self.inputs[input].cuts);
+    /// A threshold for an input: one in use, an extreme one (which often means "senses anything"), or any.
+    fn random_cut(&self, draft: &Draft, input: usize, random: &mut Random) -> i32 {
+        let used = cuts_of(draft, input);
+        let cuts = &self.inputs[input].cuts;
         match random.below(10) {
             0..5 if !used.is_empty() => *random.pick(&used),
             0..7 => *random.pick(&[cuts[0], cuts[0], cuts[cuts.len() - 1]]),
@@ -90,14 +97,16 @@ impl MachineSpace {
     /// Moves a threshold in one rule, or in all that share it.
     fn move_threshold(&self, draft: &mut Draft, random: &mut Random) {
         let input = random.below(self.inputs.len());
-        let (used, cuts) = (cuts_of(draft, input), &self.inputs[input].cuts);
+        let used = cuts_of(draft, input);
+        let cuts = &self.inputs[input].cuts;
         if used.is_empty() {
             return self.add_rule(draft, random);
         }
         let old = *random.pick(&used);
         let distance = cuts.len() as f64 * libm::exp(random.between(-4.0, -1.0)) * random.normal();
         let place = cuts.partition_point(|&cut| cut < old) as f64 + distance + distance.signum();
-        let (new, everywhere) = (cuts[(place as usize).min(cuts.len() - 1)], random.chance(0.7));
+        let new = cuts[(place as usize).min(cuts.len() - 1)];
+        let everywhere = random.chance(0.7);
         for cut in draft.iter_mut().flatten().flat_map(|rule| &mut rule.when[input]) {
             if *cut == old && (everywhere || random.chance(0.5)) {
                 *cut = new;
@@ -110,19 +119,24 @@ impl MachineSpace {
         let mut rule = draft[list][place].clone();
         if random.chance(0.35) {
             let axis = random.below(self.inputs.len() + 1);
-            rule.when.get_mut(axis).map_or_else(|| rule.after = 0, |range| *range = ANY);
+            match rule.when.get_mut(axis) {
+                Some(range) => *range = ANY,
+                None => rule.after = 0,
+            }
         } else {
             self.add_test(draft, &mut rule, random);
         }
         draft[list][place] = rule;
     }
 
+    /// Adds a random timer test or input bound to a rule.
     fn add_test(&self, draft: &Draft, rule: &mut DraftRule, random: &mut Random) {
         if self.plan.timers && random.chance(0.25) {
             rule.after = libm::exp(random.between(0.0, 5.0)) as u16;
         } else {
             let input = random.below(self.inputs.len());
-            let (cut, side) = (self.some_cut(draft, input, random), random.below(2));
+            let cut = self.random_cut(draft, input, random);
+            let side = random.below(2);
             rule.when[input][side] = cut;
             if rule.when[input][0] >= rule.when[input][1] {
                 rule.when[input][1 - side] = ANY[1 - side];
@@ -161,13 +175,15 @@ impl MachineSpace {
     /// Adds a state and a way into it. It is a changed copy of another state, or one new action.
     pub(super) fn add_state(&self, draft: &mut Draft, random: &mut Random) {
         let (list, place, mut entry) = self.new_rule(draft, random);
-        let (new, source) = (draft.len() - 1, list.max(1));
+        let new = draft.len() - 1;
+        let source = list.max(1);
         let mut rules = draft[source].clone();
         if random.chance(0.5) {
             rules.drain(..rules.len() - 1);
         }
         let last = rules.len() - 1;
-        (rules[last].speeds, rules[last].go_to) = (entry.speeds, None);
+        rules[last].speeds = entry.speeds;
+        rules[last].go_to = None;
         if random.chance(0.5) {
             let mut exit = DraftRule {
                 go_to: Some(if random.chance(0.7) { source - 1 } else { random.below(new) }),

@@ -1,6 +1,6 @@
-//! Nets, as lists of real numbers in blocks: one for each neuron or RBF unit.
+//! The search space of a net's parameters: real numbers, in one block for each neuron or RBF unit.
 
-use super::{Crossover, Mutation};
+use super::operators::{Crossover, Mutation};
 use crate::plan::ControllerPlan;
 use glassbot_controllers::net::{Architecture, Topology};
 use glassbot_controllers::{Controller, Net};
@@ -24,7 +24,8 @@ impl NetSpace {
             _ => 1.0,
         };
         within("controller.weight_range", size, 1e-6..=1000.0)?;
-        let (blocks, inputs) = (design.blocks(), design.inputs.len());
+        let blocks = design.blocks();
+        let inputs = design.inputs.len();
         // An RBF unit's centre and width begin within the inputs' own range.
         let range = |place: usize| {
             if matches!(design.shape, Topology::Rbf { .. }) && place <= inputs { [0.0, 1.0] } else { [-size, size] }
@@ -39,14 +40,15 @@ impl NetSpace {
 
     /// For each parameter, the width of its RBF unit if it is a centre or a width, which are lengths among the inputs.
     fn unit_widths(&self, parameters: &[f32]) -> Vec<Option<f32>> {
-        let (inputs, is_rbf) = (self.design.inputs.len(), matches!(self.design.shape, Topology::Rbf { .. }));
+        let inputs = self.design.inputs.len();
+        let is_rbf = matches!(self.design.shape, Topology::Rbf { .. });
         let width = |index: usize| {
             (is_rbf && index % (inputs + 3) <= inputs).then(|| parameters[index - index % (inputs + 3) + inputs].abs())
         };
         (0..parameters.len()).map(width).collect()
     }
 
-    /// As [`Self::random`], with an RBF net's units drawn in toward 0 by `zoom`.
+    /// As [`Self::random`], with an RBF net's centres and widths multiplied by `zoom`.
     pub fn random_zoomed(&self, zoom: f64, random: &mut Random) -> Vec<f32> {
         let parameters = self.random(random);
         let zoomed = |(value, width): (&f32, Option<f32>)| if width.is_some() { value * zoom as f32 } else { *value };
@@ -72,8 +74,13 @@ impl NetSpace {
     }
 
     pub fn cross(&self, mother: &[f32], father: &[f32], crossover: Crossover, random: &mut Random) -> Vec<f32> {
-        let single = vec![1; if crossover == Crossover::Uniform { mother.len() } else { 0 }];
-        let parts = if single.is_empty() { &self.blocks } else { &single };
+        let single_numbers;
+        let parts = if crossover == Crossover::Uniform {
+            single_numbers = vec![1; mother.len()];
+            &single_numbers
+        } else {
+            &self.blocks
+        };
         let mut child = Vec::with_capacity(mother.len());
         for (length, from_father) in parts.iter().zip(crossover.inheritance(parts.len(), random)) {
             child.extend_from_slice(&if from_father { father } else { mother }[child.len()..][..*length]);
@@ -82,6 +89,7 @@ impl NetSpace {
     }
 }
 
+/// Adds uniform noise of up to `size` to each parameter, with probability `chance`.
 pub fn mutate(parameters: &mut [f32], Mutation { chance, size }: Mutation, random: &mut Random) {
     for parameter in parameters {
         if random.chance(chance) {

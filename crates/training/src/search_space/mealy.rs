@@ -1,6 +1,6 @@
 //! The light paper's operators on Mealy machines (its sections 3.1 to 3.4).
 
-use super::Crossover;
+use super::operators::Crossover;
 use crate::plan::{MealyDistance, MealyGeneration, MealyPlan};
 use glassbot_controllers::machine::Transition;
 use glassbot_controllers::{Controller, LevelledInput, Machine, Mealy};
@@ -34,6 +34,7 @@ impl MealySpace {
         Controller::Machine(mealy.to_machine_with(&self.scales, self.top_speed))
     }
 
+    /// The machine as a member of this space, if it is a Mealy machine with the planned states and units.
     pub fn adopt(&self, machine: &Machine) -> Option<Mealy> {
         Mealy::from_machine(machine, self.top_speed)
             .filter(|mealy| (mealy.states, mealy.units) == (self.plan.states, self.plan.output_units))
@@ -49,7 +50,8 @@ impl MealySpace {
 
     pub fn random(&self, random: &mut Random) -> Mealy {
         let thresholds: Vec<u16> = self.threshold_limits.iter().map(|&limit| random.below(limit) as u16).collect();
-        let (states, rows) = (self.plan.states, 1 << thresholds.len());
+        let states = self.plan.states;
+        let rows = 1 << thresholds.len();
         let mut table: Vec<Transition> = (0..rows * states).map(|_| self.transition(random)).collect();
         if self.plan.generation == MealyGeneration::Simao {
             // Each state in turn is the target of a free entry of a state that is already connected.
@@ -103,13 +105,19 @@ pub fn cross(mother: &Mealy, father: &Mealy, crossover: Crossover, random: &mut 
     for ((threshold, &fathers), from_father) in
         child.thresholds.iter_mut().zip(&father.thresholds).zip(&mut inheritance)
     {
-        *threshold = if from_father { fathers } else { *threshold };
+        if from_father {
+            *threshold = fathers;
+        }
     }
     for ((own, fathers), from_father) in child.table.iter_mut().zip(&father.table).zip(inheritance) {
-        own.next = if from_father { fathers.next } else { own.next };
+        if from_father {
+            own.next = fathers.next;
+        }
         for (output, &fathers) in own.outputs.iter_mut().zip(&fathers.outputs) {
             let from_father = if crossover == Crossover::Uniform { random.chance(0.5) } else { from_father };
-            *output = if from_father { fathers } else { *output };
+            if from_father {
+                *output = fathers;
+            }
         }
     }
     child
@@ -124,10 +132,14 @@ pub fn digits(mealy: &Mealy) -> Vec<f32> {
     }
     let width = mealy.units.ilog10() + 1;
     let mut digits = Vec::with_capacity(5 * mealy.thresholds.len() + mealy.table.len() * (1 + 2 * width as usize));
-    mealy.thresholds.iter().for_each(|&threshold| write(&mut digits, threshold, 5));
+    for &threshold in &mealy.thresholds {
+        write(&mut digits, threshold, 5);
+    }
     for Transition { next, outputs } in &mealy.table {
         digits.push(f32::from(*next));
-        outputs.iter().for_each(|&output| write(&mut digits, output, width));
+        for &output in outputs {
+            write(&mut digits, output, width);
+        }
     }
     digits
 }

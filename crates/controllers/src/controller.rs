@@ -1,0 +1,97 @@
+//! A controller of any kind, and the checks that it is consistent and fits a robot.
+
+use crate::machine::Machine;
+use crate::net::{self, Net};
+use crate::q_table::QTable;
+use glassbot_simulation::task::{Input, Robot, SensorKind};
+use glassbot_simulation::validation::{ValidationError, require};
+use serde::{Deserialize, Serialize};
+
+/// Maps a robot's inputs to its two wheel commands, once a step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Controller {
+    /// A finite-state machine with ordered rules.
+    Machine(Machine),
+    /// A recurrent, layered or RBF network.
+    Net(Net),
+    /// A table of action values, from which actions are sampled.
+    QTable(QTable),
+}
+
+impl Controller {
+    /// The kind's name in files and results.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Machine(_) => "machine",
+            Self::Net(net) => net.design.shape.kind(),
+            Self::QTable(_) => "q-table",
+        }
+    }
+
+    /// The names of the inputs that it reads, in order.
+    pub fn input_names(&self) -> Vec<&str> {
+        match self {
+            Self::Machine(Machine { inputs, .. }) | Self::QTable(QTable { inputs, .. }) => {
+                inputs.iter().map(|input| input.name.as_str()).collect()
+            }
+            Self::Net(net) => net.design.inputs.iter().map(net::NetInput::name).collect(),
+        }
+    }
+
+    /// Checks that the controller is well formed. All other functions assume that this has passed.
+    pub fn check(&self) -> Result<(), ValidationError> {
+        match self {
+            Self::Machine(machine) => machine.check(),
+            Self::Net(net) => net.check(),
+            Self::QTable(table) => table.check(),
+        }
+    }
+
+    /// Checks that a controller made for the robot `from` fits `to`, whose inputs must come from the same kinds of
+    /// sensor.
+    pub fn check_moves(&self, from: &Robot, to: &Robot) -> Result<(), ValidationError> {
+        self.check_fits(to)?;
+        let kinds = |robot: &Robot| -> Vec<SensorKind> {
+            let kind_of = |input: &Input| robot.model_of(&robot.sensors[robot.sensors_of(input)[0]]).kind;
+            robot.controller_inputs().iter().map(kind_of).collect()
+        };
+        let message = "the controller does not fit the robot: its inputs have the same names, but come from other kinds of sensor";
+        require(kinds(from) == kinds(to), "inputs", message)
+    }
+
+    /// Checks that the robot has the controller's inputs, and that no command is above its limit.
+    pub fn check_fits(&self, robot: &Robot) -> Result<(), ValidationError> {
+        let offered: Vec<String> = robot.controller_inputs().into_iter().map(|input| input.name).collect();
+        let wanted = self.input_names().join(", ");
+        let given = offered.join(", ");
+        require(
+            wanted == given,
+            "inputs",
+            format_args!("the controller does not fit the robot: it reads {wanted}, and the robot gives {given}"),
+        )?;
+        let limit = robot.max_command;
+        let check_speed = |key: &dyn Fn() -> String, speed: f32| {
+            if f64::from(speed.abs()) <= limit * 1.000_001 {
+                return Ok(());
+            }
+            Err(ValidationError::new(
+                key(),
+                format_args!(
+                    "the controller does not fit the robot: it commands {speed}, and the robot's limit is {limit}"
+                ),
+            ))
+        };
+        match self {
+            Self::Machine(machine) => machine.rules().enumerate().try_for_each(|(number, (_, rule))| {
+                machine
+                    .commands(rule)
+                    .into_iter()
+                    .try_for_each(|speed| check_speed(&|| machine.key_of_rule(number), speed))
+            }),
+            Self::Net(net) => {
+                net.design.output.speeds.iter().try_for_each(|&speed| check_speed(&|| "output.speeds".into(), speed))
+            }
+            Self::QTable(table) => table.speeds.iter().try_for_each(|&speed| check_speed(&|| "speeds".into(), speed)),
+        }
+    }
+}
