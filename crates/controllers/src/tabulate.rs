@@ -1,4 +1,4 @@
-//! Converts a memoryless net that reads levels into a rule table, by evaluating command on every combination of levels.
+//! Converts a memoryless net that reads levels into a rule table, by evaluating it on every combination of levels.
 
 use crate::levels::{combination, combination_count};
 use crate::net::{NetInput, Topology};
