@@ -6,7 +6,7 @@
 
 use glassbot::LoadedExperiment;
 use glassbot_controllers::net::NetBatch;
-use glassbot_simulation::{Rollout, run};
+use glassbot_simulation::{Rollout, World, run};
 use std::time::Instant;
 
 const REPEATS: usize = 300;
@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
     let parameters: Vec<f32> = std::fs::read(nets)?.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
     let task = LoadedExperiment::load("kheperax", &[])?;
-    let world = &task.world()?;
+    let world = &World::new(task.experiment.task.clone())?;
     let design = task.experiment.controller.design(&world.task.robot)?.ok_or("the task has no net")?;
     let (trials, mut fastest, mut outcomes) = (&world.training_trials(1), f64::INFINITY, Vec::new());
     for _ in 0..REPEATS {

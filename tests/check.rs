@@ -1,8 +1,8 @@
 //! `check`, and training until proved.
 
+use crate::common::interrupt;
 use crate::common::{Scratch, data};
 use glassbot::LoadedExperiment;
-use glassbot::files::run_folder::RunFolder;
 use serde_json::Value;
 
 pub fn rules(name: &str) -> String {
@@ -166,7 +166,7 @@ fn bad_options_are_refused_before_any_work() {
 }
 
 /// Short trials in a small arena, so that a run takes under a second.
-const SMALL: [&str; 8] = [
+pub const SMALL: [&str; 8] = [
     "arena={bounds=[0,0,0.5,0.4], steps=60, starts=[[0.1,0.1,0]], walls=[{box=[0.25,0,0.3,0.15]}]}",
     "controller={max_states=1, timers=false}",
     "score.total=sum(moved) - 20 * crashed - 3 * close_call",
@@ -181,15 +181,14 @@ const SMALL: [&str; 8] = [
 fn training_goes_on_until_proved_and_resumes_to_the_same_champion() {
     let scratch = Scratch::new();
     let loaded = LoadedExperiment::load("maze-safe", &SMALL.map(String::from)).unwrap();
-    let stops_at_a_lesson = |seed: &u64| {
-        let folder = RunFolder::open(&scratch.path(format!("parts-{seed}"))).unwrap();
-        folder
-            .train(&loaded, &loaded.for_training().unwrap(), Some(*seed), false, |run| {
-                run.tally.spent.steps < 1_500_000
-            })
-            .is_err()
+    let stops_after_a_failed_check = |seed: &u64| {
+        let folder = format!("parts-{seed}");
+        let has_hard_starts = || scratch.read(&format!("{folder}/checkpoint.json")).contains("\"hard_starts\":[{");
+        (1..)
+            .take_while(|&generations| interrupt(&loaded, scratch.path(&folder), *seed, generations))
+            .any(|_| has_hard_starts())
     };
-    let seed = (1..=10).find(stops_at_a_lesson).expect("some champion fails its first check").to_string();
+    let seed = (1..=10).find(stops_after_a_failed_check).expect("some champion fails its first check").to_string();
 
     let settings: Vec<&str> = SMALL.iter().flat_map(|&setting| ["--set", setting]).collect();
     let train = |more: &[&str]| scratch.json(&[&["train", "maze-safe", "--seed", &seed], more, &settings].concat());

@@ -1,6 +1,7 @@
 //! Verdicts that must be true: steep tables, listed starts, stop conditions, time limits and ambiguous claims.
 
 use crate::check::{assert_replays, check, rules};
+use crate::common::Inner;
 use crate::common::{Scratch, data};
 use glassbot::{Check, LoadedController, LoadedExperiment, Verdict};
 use glassbot_simulation::{Cancelled, NoProgress, Status, Stopped};
@@ -103,7 +104,9 @@ fn a_check_can_be_stopped_in_the_middle_of_a_trial() {
     assert_eq!(checked.verdict, Verdict::Unknown);
     assert_eq!((checked.sampled.trials, checked.sampled.trials_wanted), (0, Some(world.task.test.trials)));
     assert_eq!((checked.searched.trials, checked.searched.worst), (0, None));
-    let said = glassbot::files::check::text(&checked, &world, None);
+    let said =
+        String::from_utf8(Scratch::new().expect(1, &["check", &rules("timid.csv"), "maze-safe", "--time", "0"]).stdout)
+            .unwrap();
     assert!(said.contains("There was time for 0 of the") && said.contains("allow more --time"), "{said}");
 }
 

@@ -1,7 +1,7 @@
 //! On lanes, each kind of controller does what its definition says, and its file reads back the same.
 
 use crate::common::Inner;
-use glassbot::files::text::Source;
+
 use glassbot::{Controller, LoadedController, LoadedExperiment, SavedController};
 use glassbot_controllers::net::{Activation, NetInput, Topology};
 use glassbot_controllers::{LevelledInput, Machine, Net, Rule, State, respond};
@@ -26,7 +26,7 @@ fn history(random: &mut Random, length: usize) -> Vec<Vec<f32>> {
 
 fn assert_reads_back(controller: &Controller, world: &World) {
     let saved = SavedController::new("a \"name\"\n</b>", controller.clone(), &world.task);
-    assert_eq!(LoadedController::parse(Source::new("file", &saved.to_toml())).unwrap().saved, saved);
+    assert_eq!(LoadedController::parse(&saved.to_toml(), None).unwrap().saved, saved);
 }
 
 fn random_machine(world: &World, random: &mut Random) -> Machine {

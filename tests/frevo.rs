@@ -1,9 +1,10 @@
 //! Against runs recorded from FREVO, the program that the light paper ran on.
 
+use crate::common::Inner;
 use crate::common::{Scratch, data};
-use glassbot::files::import::frevo::as_released;
 use glassbot::{Controller, LoadedController, LoadedExperiment};
 use glassbot_controllers::{Mealy, Net, trace};
+use glassbot_interop::import::frevo::as_released;
 use glassbot_simulation::{Start, Starts, Trials, World};
 use glassbot_training::plan::{ControllerPlan, Encoding, RecurrentPlan};
 use serde_json::Value;

@@ -1,10 +1,10 @@
 //! Every reader is given damaged copies of a good file. It may read or refuse each, but must not panic.
 
 use crate::common::{Scratch, data};
-use glassbot::files::evaluation::read_starts;
-use glassbot::files::experiment::{presets, to_toml};
-use glassbot::files::import::{self, ArenaOptions};
+use glassbot::commands::{self, ShowRequest};
 use glassbot::{Controller, LoadedController, LoadedExperiment, Result};
+use glassbot_formats::{experiment::to_toml, presets};
+use glassbot_interop::import::{self, ArenaOptions};
 use glassbot_simulation::{Random, Task, World};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -86,7 +86,7 @@ fn arenas() {
     task.robot.radius = 0.08;
     let read = |width| {
         let task = &task;
-        move |path: &Path| import::arena(path, ArenaOptions { width, invert: false }, task)
+        move |path: &Path| Ok(import::arena(path, ArenaOptions { width, invert: false }, task)?)
     };
     for name in ["arenas/lopsided-R2019b.wbt", "arenas/room.yaml", "arenas/small-maze.txt"] {
         fuzz_file(name, sample(name), read(None));
@@ -104,9 +104,13 @@ fn arenas() {
 #[test]
 fn tables() {
     let world = World::new(task("maze-rbf")).unwrap();
-    fuzz_file("a.csv", sample("calibration.csv"), |path| import::robot(path, &world.task));
-    fuzz_file("a.csv", "distance_cm,ps0,ps7\n0,900,950\n1,500,420\n5,40,30\n", |path| import::robot(path, &world.task));
-    fuzz_file("a.csv", "x,y,heading_deg,layout\n0.1,0.1,90,0\n0.5,0.5,-10,0\n", |path| read_starts(path, &world));
+    fuzz_file("a.csv", sample("calibration.csv"), |path| Ok(import::robot(path, &world.task)?));
+    fuzz_file("a.csv", "distance_cm,ps0,ps7\n0,900,950\n1,500,420\n5,40,30\n", |path| {
+        Ok(import::robot(path, &world.task)?)
+    });
+    fuzz_file("a.csv", "x,y,heading_deg,layout\n0.1,0.1,90,0\n0.5,0.5,-10,0\n", |path| {
+        Ok(glassbot_formats::starts::read(&glassbot_interop::read_source(path)?, &world)?)
+    });
 }
 
 #[test]
@@ -135,7 +139,9 @@ fn rule_text() {
     let mut rule = machine.states[0].rules[0].clone();
     rule.after = 12;
     fuzz("a rule", machine.rule_text(&rule), |bytes| {
-        machine.parse_rule(&String::from_utf8_lossy(bytes)).map_err(|message| glassbot::Error::bad("a rule", message))
+        machine
+            .parse_rule(&String::from_utf8_lossy(bytes))
+            .map_err(|message| glassbot::InputError::in_file("a rule", message).into())
     });
 }
 
@@ -151,7 +157,8 @@ fn formulas() {
 
 #[test]
 fn experiments() {
-    let load = |path: &Path| LoadedExperiment::load(path.to_str().unwrap(), &[])?.for_training();
+    let load =
+        |path: &Path| commands::show(&LoadedExperiment::load(path.to_str().unwrap(), &[])?, &ShowRequest::default());
     fuzz_file("a.toml", presets::text("maze-q").unwrap(), load);
     for preset in ["light-net", "maze-best"] {
         fuzz_file("a.toml", to_toml(&LoadedExperiment::load(preset, &[]).unwrap().experiment, ""), load);

@@ -1,5 +1,6 @@
 //! The `kheperax` preset against runs that were recorded from Kheperax itself.
 
+use crate::common::Inner;
 use crate::common::data;
 use glassbot::{Controller, LoadedExperiment};
 use glassbot_controllers::Net;

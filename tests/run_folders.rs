@@ -1,7 +1,6 @@
 use crate::common::{Scratch, data};
 use glassbot::LoadedExperiment;
-use glassbot::files::experiment::presets;
-use glassbot::files::run_folder::RunFolder;
+use glassbot_formats::presets;
 
 const QUICK: [&str; 6] = ["train", "light-net", "--set", "budget.generations=5", "--set", "test.trials=100"];
 
@@ -12,10 +11,7 @@ fn quick<'a>(more: &[&'a str]) -> Vec<&'a str> {
 /// Leaves the quick run interrupted after two generations.
 fn interrupt(scratch: &Scratch, folder: &str) {
     let loaded = LoadedExperiment::load(QUICK[1], &[QUICK[3].into(), QUICK[5].into()]).unwrap();
-    let folder = RunFolder::open(&scratch.path(folder)).unwrap();
-    folder
-        .train(&loaded, &loaded.for_training().unwrap(), Some(3), false, |run| run.tally.generations < 2)
-        .unwrap_err();
+    assert!(crate::common::interrupt(&loaded, scratch.path(folder), 3, 2));
 }
 
 #[test]
@@ -59,7 +55,7 @@ fn nothing_in_a_folder_is_ever_overwritten() {
 fn only_the_same_experiment_resumes_and_it_keeps_its_seed() {
     let scratch = Scratch::new();
     interrupt(&scratch, "run");
-    scratch.refuses(&quick(&["--out", "run"]), &["--resume"]);
+    scratch.refuses(&quick(&["--out", "run"]), &["unfinished run", "--resume"]);
     scratch.refuses(&quick(&["--out", "run", "--resume", "--set", "trainer.trials=3"]), &["different experiment"]);
     assert_eq!(
         scratch.json(&quick(&["--out", "run", "--resume"]))["test"],
@@ -81,7 +77,9 @@ fn a_damaged_checkpoint_is_refused() {
 #[test]
 fn two_runs_cannot_share_a_folder() {
     let scratch = Scratch::new();
-    let _first = RunFolder::open(&scratch.path("run")).unwrap();
+    std::fs::create_dir(scratch.path("run")).unwrap();
+    let first = std::fs::File::create(scratch.path("run/.lock")).unwrap();
+    first.lock().unwrap();
     scratch.refuses(&quick(&["--out", "run", "--resume"]), &["another run"]);
 }
 
@@ -128,12 +126,36 @@ fn every_preset_reads_back_the_same_from_init_and_from_a_run_folder() {
     let scratch = Scratch::new();
     for (name, _) in presets::TASKS {
         let preset = LoadedExperiment::load(name, &[]).unwrap().experiment;
-        for text in [scratch.text(&["init", name]), glassbot::files::experiment::to_toml(&preset, "")] {
+        for text in [scratch.text(&["init", name]), glassbot_formats::experiment::to_toml(&preset, "")] {
             scratch.write("task.toml", text);
             assert_eq!(
                 LoadedExperiment::load(scratch.path("task.toml").to_str().unwrap(), &[]).unwrap().experiment,
                 preset
             );
         }
+    }
+}
+
+#[test]
+#[ignore = "needs gcc"]
+fn work_goes_on_where_the_file_system_has_no_locks() {
+    let scratch = Scratch::new();
+    scratch
+        .write("no_flock.c", "#include <errno.h>\nint flock(int fd, int operation) { errno = ENOLCK; return -1; }\n");
+    let mut gcc = std::process::Command::new("gcc");
+    assert!(
+        gcc.args(["-shared", "-fPIC", "no_flock.c", "-o", "no_flock.so"])
+            .current_dir(scratch.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+    // With working locks, this one would turn the run away.
+    std::fs::create_dir(scratch.path("run")).unwrap();
+    let held = std::fs::File::create(scratch.path("run/.lock")).unwrap();
+    held.lock().unwrap();
+    for arguments in [quick(&["--out", "run"]), vec!["study", &data("format-1/study.toml"), "--out", "study"]] {
+        let output = scratch.command(&arguments).env("LD_PRELOAD", scratch.path("no_flock.so")).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     }
 }

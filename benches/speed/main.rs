@@ -39,7 +39,7 @@ struct Options {
     bench: bool,
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> work::Result<()> {
     let options = Options::parse();
     let wanted = InstructionSet::available().into_iter().filter(|set| Some(set.name) == options.simd.as_deref());
     wanted.for_each(InstructionSet::force);

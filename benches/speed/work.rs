@@ -1,17 +1,18 @@
 //! Each command, done through the Rust API on the files of a case's folder. `interfaces.py` reads the same files.
 
 use crate::cases::{Case, Driver};
-use glassbot::files::evaluation::Evaluation;
-use glassbot::files::run_folder::RunFolder;
-use glassbot::files::study::{Changes, StudyFolder};
-use glassbot::files::{drawing, experiment, export, import, report, study, text};
-use glassbot::{Check, LoadedController, LoadedExperiment, Result, SavedController};
-use glassbot_analysis::simplify::{Options, simplify};
-use glassbot_experiments::study::Shard;
+use glassbot::commands::{
+    self, CheckRequest, EvalRequest, ExplainRequest, ExportRequest, ImportRequest, ReportRequest, RunLocation,
+    ShowRequest, SimplifyRequest, StudyRequest, TrainRequest,
+};
+use glassbot::{Check, LoadedController, LoadedExperiment, NoProgress, SavedController};
 use glassbot_simulation::Random;
 use glassbot_training::Training;
+use std::fs;
 use std::hint::black_box;
 use std::path::Path;
+
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Work {
@@ -39,23 +40,24 @@ const STUDY: &str = "format = 1\ntask = 'task.toml'\nseeds = 4\n[[variants]]\nna
 
 /// Writes the files that a case's work reads.
 pub fn prepare(case: &Case, folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)?;
     let loaded = LoadedExperiment::load(case.task, &case.settings)?;
     let (training, task) = (Training::new(loaded.experiment.training_plan())?, &loaded.experiment.task);
-    text::write(&folder.join("task.toml"), experiment::to_toml(&loaded.experiment, ""))?;
+    fs::write(folder.join("task.toml"), loaded.to_toml())?;
     let controller = match &case.driver {
         Driver::None => None,
         Driver::Random => Some(training.search_space.express(&training.search_space.random(&mut Random::new(1, 0)))),
         Driver::Trained => Some(glassbot::train(&loaded, 1)?.controller),
         Driver::Written { file, text } => {
-            text::write(&folder.join(file), text)?;
+            fs::write(folder.join(file), text)?;
             Some(LoadedController::load(&folder.join(file), Some(task))?.saved.controller)
         }
     };
     controller.map(|it| SavedController::new("timed", it, task).save(&folder.join("controller.toml"))).transpose()?;
     match case.work {
         Work::Report => perform(Work::Train, folder, &folder.join("run")).map(drop),
-        Work::Import => text::write(&folder.join("map.pgm"), &case.map),
-        Work::Study => text::write(&folder.join("study.toml"), STUDY),
+        Work::Import => Ok(fs::write(folder.join("map.pgm"), &case.map)?),
+        Work::Study => Ok(fs::write(folder.join("study.toml"), STUDY)?),
         _ => Ok(()),
     }
 }
@@ -64,44 +66,57 @@ pub fn prepare(case: &Case, folder: &Path) -> Result<()> {
 pub fn perform(work: Work, folder: &Path, out: &Path) -> Result<Option<u64>> {
     let path = |name: &str| folder.join(name).display().to_string();
     let task = || LoadedExperiment::load(&path("task.toml"), &[]);
-    let controller = || LoadedController::load(&folder.join("controller.toml"), None).map(|it| it.saved.controller);
+    let controller = || LoadedController::load(&folder.join("controller.toml"), None);
+    let out_path = || Some(out.to_path_buf());
     match work {
-        Work::Show => _ = black_box(drawing::draw(&task()?.for_training()?.world().task.arenas[0])),
+        Work::Show => _ = black_box(commands::show(&task()?, &ShowRequest::default())?.to_string()),
         Work::Train => {
-            let task = task()?;
-            let result = RunFolder::open(out)?.train(&task, &task.for_training()?, None, false, |_| true)?;
+            let request = TrainRequest { out: RunLocation::Folder(out.into()), ..TrainRequest::default() };
+            let result = commands::train(&task()?, &request, &NoProgress)?.result;
             return Ok(Some(result.steps + result.test.steps));
         }
         Work::Eval | Work::PerTrial | Work::Trace => {
-            let (world, only_for) = (task()?.world()?, |wanted| (work == wanted).then(|| out.into()));
-            let (per_trial, trace) = (only_for(Work::PerTrial), only_for(Work::Trace));
-            let evaluation = Evaluation { seed: 1, test: true, per_trial, trace, ..Evaluation::default() };
-            return Ok(Some(evaluation.run(&world, &controller()?, |_, _| Ok(()))?.steps));
+            let per_trial = out_path().filter(|_| work == Work::PerTrial);
+            let trace = out_path().filter(|_| work == Work::Trace);
+            let request = EvalRequest { test: true, per_trial, trace, ..EvalRequest::default() };
+            return Ok(Some(commands::eval(&controller()?, &task()?.compile()?, &request, &NoProgress)?.summary.steps));
         }
-        Work::Explain => _ = black_box(glassbot::explain(&task()?, &controller()?, 1)?.to_string()),
+        Work::Explain => {
+            let task = task()?.compile()?;
+            black_box(
+                commands::explain(&controller()?, &ExplainRequest { task: Some(&task), ..ExplainRequest::default() })?
+                    .to_string(),
+            );
+        }
         Work::Simplify => {
-            let options = Options { max_rules: Some(6), max_states: None, seed: 1, steps: Some(SIMPLIFY_STEPS) };
-            black_box(simplify(&task()?.world()?, &controller()?, &options, &glassbot_simulation::NoProgress)?);
+            let request =
+                SimplifyRequest { max_rules: Some(6), steps: Some(SIMPLIFY_STEPS), ..SimplifyRequest::default() };
+            black_box(commands::simplify(&controller()?, &task()?.compile()?, &request, &NoProgress)?);
         }
         Work::Check => {
-            black_box(glassbot::check(
-                &task()?,
-                &controller()?,
-                &Check { seconds: CHECK_SECONDS, ..Check::default() },
-            )?);
+            let request = CheckRequest {
+                options: Check { seconds: CHECK_SECONDS, ..Check::default() },
+                ..CheckRequest::default()
+            };
+            black_box(commands::check(&controller()?, &task()?.compile()?, &request, &NoProgress)?);
         }
         Work::Export => {
-            let (file, overrides) = (folder.join("controller.toml"), export::Overrides::default());
-            export::export_file(&file, &overrides, export::Format::C, export::DEFAULT_NAME, Some(out))?;
+            _ = commands::export(&controller()?, &ExportRequest { out: out_path(), ..ExportRequest::default() })?
         }
-        Work::Report => _ = report::write(&folder.join("run"))?,
+        Work::Report => _ = commands::report(&folder.join("run"), &ReportRequest::default())?,
         Work::Study => {
-            let study = study::load(&path("study.toml"), &Changes::default())?;
-            StudyFolder::open(out, study)?.run(Shard::WHOLE, |_, _| true)?;
+            _ = commands::study(
+                &path("study.toml"),
+                &StudyRequest { out: out_path(), ..StudyRequest::default() },
+                &NoProgress,
+            )?
         }
         Work::Import => {
-            let (file, options) = (folder.join("map.pgm"), import::ArenaOptions { width: Some(4.0), invert: false });
-            import::Import { file, task: None, settings: Vec::new(), options, out: out.into() }.run()?;
+            _ = commands::import(
+                &folder.join("map.pgm"),
+                out,
+                &ImportRequest { width: Some(4.0), ..ImportRequest::default() },
+            )?
         }
         Work::SideBySide => {
             let trained =

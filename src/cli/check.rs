@@ -1,28 +1,26 @@
-use super::progress::Progress;
-use super::{Output, Settings};
-use crate::files::check::{open_folder, save, text};
-use crate::{Error, LoadedController, Result};
+//! `glassbot check`.
+
+use super::arguments::{ControllerInTask, Force, quoted};
+use super::output::Output;
+use super::progress::Bar;
+use crate::Result;
+use crate::commands::{self, CheckRequest};
+use crate::data::{Errors, Stop};
+use crate::{Checked, Verdict};
 use clap::Args;
-use glassbot_simulation::ValidationError;
-use glassbot_verification::{self as check, Errors};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Prove that a controller never crashes, or show a start from which it does
 #[derive(Args)]
 #[command(after_help = "Example:\n  glassbot check my-run/controller.toml maze-safe --sensor-error 0.1 --out my-run")]
 pub struct Check {
-    /// A controller file, a rule table (.csv), a Mealy string (.fsm) or a FREVO result (.zre)
-    controller: PathBuf,
-    /// A preset's name, or an experiment file; its test.clearance sets how near the walls a start may be
-    task: String,
-    /// Replace the task's arena with a preset or file
-    #[arg(long)]
-    arena: Option<String>,
+    #[command(flatten)]
+    in_task: ControllerInTask,
     /// Give up after this many seconds
-    #[arg(long, value_name = "S", default_value_t = check::Check::default().seconds)]
+    #[arg(long, value_name = "S", default_value_t = crate::Check::default().seconds)]
     time: f64,
     /// Give up before the proof takes more memory than this
-    #[arg(long, value_name = "MB", default_value_t = check::Check::default().megabytes)]
+    #[arg(long, value_name = "MB", default_value_t = crate::Check::default().megabytes)]
     memory: u64,
     /// Let every reading be off by this share (0.1 is 10%), on top of the robot's own noise
     #[arg(long, value_name = "E", default_value_t = 0.0)]
@@ -43,36 +41,62 @@ pub struct Check {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    settings: Settings,
+    force: Force,
 }
 
 impl Check {
     pub(super) fn run(self) -> Result<Output> {
-        let check = check::Check {
+        let (controller, task) = self.in_task.load()?;
+        let options = crate::Check {
             seed: self.seed,
             trials: self.trials,
             seconds: self.time,
             megabytes: self.memory,
             errors: Errors { sensor: self.sensor_error, wheel: self.wheel_error },
-            claims: self.claims,
+            claims: self.claims.clone(),
         };
-        let bad_option =
-            |fault: ValidationError| Error::bad(format_args!("--{}", fault.key.replace('_', "-")), fault.message);
-        check.check().map_err(bad_option)?;
-        let loaded = self.settings.load(&self.task, self.arena.as_deref())?;
-        let world = loaded.world()?;
-        let controller = LoadedController::load(&self.controller, Some(&world.task))?.saved.controller;
-        check.decide_claims(&world, &controller).map_err(bad_option)?;
-        let inputs: Vec<&Path> = loaded.origins.names().map(Path::new).chain([&*self.controller]).collect();
-        let folder = self.out.as_deref().map(|path| open_folder(path, &inputs)).transpose()?;
+        let request = CheckRequest { options, out: self.out.clone(), force: self.force.force };
+        let outcome = commands::check(&controller, &task, &request, &Bar::new())?;
+        Ok(Output::new(&outcome, &outcome).next(self.hints(&outcome.checked)).passed_if(outcome.checked.passed()))
+    }
 
-        let progress = Progress::new();
-        let show = |status: glassbot_simulation::Status| {
-            progress.show(status.share, || "at most".into());
-            Ok(())
-        };
-        let checked = check.run(&world, &controller, &show).map_err(|fault| loaded.locate(fault))?;
-        folder.iter().try_for_each(|folder| save(&folder.path, &loaded.experiment, &world, &controller, &checked))?;
-        Ok(Output { passed: checked.passed(), ..Output::new(&checked, text(&checked, &world, self.out.as_deref())) })
+    fn hints(&self, checked: &Checked) -> Vec<String> {
+        match (&self.out, &checked.counterexample) {
+            (Some(folder), Some(crash)) => {
+                let [controller, task, starts] = ["checked-controller.toml", "checked-task.toml", "counterexample.csv"]
+                    .map(|name| quoted(folder.join(name)));
+                let seed = crash.seed.map_or(String::new(), |seed| format!(" --seed {seed}"));
+                vec![
+                    format!("glassbot eval {controller} {task} --starts {starts}{seed}"),
+                    format!("glassbot report {}", quoted(folder)),
+                ]
+            }
+            (None, Some(_)) => {
+                vec!["add --out DIR, to save the crash for `glassbot eval` and `glassbot report`".into()]
+            }
+            _ if checked.verdict == Verdict::Proved => vec![
+                format!(
+                    "glassbot export {} --task {} --to c --out robot",
+                    quoted(&self.in_task.controller),
+                    self.in_task.repeat_task()
+                ),
+                "or add --sensor-error 0.1, to see how much it can take".into(),
+            ],
+            _ => vec![advice(checked.proof.stopped_by.unwrap_or(Stop::Precision)).into()],
+        }
+    }
+}
+
+/// What could turn an unknown verdict into a known one.
+fn advice(stop: Stop) -> &'static str {
+    match stop {
+        Stop::Time => "allow more --time, or make the controller turn away sooner where it stuck",
+        Stop::Memory => "allow more --memory, or make the controller turn away sooner where it stuck",
+        Stop::Precision => "make the controller turn away sooner where it stuck",
+        Stop::Clearance(_) => "raise `test.clearance`, or make the controller drive more slowly",
+        Stop::ListedStart(_) => "move that start away from the wall, or lower `arena.jitter`",
+        Stop::StatedErrors => "state smaller errors, or train under them with a [proof] table",
+        Stop::NoRules => "`glassbot simplify` makes a machine of it, which can be proved",
+        Stop::TooManyRules => "`glassbot simplify` makes a smaller machine of it",
     }
 }

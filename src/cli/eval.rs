@@ -1,22 +1,19 @@
-use super::progress::Progress;
-use super::{Output, Settings, words};
-use crate::files::evaluation::Evaluation;
-use crate::files::text::check_not_an_input;
-use crate::{Error, LoadedController, Result};
+//! `glassbot eval`.
+
+use super::arguments::{ControllerInTask, Force, quoted};
+use super::output::Output;
+use super::progress::Bar;
+use crate::Result;
+use crate::commands::{self, EvalRequest, StartsFrom};
 use clap::Args;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Run a controller on many trials
 #[derive(Args)]
 #[command(after_help = "Example:\n  glassbot eval my-run/controller.toml light-net --trials 1000000")]
 pub struct Eval {
-    /// A controller file, a rule table (.csv), a Mealy string (.fsm) or a FREVO result (.zre)
-    controller: PathBuf,
-    /// A preset's name, or an experiment file
-    task: String,
-    /// Replace the task's arena with a preset or file
-    #[arg(long)]
-    arena: Option<String>,
+    #[command(flatten)]
+    in_task: ControllerInTask,
     /// How many trials [default: the task's test.trials, or one for each row of --starts]
     #[arg(long, value_name = "N")]
     trials: Option<u64>,
@@ -36,47 +33,24 @@ pub struct Eval {
     #[arg(long, value_name = "OUT.csv")]
     trace: Option<PathBuf>,
     #[command(flatten)]
-    settings: Settings,
+    force: Force,
 }
 
 impl Eval {
     pub(super) fn run(self) -> Result<Output> {
-        let loaded = self.settings.load(&self.task, self.arena.as_deref())?;
-        let world = loaded.world()?;
-        let controller = LoadedController::load(&self.controller, Some(&world.task))?.saved.controller;
-        for output in self.per_trial.iter().chain(&self.trace) {
-            check_not_an_input(
-                output,
-                loaded.origins.names().map(Path::new).chain(self.starts.as_deref()).chain([&*self.controller]),
-            )?;
-        }
-        let absolute = |path: &Option<PathBuf>| std::path::absolute(path.as_ref()?).ok();
-        if absolute(&self.trace).is_some_and(|trace| Some(trace) == absolute(&self.per_trial)) {
-            return Err(Error::bad("--trace", "name another file than that of --per-trial"));
-        }
-        let evaluation = Evaluation {
+        let (controller, task) = self.in_task.load()?;
+        let request = EvalRequest {
             seed: self.seed,
             trials: self.trials,
             test: self.test,
-            starts: self.starts,
+            starts: self.starts.map(StartsFrom::File),
             per_trial: self.per_trial,
             trace: self.trace,
+            force: self.force.force,
+            ..EvalRequest::default()
         };
-        let progress = Progress::new();
-        let show = |done: u64, all: u64| {
-            progress.show(done as f64 / all as f64, || format!("{} trials", words::count(done)));
-            Ok(())
-        };
-        let summary = evaluation.run(&world, &controller, show).map_err(|error| loaded.locate(error))?;
-        let text = format!(
-            "{}{} trials, {} steps:\n{}Next:\n  glassbot check {} {}\n",
-            words::impossible_levels(&world.task.robot),
-            words::count(summary.trials),
-            words::count(summary.steps),
-            words::summary(&summary),
-            self.controller.display(),
-            self.task,
-        );
-        Ok(Output::new(summary, text))
+        let outcome = commands::eval(&controller, &task, &request, &Bar::new())?;
+        let check = format!("glassbot check {} {}", quoted(&self.in_task.controller), self.in_task.repeat_task());
+        Ok(Output::new(&outcome.summary, &outcome).next([check]))
     }
 }

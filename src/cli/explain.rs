@@ -1,6 +1,10 @@
-use super::{Output, Settings};
-use crate::analysis::explain::explain;
-use crate::{Error, LoadedController, Result};
+//! `glassbot explain`.
+
+use super::arguments::{TaskChanges, quoted};
+use super::output::Output;
+use crate::Result;
+use crate::commands::{self, ExplainRequest};
+use crate::{InputError, LoadedController};
 use clap::Args;
 use std::path::PathBuf;
 
@@ -12,40 +16,31 @@ pub struct Explain {
     controller: PathBuf,
     /// A preset's name or an experiment file, on whose test to watch it drive
     task: Option<String>,
-    /// Replace the task's arena with a preset or file
-    #[arg(long, requires = "task")]
-    arena: Option<String>,
     /// Chooses the trials to watch
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
-    settings: Settings,
+    changes: TaskChanges,
 }
 
 impl Explain {
     pub(super) fn run(self) -> Result<Output> {
-        let explanation = match &self.task {
-            Some(task) => {
-                let loaded = self.settings.load(task, self.arena.as_deref())?;
-                let world = loaded.world()?;
-                let controller = LoadedController::load(&self.controller, Some(&world.task))?.saved.controller;
-                explain(&world, &controller, Some(&world.test_trials(self.seed)))
-                    .map_err(|fault| loaded.locate(fault))?
-            }
-            None if !self.settings.values.is_empty() => return Err(Error::bad("--set", "there is no task to change")),
-            None => {
-                let loaded = LoadedController::load(&self.controller, None)?;
-                let explanation =
-                    loaded.saved.world().and_then(|world| explain(&world, &loaded.saved.controller, None));
-                explanation.map_err(|fault| loaded.locate(fault))?
-            }
-        };
-        let path = self.controller.display();
-        let next = match &self.task {
-            Some(task) => format!("glassbot simplify {path} {task} --out simple.toml"),
+        if self.task.is_none() && !self.changes.settings.values.is_empty() {
+            return Err(InputError::in_option("set", "there is no task to change").into());
+        }
+        if self.task.is_none() && self.changes.arena.is_some() {
+            return Err(InputError::in_option("arena", "there is no task to change").into());
+        }
+        let task = self.task.as_ref().map(|task| self.changes.load(task)?.compile()).transpose()?;
+        let controller =
+            LoadedController::load(&self.controller, task.as_ref().map(|task| &task.loaded().experiment.task))?;
+        let outcome =
+            commands::explain(&controller, &ExplainRequest { task: task.as_ref(), seed: self.seed, draw: false })?;
+        let path = quoted(&self.controller);
+        let hint = match &self.task {
+            Some(task) => format!("glassbot simplify {path} {} --out simple.toml", self.changes.repeat(task)),
             None => format!("glassbot explain {path} TASK    to watch it drive"),
         };
-        let text = format!("{explanation}\nNext:\n  {next}\n");
-        Ok(Output::new(explanation, text))
+        Ok(Output::new(&outcome.explanation, &outcome).next([hint]))
     }
 }

@@ -1,6 +1,10 @@
-use super::{Output, Settings};
+//! `glassbot export`.
+
+use super::arguments::{Force, Settings, quoted};
+use super::output::Output;
 use crate::Result;
-use crate::files::export::{DEFAULT_NAME, Format, Overrides, export_file};
+use crate::commands::{self, ExportFormat, ExportRequest};
+use crate::{InputError, LoadedController, LoadedExperiment};
 use clap::Args;
 use std::path::PathBuf;
 
@@ -12,12 +16,12 @@ pub struct Export {
     controller: PathBuf,
     /// c, python, webots, dot, or fsm for a Mealy machine's string
     #[arg(long, value_name = "FORMAT")]
-    to: Format,
+    to: ExportFormat,
     /// The folder to write into; fsm needs none
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Names the files, and begins each public name in C
-    #[arg(long, default_value = DEFAULT_NAME)]
+    #[arg(long, default_value_t = ExportRequest::default().name)]
     name: String,
     /// Use this task's robot and arena [default: those in the controller's file]
     #[arg(long)]
@@ -27,12 +31,41 @@ pub struct Export {
     arena: Option<String>,
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    force: Force,
 }
 
 impl Export {
     pub(super) fn run(self) -> Result<Output> {
-        let overrides = Overrides { task: self.task, arena: self.arena, settings: self.settings.values };
-        let exported = export_file(&self.controller, &overrides, self.to, &self.name, self.out.as_deref())?;
-        Ok(Output::new(&exported, exported.to_string()))
+        if self.task.is_none() && !self.settings.values.is_empty() {
+            return Err(InputError::in_option("set", "it changes a task").advise("name one with", "task").into());
+        }
+        let load = |task: &String| LoadedExperiment::load_in_arena(task, self.arena.as_deref(), &self.settings.values);
+        let task = self.task.as_ref().map(load).transpose()?;
+        let controller = LoadedController::load(&self.controller, task.as_ref().map(|task| &task.experiment.task))?;
+        // A task has been given its arena already.
+        let arena = self.arena.filter(|_| task.is_none());
+        let request = ExportRequest {
+            to: self.to,
+            out: self.out,
+            name: self.name,
+            task: task.as_ref(),
+            arena,
+            force: self.force.force,
+        };
+        let outcome = commands::export(&controller, &request)?;
+        let output = Output::new(&outcome, &outcome);
+        let first = outcome.files.first().map(quoted).unwrap_or_default();
+        Ok(match outcome.to {
+            ExportFormat::C => {
+                output.next([format!("add both files to your firmware. The top of {first} shows the calls.")])
+            }
+            ExportFormat::Python => {
+                output.next([format!("copy it to your robot. The top of {first} shows the calls.")])
+            }
+            ExportFormat::Webots => output.next([format!("webots {first}")]),
+            ExportFormat::Dot => output.next([format!("dot -Tsvg -O {first}")]),
+            ExportFormat::Fsm => output,
+        })
     }
 }

@@ -1,6 +1,9 @@
-use super::{Output, Settings};
+//! `glassbot import`.
+
+use super::arguments::{Force, Settings, quoted};
+use super::output::Output;
 use crate::Result;
-use crate::files::import::{self, ArenaOptions};
+use crate::commands::{self, ImportOutcome, ImportRequest};
 use clap::Args;
 use std::path::PathBuf;
 
@@ -36,13 +39,30 @@ pub struct Import {
     invert: bool,
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    force: Force,
 }
 
 impl Import {
     pub(super) fn run(self) -> Result<Output> {
-        let Self { file, task, out, width, invert, settings } = self;
-        let options = ArenaOptions { width, invert };
-        let imported = import::Import { file, task, settings: settings.values, options, out }.run()?;
-        Ok(Output::new(&imported, imported.text()))
+        let request = ImportRequest {
+            task: self.task,
+            settings: self.settings.values,
+            width: self.width,
+            invert: self.invert,
+            force: self.force.force,
+        };
+        let outcome = commands::import(&self.file, &self.out, &request)?;
+        let out = quoted(&self.out);
+        let hints = match outcome {
+            ImportOutcome::Arena { .. } => {
+                vec![format!("glassbot train {out}"), format!("glassbot eval CONTROLLER TASK --arena {out}")]
+            }
+            ImportOutcome::Robot { .. } => {
+                vec![format!("glassbot train {out}"), format!("glassbot eval CONTROLLER TASK --set robot={out}")]
+            }
+            ImportOutcome::Controller { .. } => vec![format!("glassbot explain {out}")],
+        };
+        Ok(Output::new(&outcome, &outcome).next(hints))
     }
 }

@@ -1,39 +1,32 @@
-use super::Output;
-use crate::files::{experiment::presets, text};
-use crate::{Error, Result};
+//! `glassbot init`.
+
+use super::arguments::{Force, quoted};
+use super::output::Output;
+use crate::Result;
+use crate::commands::{self, InitRequest};
 use clap::Args;
-use glassbot_simulation::validation::unknown;
-use serde_json::json;
 use std::path::PathBuf;
 
 /// Print a commented experiment file to start from
 #[derive(Args)]
-#[command(after_help = format!("Presets: {}\n\nExample:\n  glassbot init light-net --out my-task.toml", presets::names().collect::<Vec<_>>().join(", ")))]
+#[command(after_help = format!("Presets: {}\n\nExample:\n  glassbot init light-net --out my-task.toml", commands::preset_names().join(", ")))]
 pub struct Init {
     /// A built-in task, arena or robot, or the study light-paper or maze-paper
     #[arg(default_value = "maze-best")]
     preset: String,
-    /// Write it to this new file
+    /// Write it to this file
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
 }
 
 impl Init {
     pub(super) fn run(self) -> Result<Output> {
-        let study = presets::study(&self.preset);
-        let contents = study
-            .map(String::from)
-            .or_else(|| presets::text(&self.preset))
-            .ok_or_else(|| Error::bad("init", unknown("preset", &self.preset, presets::names())))?;
-        let json = json!({ "preset": self.preset, "text": contents, "file": self.out.as_ref().map(|path| path.display().to_string()) });
-        let Some(path) = self.out else { return Ok(Output::new(json, contents)) };
-        if path.exists() {
-            return Err(Error::bad(path.display(), "this file exists already; choose another name"));
-        }
-        text::write(&path, &contents)?;
-        let commands = if study.is_some() { &["study"][..] } else { &["show", "train"] };
-        let next: String =
-            commands.iter().map(|command| format!("  glassbot {command} {}\n", path.display())).collect();
-        Ok(Output::new(json, format!("Wrote {}. Edit it, then:\n{next}", path.display())))
+        let outcome = commands::init(&InitRequest { preset: self.preset, out: self.out, force: self.force.force })?;
+        let Some(path) = &outcome.file else { return Ok(Output::new(&outcome, &outcome.text)) };
+        let commands = if outcome.is_study { &["study"][..] } else { &["show", "train"] };
+        let hints = commands.iter().map(|command| format!("glassbot {command} {}", quoted(path)));
+        Ok(Output::new(&outcome, format_args!("Wrote {}, for you to edit.\n", path.display())).next(hints))
     }
 }

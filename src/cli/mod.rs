@@ -1,11 +1,13 @@
 //! The command line: arguments in, results out. Each command has a file, and no logic of its own.
 
+mod arguments;
 mod check;
 mod eval;
 mod explain;
 mod export;
 mod import;
 mod init;
+mod output;
 mod progress;
 mod report;
 mod reproduce;
@@ -13,13 +15,10 @@ mod show;
 mod simplify;
 mod study;
 mod train;
-pub mod words;
 
-use crate::{Error, LoadedExperiment, Result};
-use clap::{Args, Parser, Subcommand};
-use glassbot_simulation::lanes::InstructionSet;
-use glassbot_simulation::validation::unknown;
-use serde::Serialize;
+use crate::Result;
+use clap::{Parser, Subcommand};
+use output::Output;
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 
@@ -56,51 +55,12 @@ enum Command {
     Export(export::Export),
 }
 
-/// Overrides of a task's keys.
-#[derive(Args)]
-struct Settings {
-    /// Override a key of the task, as in --set trainer.population=100
-    #[arg(long = "set", value_name = "KEY=VALUE")]
-    values: Vec<String>,
-}
-
-impl Settings {
-    fn load(&self, task: &str, arena: Option<&str>) -> Result<LoadedExperiment> {
-        LoadedExperiment::load_in_arena(task, arena, &self.values)
-    }
-}
-
-/// A command's result, for a script and for a person.
-struct Output {
-    json: serde_json::Value,
-    text: String,
-    /// False if it ran, but the answer is no: the exit status is then 1.
-    passed: bool,
-}
-
-impl Output {
-    fn new(json: impl Serialize, text: String) -> Self {
-        Self { json: serde_json::to_value(json).expect("results have only text keys"), text, passed: true }
-    }
-}
-
 impl Cli {
     fn run(self) -> Result<Output> {
         if let Some(name) = &self.simd {
-            let available = InstructionSet::available();
-            let unavailable = || {
-                Error::bad(
-                    "--simd",
-                    unknown("instruction set for this processor", name, available.iter().map(|set| set.name)),
-                )
-            };
-            available.iter().find(|set| set.name == name).ok_or_else(unavailable)?.force();
+            crate::force_instruction_set(name)?;
         }
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads.map_or(0, usize::from))
-            .stack_size(8 << 20)
-            .build();
-        pool.map_err(|cause| Error::Failed(format!("cannot start threads: {cause}")))?.install(|| match self.command {
+        crate::thread_pool(self.threads.map(usize::from))?.install(|| match self.command {
             Command::Init(command) => command.run(),
             Command::Show(command) => command.run(),
             Command::Train(command) => command.run(),
@@ -130,12 +90,9 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let (text, status) = match cli.run() {
         Ok(output) => (if as_json { format!("{}\n", output.json) } else { output.text }, u8::from(!output.passed)),
         Err(error) => {
-            _ = writeln!(std::io::stderr(), "error: {error}");
-            let text = if as_json {
-                format!("{}\n", serde_json::json!({ "error": error.to_string() }))
-            } else {
-                String::new()
-            };
+            let message = error.describe(arguments::flag);
+            _ = writeln!(std::io::stderr(), "error: {message}");
+            let text = if as_json { format!("{}\n", serde_json::json!({ "error": message })) } else { String::new() };
             (text, if error.is_bad_input() { 2 } else { 1 })
         }
     };

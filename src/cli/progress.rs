@@ -1,15 +1,16 @@
 //! A progress bar on standard error, if that is a terminal, and Ctrl-C.
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use crate::{Cancelled, Progress, Stage, Status};
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 const TICKS: f64 = 1000.0;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-pub struct Progress(ProgressBar);
+pub struct Bar(ProgressBar);
 
-impl Progress {
+impl Bar {
     pub fn new() -> Self {
         let style =
             ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta} left  {msg}").expect("the template is valid");
@@ -26,14 +27,22 @@ impl Progress {
         });
         Self::new()
     }
+}
 
-    /// Shows the share that is done. Returns false once the user has asked to stop.
-    pub fn show(&self, share: f64, message: impl FnOnce() -> String) -> bool {
-        let position = (share * TICKS) as u64;
-        if !self.0.is_hidden() && position != self.0.position() {
-            self.0.set_message(message());
-            self.0.set_position(position);
+impl Progress for Bar {
+    fn update(&self, status: Status) -> Result<(), Cancelled> {
+        let Self(bar) = self;
+        let position = (status.share * TICKS) as u64;
+        if !bar.is_hidden() && position != bar.position() {
+            bar.set_message(match status.stage {
+                Stage::Training { generation, best } => format!("generation {generation}, best {best:.3}"),
+                Stage::Trials { done } => format!("{} trials", HumanCount(done)),
+                Stage::Tuning => "tuning".into(),
+                Stage::Checking => "at most".into(),
+                Stage::Study { done, all } => format!("{done} of {all} runs"),
+            });
+            bar.set_position(position);
         }
-        !INTERRUPTED.load(Ordering::Relaxed)
+        if INTERRUPTED.load(Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) }
     }
 }

@@ -1,6 +1,9 @@
-use super::Output;
+//! `glassbot report`.
+
+use super::arguments::Force;
+use super::output::Output;
 use crate::Result;
-use crate::files::report;
+use crate::commands::{self, ReportRequest};
 use clap::Args;
 use std::path::PathBuf;
 
@@ -11,11 +14,13 @@ pub struct Report {
     /// The folder of a run or a study
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+    #[command(flatten)]
+    force: Force,
 }
 
 impl Report {
     pub(super) fn run(self) -> Result<Output> {
-        let written = report::write(&self.folder)?;
-        Ok(Output::new(&written, written.text()))
+        let outcome = commands::report(&self.folder, &ReportRequest { force: self.force.force })?;
+        Ok(Output::new(&outcome, &outcome).next(["open it in a browser"]))
     }
 }

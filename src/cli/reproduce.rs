@@ -1,4 +1,6 @@
-use super::Output;
+//! `glassbot reproduce`.
+
+use super::output::Output;
 use super::study::StudyOptions;
 use crate::Result;
 use clap::Args;

@@ -1,9 +1,11 @@
-use super::progress::Progress;
-use super::{Output, Settings};
+//! `glassbot study`.
+
+use super::arguments::{Force, Settings};
+use super::output::Output;
+use super::progress::Bar;
 use crate::Result;
-use crate::files::study::{Changes, StudyFolder, load};
+use crate::commands::{self, Shard, StudyRequest};
 use clap::Args;
-use glassbot_experiments::study::Shard;
 use std::path::PathBuf;
 
 /// Train variants on many seeds, and compare them
@@ -32,6 +34,8 @@ pub struct StudyOptions {
     shard: Option<Shard>,
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    force: Force,
 }
 
 impl Study {
@@ -42,11 +46,13 @@ impl Study {
 
 impl StudyOptions {
     pub(super) fn run(self, study: &str) -> Result<Output> {
-        let study = load(study, &Changes { seeds: self.seeds, settings: self.settings.values })?;
-        let folder = StudyFolder::choose(self.out.as_deref(), self.resume, study)?;
-        let progress = Progress::catching_interrupts();
-        let show = |done, all| progress.show(done as f64 / all as f64, || format!("{done} of {all} runs"));
-        let outcome = folder.run(self.shard.unwrap_or(Shard::WHOLE), show)?;
-        Ok(Output { passed: outcome.failed == 0, ..Output::new(&outcome, outcome.text.clone()) })
+        let Self { out, resume, seeds, shard, settings, force } = self;
+        let request = StudyRequest { seeds, settings: settings.values, out, resume, shard, force: force.force };
+        let outcome = commands::study(study, &request, &Bar::catching_interrupts())?;
+        let hint = match &outcome.report {
+            Some(page) => format!("open {}. Beside it are runs.csv, tables.md and tables.tex.", page.display()),
+            None => "run the other shards. The last to finish writes the tables.".into(),
+        };
+        Ok(Output::new(&outcome, &outcome).next([hint]).passed_if(outcome.failed == 0))
     }
 }

@@ -1,10 +1,12 @@
-use super::progress::Progress;
-use super::{Output, Settings, words};
-use crate::files::run_folder::{EXPERIMENT, Numbered, RunFolder};
-use crate::{Error, Result};
+//! `glassbot train`.
+
+use super::arguments::{Force, TaskChanges, quoted};
+use super::output::Output;
+use super::progress::Bar;
+use crate::LoadedController;
+use crate::Result;
+use crate::commands::{self, RunLocation, TrainRequest};
 use clap::Args;
-use glassbot_verification::Verdict;
-use std::fmt::Write;
 use std::path::PathBuf;
 
 /// Train a controller, save it, and test it on trials that it never saw
@@ -24,68 +26,32 @@ pub struct Train {
     resume: bool,
     /// Begin from a saved controller
     #[arg(long, value_name = "CONTROLLER")]
-    from: Option<String>,
-    /// Replace the task's arena with a preset or file
-    #[arg(long)]
-    arena: Option<String>,
+    from: Option<PathBuf>,
     #[command(flatten)]
-    settings: Settings,
+    changes: TaskChanges,
+    #[command(flatten)]
+    force: Force,
 }
 
 impl Train {
-    pub(super) fn run(mut self) -> Result<Output> {
-        self.settings.values.extend(self.from.map(|path| format!("start_from={}", serde_json::Value::from(path))));
-        let loaded = self.settings.load(&self.task, self.arena.as_deref())?;
-        let training = loaded.for_training()?;
-        let numbered = Numbered::new(&loaded.experiment.name);
-        let path = match self.out {
-            Some(path) => path,
-            None if self.resume => numbered
-                .last()
-                .ok_or_else(|| Error::bad("--resume", "this task has no run in runs/; name its folder with --out"))?,
-            None => numbered.create_next()?,
+    pub(super) fn run(self) -> Result<Output> {
+        let task = self.changes.load(&self.task)?;
+        let start = self.from.map(|path| LoadedController::load(&path, Some(&task.experiment.task))).transpose()?;
+        let request = TrainRequest {
+            seed: self.seed,
+            start_from: start.as_ref(),
+            out: self.out.map_or(RunLocation::Numbered, RunLocation::Folder),
+            resume: self.resume,
+            force: self.force.force,
         };
-        let progress = Progress::catching_interrupts();
-        let result = RunFolder::open(&path)?.train(&loaded, &training, self.seed, self.resume, |run| {
-            let message = || {
-                run.history
-                    .last()
-                    .map_or(String::new(), |row| format!("generation {}, best {:.3}", row.generation, row.best))
-            };
-            progress.show(loaded.experiment.budget.share_used(&run.tally), message)
-        })?;
-
-        let (evaluations, steps) = (words::count(result.evaluations), words::count(result.steps));
-        let mut text = words::impossible_levels(&training.world().task.robot);
-        _ = writeln!(
-            text,
-            "Trained in {:.2} s: {evaluations} evaluations, {steps} steps, fitness {:.4}.",
-            result.seconds, result.fitness
-        );
-        if let Some(cost) = result.first_success {
-            _ = writeln!(
-                text,
-                "A candidate first succeeded in all its trials at evaluation {}.",
-                words::count(cost.evaluations)
-            );
-        }
-        let trials = if result.test.is_sample { "trials that it never saw" } else { "the task's test" };
-        _ = write!(text, "On {trials}:\n{}", words::summary(&result.test));
-        for fault in result.baselines.iter().flat_map(|baselines| baselines.faults()) {
-            _ = writeln!(text, "{fault}");
-        }
-        if let Some(verdict) = result.verdict {
-            _ = writeln!(text, "Its check: {verdict}. {}", crate::files::check::read(&path)?.reason);
-        }
-        _ = writeln!(text, "Saved as {}. Next:", result.controller);
-        _ = writeln!(
-            text,
-            "  glassbot explain {} {}\n  glassbot report {}",
-            result.controller,
-            path.join(EXPERIMENT).display(),
-            path.display()
-        );
-        let passed = result.verdict.is_none_or(|verdict| verdict == Verdict::Proved);
-        Ok(Output { passed, ..Output::new(result, text) })
+        let outcome = commands::train(&task, &request, &Bar::catching_interrupts())?;
+        let folder = outcome.folder.as_ref().expect("the request names a folder");
+        let [controller, experiment] = ["controller.toml", "experiment.toml"].map(|name| quoted(folder.join(name)));
+        let hints =
+            [format!("glassbot explain {controller} {experiment}"), format!("glassbot report {}", quoted(folder))];
+        Ok(Output::new(&outcome, &outcome)
+            .line(format_args!("Saved as {controller}."))
+            .next(hints)
+            .passed_if(outcome.passed()))
     }
 }

@@ -2,9 +2,12 @@
 
 pub mod machines;
 
-use glassbot::LoadedExperiment;
-use glassbot_simulation::ValidationError;
-use glassbot_training::Training;
+use glassbot::commands::{self, RunLocation, TrainRequest};
+use glassbot::{Cancelled, LoadedExperiment, SavedController, Stage, Status};
+use glassbot_formats::controller::ControllerFile;
+use glassbot_interop::export::{Format, Rendered};
+use glassbot_simulation::{ValidationError, World};
+use glassbot_training::{Training, TrainingPlan};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -74,13 +77,58 @@ impl Scratch {
     }
 }
 
-/// The inner crates' forms of an experiment, for tests of laws that the library does not expose.
+/// The inner crates' forms of a task or a controller, for tests of laws that the library does not expose.
 pub trait Inner {
-    fn training(&self) -> Result<Training, ValidationError>;
+    fn plan(&self) -> TrainingPlan;
+
+    fn world(&self) -> Result<World, ValidationError> {
+        World::new(self.plan().task)
+    }
+
+    fn training(&self) -> Result<Training, ValidationError> {
+        Training::new(self.plan())
+    }
 }
 
 impl Inner for LoadedExperiment {
-    fn training(&self) -> Result<Training, ValidationError> {
-        Training::new(self.experiment.training_plan())
+    fn plan(&self) -> TrainingPlan {
+        self.experiment.training_plan()
+    }
+}
+
+impl Inner for SavedController {
+    fn plan(&self) -> TrainingPlan {
+        TrainingPlan {
+            task: file_of(self).bare_task(),
+            controller: Default::default(),
+            trainer: Default::default(),
+            budget: Default::default(),
+            start_from: None,
+        }
+    }
+}
+
+fn file_of(saved: &SavedController) -> ControllerFile {
+    let SavedController { name, controller, robot, arena } = saved.clone();
+    ControllerFile { name, controller, robot, arena }
+}
+
+/// An export that is not written to the disk.
+pub fn render(saved: &SavedController, to: Format, name: &str) -> glassbot_formats::Result<Rendered> {
+    glassbot_interop::export::render(&file_of(saved), to, name)
+}
+
+/// Trains in a folder, and cancels the run once it has had this many generations. Says whether it was cancelled.
+pub fn interrupt(task: &LoadedExperiment, folder: PathBuf, seed: u64, generations: u64) -> bool {
+    let request =
+        TrainRequest { seed: Some(seed), out: RunLocation::Folder(folder), resume: true, ..Default::default() };
+    let progress = |status: Status| match status.stage {
+        Stage::Training { generation, .. } if generation >= generations => Err(Cancelled),
+        _ => Ok(()),
+    };
+    match commands::train(task, &request, &progress) {
+        Ok(_) => false,
+        Err(glassbot::Error::Cancelled { .. }) => true,
+        Err(other) => panic!("{other}"),
     }
 }

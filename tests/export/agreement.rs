@@ -3,9 +3,9 @@
 use super::runners::{self, AVR, Runner, exported, run};
 use super::samples::{self, History};
 use crate::common::Inner;
-use glassbot::files::export::Format;
 use glassbot::{LoadedExperiment, SavedController};
 use glassbot_controllers::respond;
+use glassbot_interop::export::Format;
 
 fn agrees(runner: Runner, controllers: &[SavedController]) {
     for (number, saved) in controllers.iter().enumerate() {

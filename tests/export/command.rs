@@ -1,8 +1,9 @@
 //! The command itself: what it writes, prints and refuses.
 
 use super::samples::{self, HOSTILE_TITLE};
+use crate::common::render;
 use crate::common::{Scratch, data};
-use glassbot::files::export::{Format, render};
+use glassbot_interop::export::Format;
 use serde_json::json;
 
 #[test]

@@ -4,9 +4,9 @@ use super::runners::{STRICT_C, exported, joined, run, table};
 use super::samples;
 use crate::common::Inner;
 use crate::common::Scratch;
-use glassbot::files::export::Format;
 use glassbot::{Controller, LoadedExperiment, SavedController};
 use glassbot_controllers::{LevelledInput, Machine, Rule};
+use glassbot_interop::export::Format;
 use glassbot_simulation::World;
 use glassbot_simulation::task::Shape;
 

@@ -2,8 +2,9 @@
 
 use super::runners::run;
 use super::samples;
+use crate::common::render;
 use crate::common::{Scratch, data};
-use glassbot::files::export::{Format, render};
+use glassbot_interop::export::Format;
 
 /// Before Python 3.10, evaluating `tuple[int] | None` fails, and before 3.9 so does `list[float]`.
 #[test]

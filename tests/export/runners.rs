@@ -2,8 +2,9 @@
 
 use super::samples::History;
 use crate::common::Scratch;
-use glassbot::files::export::{DEFAULT_NAME, Format, export};
+use crate::common::render;
 use glassbot::{Controller, SavedController};
+use glassbot_interop::export::Format;
 use std::process::{Command, Output};
 
 pub const STRICT_C: &str = "-std=c99 -Wall -Wextra -Werror -pedantic -Wshadow";
@@ -13,7 +14,10 @@ pub type Runner = fn(&SavedController, &[History]) -> Vec<Vec<f32>>;
 
 pub fn exported(saved: &SavedController, to: Format) -> Scratch {
     let scratch = Scratch::new();
-    export(saved, to, DEFAULT_NAME, Some(&scratch.path("")), &[]).unwrap();
+    for (name, text) in render(saved, to, "controller").unwrap().files {
+        std::fs::create_dir_all(scratch.path(&name).parent().unwrap()).unwrap();
+        scratch.write(&name, text);
+    }
     scratch
 }
 

@@ -1,5 +1,6 @@
 //! Controllers that reach every branch of the templates, and what the simulator makes them do.
 
+use crate::common::Inner;
 use crate::common::data;
 use glassbot::{Controller, LoadedController, LoadedExperiment, SavedController};
 use glassbot_controllers::net::{Activation, Architecture, NetInput, Output, Topology};

@@ -2,10 +2,12 @@
 
 use super::runners::{exported, run, table};
 use super::samples;
+use crate::common::Inner;
+use crate::common::render;
 use crate::common::{Scratch, data};
 use glassbot::SavedController;
-use glassbot::files::export::{Format, render};
 use glassbot_controllers::trace;
+use glassbot_interop::export::Format;
 use glassbot_simulation::Random;
 use glassbot_simulation::geometry::{Point, Solids};
 use glassbot_simulation::task::Arena;

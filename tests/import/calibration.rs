@@ -1,13 +1,13 @@
 use super::*;
 use crate::common::data;
-use glassbot::files::import::ImportedRobot;
+use glassbot_interop::import::ImportedRobot;
 use glassbot_simulation::Random;
 use glassbot_simulation::task::Combine;
 
 fn calibrated(text: &str) -> Result<ImportedRobot> {
     let scratch = Scratch::new();
     scratch.write("a.csv", text);
-    import::robot(&scratch.path("a.csv"), &task()).map(Option::unwrap)
+    Ok(import::robot(&scratch.path("a.csv"), &task())?.unwrap())
 }
 
 /// The task's own response, with each row changed.

@@ -10,8 +10,8 @@ mod tables;
 mod webots;
 
 use crate::common::Scratch;
-use glassbot::files::import::{self, ArenaOptions, ImportedArena};
 use glassbot::{LoadedExperiment, Result};
+use glassbot_interop::import::{self, ArenaOptions, ImportedArena};
 use glassbot_simulation::Task;
 use glassbot_simulation::geometry::{Point, Solids};
 use glassbot_simulation::task::{Arena, Shape};
@@ -22,7 +22,7 @@ fn task() -> Task {
 }
 
 fn read(path: impl AsRef<Path>, options: ArenaOptions) -> Result<ImportedArena> {
-    import::arena(path.as_ref(), options, &task()).map(Option::unwrap)
+    Ok(import::arena(path.as_ref(), options, &task())?.unwrap())
 }
 
 fn arena_at(path: impl AsRef<Path>) -> ImportedArena {

@@ -6,7 +6,7 @@ mod studies;
 mod words;
 
 use crate::common::Scratch;
-use glassbot::files::plot::number;
+use glassbot_report::plot::number;
 use glassbot_simulation::Random;
 use serde_json::Value;
 

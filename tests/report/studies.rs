@@ -16,7 +16,7 @@ fn a_named_test_is_in_the_tables_whatever_the_measures() {
         let column = reader.headers().unwrap().iter().position(|name| name == "worn.score").unwrap();
         let mut scores: Vec<f64> = reader.records().map(|row| row.unwrap()[column].parse().unwrap()).collect();
         scores.sort_by(f64::total_cmp);
-        let median = glassbot::files::plot::number(scores[1]);
+        let median = glassbot_report::plot::number(scores[1]);
         let files = ["tables.md", "tables.tex", "report.html"].map(|name| scratch.read(&format!("out/{name}")));
         for text in files.iter().chain([&printed]) {
             assert!(text.lines().any(|line| line.contains("worn") && line.contains(&median)), "{text}");

@@ -1,8 +1,6 @@
 //! Work that joins training with checking and measuring: one experiment, or a study of many.
 //! Nothing here touches a file or a terminal.
 
-pub mod batch;
-pub mod episodes;
 mod experiment;
 mod proof_guided;
 mod proof_plan;

@@ -11,5 +11,5 @@ mod ranks;
 pub use binomial::{rate_interval, rate_upper_bound, sign_test};
 pub use bootstrap::{Estimate, bootstrap};
 pub use descriptive::{mean, median, quantile};
-pub use printing::{percent, rounded};
+pub use printing::{percent, rounded, shortened};
 pub use ranks::{RankTest, holm, mann_whitney};

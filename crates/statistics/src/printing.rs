@@ -15,3 +15,10 @@ pub fn rounded(value: f64) -> String {
     let text = format!("{value:.decimals$}");
     if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').into() }
 }
+
+/// Text of at most `limit` characters, with no control code, which XML cannot hold.
+pub fn shortened(words: &str, limit: usize) -> String {
+    let is_cut = words.chars().nth(limit).is_some();
+    let plain = |c: char| if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') { ' ' } else { c };
+    words.chars().take(limit - usize::from(is_cut)).map(plain).chain(is_cut.then_some('…')).collect()
+}

@@ -3,6 +3,7 @@
 mod arena;
 mod crossing;
 mod plausible;
+pub mod random_maze;
 mod robot;
 mod sensor;
 mod table_shape;

@@ -1,0 +1,89 @@
+//! Controller files. One stands alone: it also holds the robot and arena that it was made for.
+
+mod stored;
+
+use crate::document::{self, typed};
+use crate::toml_writer::{shorten, to_text, to_value};
+use crate::{FORMAT, InputError, Origins, Result, Source};
+use glassbot_controllers::Controller;
+use glassbot_simulation::Task;
+use glassbot_simulation::task::{Arena, Robot, Score, TrialRules};
+use glassbot_simulation::validation::ValidationError;
+use toml::Table;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ControllerFile {
+    /// Any text.
+    pub name: String,
+    pub controller: Controller,
+    pub robot: Robot,
+    pub arena: Arena,
+}
+
+impl ControllerFile {
+    pub fn new(name: &str, controller: Controller, task: &Task) -> Self {
+        Self { name: name.into(), controller, robot: task.robot.clone(), arena: task.arenas[0].clone() }
+    }
+
+    /// Its own robot in its own arena, with no score: enough to ask what it would do.
+    pub fn bare_task(&self) -> Task {
+        let score = Score { total: "0".into(), ..Score::default() };
+        Task {
+            arenas: vec![self.arena.clone()],
+            robot: self.robot.clone(),
+            trial: TrialRules { success: "false".into(), ..TrialRules::default() },
+            score,
+            test: Default::default(),
+        }
+    }
+
+    pub fn to_toml(&self) -> String {
+        let mut own = stored::to_value(&self.controller);
+        shorten(&mut own);
+        let mut table =
+            Table::from_iter([("format".into(), FORMAT.into()), ("name".into(), self.name.as_str().into())]);
+        table.extend(own.as_table().cloned().unwrap_or_default());
+        let made_for =
+            Table::from_iter([("robot".into(), to_value(&self.robot)), ("arena".into(), to_value(&self.arena))]);
+        let note = "# What it was made for. `explain` and `export` use these; `eval` and `check` use the task's.";
+        format!("{}\n{}\n{note}{}", stored::guide(&self.controller), to_text(&table), to_text(&made_for))
+    }
+
+    /// Reads a controller file. With a task, it must fit that task's robot.
+    pub fn parse(source: Source, task: Option<&Task>) -> Result<(Self, Origins)> {
+        let table = document::parse(&source)?;
+        let origins = Origins::of(source);
+        let file = Self::from_table(table, task).map_err(|fault| origins.locate(fault))?;
+        if let Some(task) = task {
+            file.controller.check_moves(&file.robot, &task.robot).map_err(|fault| origins.locate(fault))?;
+        }
+        Ok((file, origins))
+    }
+
+    /// A file that leaves out its robot or arena takes the task's.
+    fn from_table(mut table: Table, task: Option<&Task>) -> Result<Self> {
+        let kind = table
+            .remove("kind")
+            .ok_or_else(|| ValidationError::new("", "this is not a controller file: it has no `kind`"))?;
+        let robot = table.remove("robot");
+        let arena = table.remove("arena");
+        let name = table.remove("name").map_or(Ok("controller".into()), |name| typed("name", name))?;
+        let controller = stored::from_table(&typed::<String>("kind", kind)?, table)?;
+        let task_for = |key: &str| {
+            let error = InputError::from(ValidationError::new("", format_args!("this controller file has no `{key}`")));
+            task.ok_or(error.advise("name a task to take it from, such as maze-safe; `export` takes one with", "task"))
+        };
+        let robot = match robot {
+            Some(robot) => typed("robot", robot)?,
+            None => task_for("robot")?.robot.clone(),
+        };
+        let arena = match arena {
+            Some(arena) => typed("arena", arena)?,
+            None => task_for("arena")?.arenas[0].clone(),
+        };
+        let saved = Self { name, controller, robot, arena };
+        saved.bare_task().check()?;
+        saved.controller.check_fits(&saved.robot)?;
+        Ok(saved)
+    }
+}

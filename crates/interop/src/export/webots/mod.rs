@@ -1,0 +1,161 @@
+//! A Webots project: a world that holds the arena and the robot, and a Python controller for it.
+//!
+//! The robot is built from its description, not taken from Webots' library, so that it has the
+//! sensors that the controller was trained with. It has no `Physics` node, which makes Webots move
+//! it by the kinematics of two wheels, as our simulator does.
+
+mod devices;
+mod scenery;
+
+use super::code::Code;
+use super::{Rendered, banner, fill, names};
+use askama::Template;
+use devices::Device;
+use glassbot_formats::Result;
+use glassbot_formats::controller::ControllerFile;
+use glassbot_simulation::World;
+use glassbot_simulation::task::{Robot, SensorKind};
+use scenery::{Form, Piece};
+use std::borrow::Borrow;
+
+/// The release whose conventions the world follows.
+const RELEASE: &str = "R2023b";
+/// Webots' default, and the longest that we ask for.
+const BASIC_STEP_MS: u64 = 32;
+
+#[derive(Template)]
+#[template(path = "export/webots/world.wbt.jinja", escape = "none")]
+struct WorldFile<'a> {
+    banner: &'a str,
+    title: String,
+    driver: &'a str,
+    basic_step_ms: u64,
+    centre: [f64; 2],
+    size: [f64; 2],
+    /// The longer side.
+    span: f64,
+    sizes: Sizes,
+    walls: Vec<Piece>,
+    patches: Vec<Piece>,
+    zones: Vec<Piece>,
+    lights: Vec<[f32; 2]>,
+    robot: &'a Robot,
+    /// Of each wheel, in radians a second.
+    max_velocity: f64,
+    /// Without physics, Webots takes this as the wheels' greatest acceleration. Its default of 10 makes turns overshoot.
+    max_torque: f64,
+    place: [f64; 3],
+    /// In radians.
+    heading: f64,
+    devices: &'a [Device<'a>],
+    senses_light: bool,
+}
+
+#[derive(Template)]
+#[template(path = "export/webots/driver.py.jinja", escape = "none")]
+struct Driver<'a> {
+    banner: &'a str,
+    module: &'a str,
+    step_ms: u64,
+    devices: &'a [Device<'a>],
+    senses_light: bool,
+    light_count: usize,
+}
+
+/// The measures that a flat world lacks, in proportion to the robot.
+#[derive(Clone, Copy)]
+struct Sizes {
+    /// Of the robot's origin. Webots finds the axle's length from the wheels' distance to it.
+    axle_height: f64,
+    wall_height: f64,
+    /// Of a wall that has none.
+    thickness: f64,
+    /// Of the floor sensors, below the body.
+    floor_sensor_height: f64,
+    /// The thickness of paint on the floor: too little to change a floor sensor's distance.
+    film: f64,
+}
+
+pub fn render(saved: &ControllerFile, name: &str) -> Result<Rendered> {
+    let (robot, banner) = (&saved.robot, &banner(saved));
+    // One step of the first trial shows where the robot and the lights are placed.
+    let mut first_step = saved.clone();
+    first_step.arena.jitter = 0.0;
+    first_step.arena.heading_jitter = 0.0;
+    let mut task = first_step.bare_task();
+    task.trial.stop = "true".into();
+    let world = World::new(task)?;
+    let trace = glassbot_controllers::trace(&world, &saved.controller, &world.arena_trials(1), 0..1)?.remove(0);
+    let arena = &world.layouts[trace.layout].arena;
+
+    let axle_height = robot.wheel_radius * 1.01;
+    let sizes = Sizes {
+        axle_height,
+        wall_height: 2.5 * axle_height.max(robot.radius),
+        thickness: robot.radius / 100.0,
+        floor_sensor_height: robot.wheel_radius / 4.0,
+        film: robot.wheel_radius / 400.0,
+    };
+    let devices = &devices::of(robot, sizes);
+    let has = |kind: SensorKind| devices.iter().any(|device| device.model.kind == kind);
+    let senses_light = has(SensorKind::Light);
+    let step_ms = ((robot.time_step * 1000.0).round() as u64).max(1);
+    // Webots has a Python module named `controller`, so neither file may take the bare name.
+    let (driver, module) = (&format!("drive_{name}"), &format!("exported_{name}"));
+    let [x0, y0, x1, y1] = arena.bounds;
+    let [x, y, heading] = arena.starts.first().copied().unwrap_or(trace.steps[0].pose);
+    let max_velocity = robot.max_command * robot.command_unit * 1.001;
+    let world_file = WorldFile {
+        banner,
+        title: names::plain_text(&saved.name),
+        driver,
+        basic_step_ms: (1..=BASIC_STEP_MS).rfind(|&step| step_ms.is_multiple_of(step)).unwrap_or(1),
+        centre: [(x0 + x1) / 2.0, (y0 + y1) / 2.0],
+        size: [x1 - x0, y1 - y0],
+        span: (x1 - x0).max(y1 - y0),
+        sizes,
+        walls: scenery::walls(arena, sizes),
+        patches: scenery::patches(arena, sizes),
+        zones: scenery::zones(arena, sizes, has(SensorKind::Floor)),
+        lights: trace.lights.clone(),
+        robot,
+        max_velocity,
+        // From full speed to full reverse in a millisecond, which is the shortest basic step.
+        max_torque: (2.0 * max_velocity * 1000.0).ceil(),
+        place: [x, y, axle_height],
+        heading: heading.to_radians(),
+        devices,
+        senses_light,
+    };
+    let driver_file = Driver { banner, module, step_ms, devices, senses_light, light_count: trace.lights.len() };
+
+    let differences = [
+        (true, "this export follows Webots' reference, but has not been run in Webots."),
+        ((step_ms as f64 - robot.time_step * 1000.0).abs() > 1e-6, "the time step is rounded to whole milliseconds."),
+        (
+            devices.iter().any(|device| device.model.noise > 0.0),
+            "Webots' noise is a share of the reading, so a reading of 0 has none.",
+        ),
+        (senses_light, "light readings are worked out from the robot's pose, with no shadows or noise."),
+        (has(SensorKind::Bumper), "a bumper is a small ball at the rim, and feels only what touches it."),
+        (robot.wheel_noise > 0.0 || robot.spread != Default::default(), "wheel noise and the spread are left out."),
+        (!saved.arena.layouts.is_empty(), "the world shows the arena's first layout."),
+    ];
+    Ok(Rendered {
+        files: vec![
+            (format!("worlds/{name}.wbt"), fill(world_file)),
+            (format!("controllers/{driver}/{driver}.py"), fill(driver_file)),
+            (format!("controllers/{driver}/{module}.py"), Code::python(saved)),
+        ],
+        notes: differences.iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_string()).collect(),
+    })
+}
+
+/// Without the last digits that arithmetic leaves.
+fn number(value: impl Borrow<f64>) -> String {
+    ((value.borrow() * 1e12).round() / 1e12 + 0.0).to_string()
+}
+
+fn numbers(values: impl AsRef<[f64]>) -> String {
+    values.as_ref().iter().map(number).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,208 @@
+//! Makes an arena of what a reader found: starts where the robot fits, and a step limit to suit its size.
+
+use super::floor::Regions;
+use super::outline::{area, corners, extent, extent_of, grown, overlap, tidy};
+use super::stand_in::{self, FileRobot};
+use glassbot_formats::InputError;
+use glassbot_simulation::geometry::{Point, Solids};
+use glassbot_simulation::task::{Arena, Light, Robot, Shape};
+use glassbot_simulation::{Random, Task};
+use indexmap::IndexMap;
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// How many starts an arena gets if its file has none.
+const CHOSEN_STARTS: usize = 8;
+const PLACES_WANTED: usize = 400;
+const PLACES_TRIED: usize = 50_000;
+/// The lowest and highest step limit that an arena is given.
+const STEPS: [f64; 2] = [500.0, 300_000.0];
+
+/// What a reader found in a file.
+#[derive(Debug, Default)]
+pub struct FoundArena {
+    pub arena: Arena,
+    /// Each start that the file gives, with what a message calls it.
+    pub starts: Vec<(String, [f64; 3])>,
+    /// Whether every trial begins at one of those, as in a contest.
+    pub keeps_to_starts: bool,
+    pub robot: Option<FileRobot>,
+    /// In a picture or a map, the box around the walls. Floor beyond it may be only the paper around a plan.
+    pub drawn_extent: Option<[f64; 4]>,
+    /// In a map, which is cropped to the floor that the robot can reach, how much is kept around that floor.
+    pub crop_margin: Option<f64>,
+    pub counts: IndexMap<&'static str, usize>,
+    pub skipped: Vec<String>,
+    pub notes: Vec<String>,
+    pub other_files: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ImportedArena {
+    #[serde(skip)]
+    pub arena: Arena,
+    /// The robot that the arena was fitted to: a built-in one's name, or else a description.
+    pub robot: String,
+    /// What the file itself holds, such as its `wall_pixels`.
+    #[serde(flatten)]
+    pub counts: IndexMap<&'static str, usize>,
+    /// Each thing in the file that is not in the arena, and why.
+    pub skipped: Vec<String>,
+    /// Where the arena differs from the file, or goes beyond it.
+    pub notes: Vec<String>,
+    /// Set if the arena is too tight for the task's own gap between a drawn start and the walls.
+    #[serde(skip)]
+    pub clearance: Option<f64>,
+    /// Whether every trial should begin at a listed start.
+    #[serde(skip)]
+    pub keeps_to_starts: bool,
+    /// The pictures and PROTOs that the file named.
+    #[serde(skip)]
+    pub other_files: Vec<PathBuf>,
+}
+
+impl FoundArena {
+    /// Fits the arena of the file at `path` to the task's robot.
+    pub fn finish(mut self, path: &Path, task: &Task) -> glassbot_formats::Result<ImportedArena> {
+        let robot = stand_in::name(&mut self, &task.robot)?;
+        self.fit(task, robot).map_err(|message| InputError::in_file(path.display(), message))
+    }
+
+    /// Bars starts on the floor that the robot cannot reach, and gives the box around the rest.
+    fn keep_to_reachable_floor(&mut self, solids: &Solids, radius: f64) -> Result<[f64; 4], String> {
+        let regions = Regions::of(solids, radius);
+        let reached: Option<Vec<usize>> = if self.arena.starts.is_empty() {
+            self.main_region(&regions, solids, radius).map(|region| vec![region])
+        } else {
+            self.arena.starts.iter().map(|&[x, y, _]| regions.at(Point::new(x, y))).collect()
+        };
+        let Some(reached) = reached else { return Ok(solids.bounds) };
+        let mut is_reached = vec![false; regions.extents.len()];
+        reached.iter().for_each(|&region| is_reached[region] = true);
+
+        if is_reached.contains(&false) {
+            self.arena.no_start.extend(regions.shapes_of_others(&is_reached)?);
+            self.notes.push(if self.arena.starts.is_empty() {
+                let parts = is_reached.len();
+                format!("Walls split the floor into {parts} parts. Trials start only in the largest within the walls.")
+            } else {
+                "No trial starts on floor that the robot cannot reach.".into()
+            });
+        }
+        let can_reach = |zone: &Shape| {
+            regions.within(grown(extent_of(std::slice::from_ref(zone)), radius / 4.0)).any(|region| is_reached[region])
+        };
+        if !self.arena.zones.is_empty() && !self.arena.zones.iter().any(can_reach) {
+            self.notes.push("The robot cannot reach any zone, so no trial can succeed.".into());
+        }
+        Ok(grown(extent(reached.iter().flat_map(|&region| corners(regions.extents[region]))), radius))
+    }
+
+    /// The region with the most floor that allows starts. Floor around the outside of a plan does not count.
+    fn main_region(&self, regions: &Regions, solids: &Solids, radius: f64) -> Option<usize> {
+        self.drawn_extent.into_iter().chain([solids.bounds]).find_map(|within| {
+            let mut counts = BTreeMap::new();
+            for place in sample_floor(solids, &self.arena.no_start, radius, within).places {
+                regions.at(place).into_iter().for_each(|region| *counts.entry(region).or_insert(0) += 1);
+            }
+            counts.into_iter().max_by_key(|&(_, count)| count).map(|(region, _)| region)
+        })
+    }
+
+    fn fit(mut self, task: &Task, robot: String) -> Result<ImportedArena, String> {
+        self.arena.steps = 1;
+        self.arena.check().map_err(|fault| format!("the arena that it describes cannot be used: {fault}"))?;
+        let radius = task.robot.radius;
+        let mut solids = Solids::new(self.arena.bounds, &self.arena.walls);
+        for (label, start @ [x, y, _]) in std::mem::take(&mut self.starts) {
+            if solids.has_room(Point::new(x, y), radius) {
+                self.arena.starts.push(start);
+            } else {
+                self.skipped.push(format!("{label}: a robot of radius {radius} does not fit at ({x}, {y})"));
+            }
+        }
+        let keeps_to_starts = self.keeps_to_starts && !self.arena.starts.is_empty();
+        let reachable = self.keep_to_reachable_floor(&solids, radius)?;
+        let Self { mut arena, counts, mut skipped, mut notes, other_files, crop_margin, .. } = self;
+        let cropped = crop_margin.map(|margin| overlap(grown(reachable, radius + margin), arena.bounds).map(tidy));
+        if let Some(cropped) = cropped.filter(|&cropped| 2.0 * area(cropped) < area(arena.bounds)) {
+            skipped.push(format!("the map outside {cropped:?}: the robot cannot get there"));
+            arena.bounds = cropped;
+            arena.walls.retain(|wall| area(overlap(extent_of(std::slice::from_ref(wall)), cropped)) > 0.0);
+            solids = Solids::new(arena.bounds, &arena.walls);
+        }
+
+        let FloorSample { places, area: floor_area } =
+            sample_floor(&solids, &arena.no_start, radius, overlap(reachable, arena.bounds));
+        // The places with a gap to spare, if those are not rare.
+        let with_gap = |gap: f64| {
+            let roomy: Vec<Point> = places.iter().copied().filter(|&at| solids.has_room(at, radius + gap)).collect();
+            (roomy.len() * 10 >= places.len().max(1)).then_some((gap, roomy))
+        };
+        let halving = |gap: f64| (0..4).map(move |times| tidy(gap / f64::from(1 << times))).chain([0.0]);
+        if arena.starts.is_empty() {
+            let [x0, y0, x1, y1] = arena.bounds;
+            let (_, roomy) = halving(radius).find_map(with_gap).ok_or_else(|| {
+                let (width, height) = (tidy(x1 - x0), tidy(y1 - y0));
+                format!(
+                    "a robot of radius {radius} fits nowhere on the free floor of this {width} x {height} arena; \
+                 check its size, or name a task with a smaller robot"
+                )
+            })?;
+            arena.starts = roomy.iter().take(CHOSEN_STARTS).map(|at| [at.x, at.y, 0.0]).collect();
+            arena.heading_jitter = 180.0;
+            notes
+                .push(format!("The file gives no start, so {} were chosen; trials face anywhere.", arena.starts.len()));
+        }
+        let wanted = task.test.clearance.max(task.trial.clearance);
+        let clearance =
+            Some(halving(wanted).find_map(with_gap).map_or(0.0, |found| found.0)).filter(|&gap| gap < tidy(wanted));
+        notes.extend(
+            clearance
+                .map(|gap| format!("It is tight: as a task, it draws starts {gap} from the walls and not {wanted}.")),
+        );
+
+        if arena.lights.is_empty() && !task.arenas[0].with_each_layout()[0].lights.is_empty() {
+            arena.lights.push(Light { within: Some(arena.bounds), ..Light::default() });
+            notes.push("The task needs a light, so each trial draws one anywhere.".into());
+        }
+        arena.steps = steps_for(&solids, floor_area, &task.robot);
+        Ok(ImportedArena { arena, robot, counts, skipped, notes, clearance, keeps_to_starts, other_files })
+    }
+}
+
+/// Enough to follow every wall twice, and to sweep the floor three times in strips two bodies wide, at half the
+/// robot's greatest speed.
+fn steps_for(solids: &Solids, floor_area: f64, robot: &Robot) -> u32 {
+    let edges = solids.edges.iter().chain(&solids.border()).map(|edge| (edge.to - edge.from).length()).sum::<f64>();
+    let circles = solids.circles.iter().map(|circle| std::f64::consts::TAU * circle.radius).sum::<f64>();
+    let distance = (2.0 * (edges + circles)).max(3.0 * floor_area / (4.0 * robot.radius));
+    let steps = distance / (robot.longest_step() / 2.0);
+    ((steps / 100.0).ceil() * 100.0).clamp(STEPS[0], STEPS[1]) as u32
+}
+
+/// An even sample of the places where the whole body is on floor that allows starts.
+struct FloorSample {
+    places: Vec<Point>,
+    /// An estimate of the area of all such places.
+    area: f64,
+}
+
+/// Samples the floor inside a box. The sample is the same each time.
+fn sample_floor(solids: &Solids, no_start: &[Shape], radius: f64, within: [f64; 4]) -> FloorSample {
+    let [x0, y0, x1, y1] = within;
+    let no_start = Solids::new(solids.bounds, no_start);
+    let mut random = Random::new(0, 0);
+    let mut between = |low, high| (random.between(low, high) * 1000.0).round() / 1000.0 + 0.0;
+    let mut places = Vec::new();
+    let mut tried = 0;
+    while tried < PLACES_TRIED && places.len() < PLACES_WANTED {
+        let at = Point::new(between(x0, x1), between(y0, y1));
+        if no_start.has_room(at, radius) && solids.has_room(at, radius) {
+            places.push(at);
+        }
+        tried += 1;
+    }
+    FloorSample { area: area(within) * places.len() as f64 / tried as f64, places }
+}

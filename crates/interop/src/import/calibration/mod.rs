@@ -1,0 +1,198 @@
+//! A robot's calibration: measured distances and readings become its sensors' response and noise.
+
+mod blindness;
+mod levels;
+mod response;
+
+use glassbot_formats::InputError;
+use glassbot_formats::Result;
+use glassbot_formats::csv_table::{CsvTable, Row, column_name};
+use glassbot_simulation::task::{Robot, SensorKind, Task};
+use glassbot_simulation::validation::unknown;
+use indexmap::IndexMap;
+use response::Sample;
+use serde::Serialize;
+use std::collections::HashSet;
+
+const READING: [&str; 8] =
+    ["reading", "readings", "value", "raw", "mean", "mean_reading", "sensor_value", "sensor_reading"];
+const DEVIATION: [&str; 6] = ["sd", "std", "stdev", "stddev", "std_dev", "standard_deviation"];
+const METRES_PER_UNIT: [(&[&str], f64); 4] = [
+    (&["m", "metre", "meter"], 1.0),
+    (&["cm", "centimetre", "centimeter"], 0.01),
+    (&["mm", "millimetre", "millimeter"], 0.001),
+    (&["in", "inch", "inche"], 0.0254),
+];
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ImportedRobot {
+    pub robot: Robot,
+    /// The sensor models that were measured.
+    pub models: Vec<String>,
+    pub skipped: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+fn words(column: &str) -> impl Iterator<Item = &str> {
+    column.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+fn is_distance(column: &str) -> bool {
+    words(column).next().is_some_and(|word| matches!(word, "distance" | "distances" | "dist"))
+}
+
+/// A column's name without a unit in brackets, as in `reading (raw)`.
+fn bare(column: &str) -> &str {
+    column.split(['(', '[']).next().unwrap_or_default().trim_end_matches('_')
+}
+
+pub fn is_header(columns: &[String], robot: &Robot) -> bool {
+    let holds_readings = |column: &String| {
+        READING.contains(&bare(column)) || robot.sensors.iter().any(|sensor| column_name(&sensor.name) == bare(column))
+    };
+    columns.iter().any(|column| is_distance(column)) && columns.iter().any(holds_readings)
+}
+
+/// The table's measurements, laid over the task's robot.
+pub fn read(table: &CsvTable, task: &Task) -> Result<ImportedRobot> {
+    let robot = &task.robot;
+    let mut imported =
+        ImportedRobot { robot: robot.clone(), models: Vec::new(), skipped: Vec::new(), notes: Vec::new() };
+    let sensors: Vec<usize> = (0..robot.sensors.len())
+        .filter(|&index| robot.model_of(&robot.sensors[index]).kind == SensorKind::Distance)
+        .collect();
+    if sensors.is_empty() {
+        return Err(table.header_error("the task's robot has no distance sensor to calibrate"));
+    }
+    let measured = samples(table, robot, &sensors, &mut imported.skipped)?;
+    let mut unmeasured = Vec::new();
+    for &index in &sensors {
+        let sensor = &robot.sensors[index];
+        let (name, samples) = match (measured.get(&Some(index)), measured.get(&None)) {
+            (Some(own), _) => (format!("{}_{}", sensor.model, sensor.name), own),
+            (None, Some(shared)) => (sensor.model.clone(), shared),
+            (None, None) => {
+                unmeasured.push(sensor.name.as_str());
+                continue;
+            }
+        };
+        if !imported.models.contains(&name) {
+            let model = response::fitted(samples, robot.model_of(sensor))
+                .map_err(|why| table.header_error(format_args!("{}: {why}", sensor.name)))?;
+            imported.robot.sensor_models.insert(name.clone(), model);
+            imported.models.push(name.clone());
+        }
+        imported.robot.sensors[index].model = name;
+    }
+    let Robot { sensors, sensor_models, .. } = &mut imported.robot;
+    sensor_models.retain(|name, _| sensors.iter().any(|sensor| sensor.model == *name));
+    if !unmeasured.is_empty() {
+        imported.skipped.push(format!("{}: not in the file, so their response is as before", unmeasured.join(", ")));
+    }
+    if !imported.models.iter().any(|name| sensor_models[name].is_noisy()) {
+        imported
+            .notes
+            .push("The readings show no noise. To measure it, give several readings at each distance.".into());
+    }
+    imported
+        .robot
+        .check()
+        .map_err(|fault| table.header_error(format_args!("these measurements give no usable robot: {fault}")))?;
+    imported.notes.extend(levels::carry_over(robot, &mut imported.robot).map_err(|why| table.header_error(why))?);
+    for name in &imported.models {
+        let model = &imported.robot.sensor_models[name];
+        imported.notes.extend(response::oddities(model));
+        imported.notes.extend(blindness::warning(model, robot.radius, &task.arenas[0]));
+    }
+    let mut seen = HashSet::new();
+    imported.notes.retain(|note| seen.insert(note.clone()));
+    Ok(imported)
+}
+
+/// The samples of each sensor, by its position in the robot; under `None`, those that hold for all.
+type Samples = IndexMap<Option<usize>, Vec<Sample>>;
+
+fn samples(table: &CsvTable, robot: &Robot, sensors: &[usize], skipped: &mut Vec<String>) -> Result<Samples> {
+    let only = |is_wanted: &dyn Fn(&str) -> bool| match (0..table.columns.len())
+        .filter(|&column| is_wanted(&table.columns[column]))
+        .collect::<Vec<_>>()[..]
+    {
+        [first, second, ..] => Err(table.header_error(format_args!(
+            "the columns `{}` and `{}` mean the same; keep one",
+            table.columns[first], table.columns[second]
+        ))),
+        ref columns => Ok(columns.first().copied()),
+    };
+    let among = |names: &[&str]| only(&|column| names.contains(&bare(column)));
+    let distance = only(&is_distance)?.ok_or_else(|| table.header_error("there is no column `distance`"))?;
+    let (reading, deviation, label) = (among(&READING)?, among(&DEVIATION)?, among(&["sensor", "sensor_name"])?);
+    let names = || sensors.iter().map(|&index| &robot.sensors[index].name);
+    let by_name = |name: &str| {
+        names().position(|known| column_name(known) == bare(&column_name(name))).map(|found| sensors[found])
+    };
+    let own_columns: Vec<(usize, usize)> =
+        table.columns.iter().enumerate().filter_map(|(column, name)| Some((column, by_name(name)?))).collect();
+    let deviation = deviation.filter(|_| reading.is_some());
+    for (column, name) in table.columns.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+        let is_used = [Some(distance), reading, deviation, label].contains(&Some(column)) || by_name(name).is_some();
+        skipped.extend((!is_used).then(|| format!("column {name:?}: it names no distance sensor of the robot")));
+    }
+
+    let plausible =
+        sensors.iter().map(|&index| 10.0 * robot.model_of(&robot.sensors[index]).range()).fold(2.0, f64::max);
+    let metres = |row: &Row| distance_in(table, row, distance, plausible);
+    let sensor_of = |row: &Row| -> Result<Option<usize>> {
+        let name = label.map_or("", |column| table.text(row, column));
+        let by_number = || sensors.get(name.parse::<usize>().ok()?).copied();
+        match by_name(name).or_else(by_number) {
+            None if !["", "*", "all"].contains(&name.to_lowercase().as_str()) => {
+                Err(table.error(row, unknown("distance sensor", name, names())))
+            }
+            sensor => Ok(sensor),
+        }
+    };
+    let not_negative = |row: &Row, column: usize| match table.number(row, column)? {
+        number if number < 0.0 => Err(table.error(row, format_args!("`{}` cannot be negative", table.columns[column]))),
+        number => Ok::<_, InputError>(number),
+    };
+    let mut samples = Samples::new();
+    for row in &table.rows {
+        let (distance, is_filled) = (metres(row)?, |column: &usize| !table.text(row, *column).is_empty());
+        if let Some(column) = reading.filter(|column| is_filled(column) || own_columns.is_empty()) {
+            let deviation = deviation.filter(is_filled).map_or(Ok(0.0), |column| not_negative(row, column))?;
+            samples.entry(sensor_of(row)?).or_default().push(Sample {
+                distance,
+                reading: table.number(row, column)?,
+                deviation,
+            });
+        }
+        for &(column, sensor) in own_columns.iter().filter(|own| is_filled(&own.0)) {
+            samples.entry(Some(sensor)).or_default().push(Sample {
+                distance,
+                reading: table.number(row, column)?,
+                deviation: 0.0,
+            });
+        }
+    }
+    if samples.is_empty() { Err(table.header_error("there are no readings under the header")) } else { Ok(samples) }
+}
+
+/// A distance, in the unit of its cell or its header. With neither it is in metres, if that is `plausible`.
+fn distance_in(table: &CsvTable, row: &Row, column: usize, plausible: f64) -> Result<f64> {
+    let (cell, name) = (table.text(row, column), &table.columns[column]);
+    let digits = cell.trim_end_matches(char::is_alphabetic);
+    let number = table.number_in(row, column, digits.trim_end())?;
+    let own_unit = Some(cell[digits.len()..].to_lowercase()).filter(|unit| !unit.is_empty());
+    let refused = |why: &str| {
+        table.error(row, format_args!("{why}; name the column `distance_m`, `distance_cm` or `distance_mm`"))
+    };
+    match own_unit.as_deref().or(words(name).skip(1).last()) {
+        _ if number < 0.0 => Err(table.error(row, "a distance cannot be negative")),
+        None if number > plausible => Err(refused("this distance is too large to be in metres")),
+        None => Ok(number),
+        Some(word) => {
+            let unit = METRES_PER_UNIT.iter().find(|unit| unit.0.contains(&word.trim_end_matches('s')));
+            unit.map(|unit| number * unit.1).ok_or_else(|| refused(&format!("`{word}` is no known unit")))
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Other programs' files, read as ours.
+
+mod arena;
+mod calibration;
+
+mod floor;
+pub mod frevo;
+mod mealy_string;
+mod micromouse;
+mod outline;
+mod picture;
+mod pixels;
+mod ros_map;
+mod rule_table;
+mod stand_in;
+mod task_text;
+mod webots;
+
+pub use arena::{FoundArena, ImportedArena};
+pub use calibration::ImportedRobot;
+pub use task_text::section;
+
+use crate::disk::extension;
+use crate::disk::read_source;
+use glassbot_formats::InputError;
+use glassbot_formats::Result;
+use glassbot_formats::controller::ControllerFile;
+use glassbot_formats::csv_table::{CsvTable, column_name};
+use glassbot_simulation::Task;
+use glassbot_simulation::validation::within;
+use std::path::Path;
+
+/// The endings of the files that can be imported.
+pub const ENDINGS: &str = ".wbt .yaml .txt .map .num .maz .png .pgm .jpg .gif .bmp .csv .fsm .zre";
+
+/// What a picture or a micromouse maze does not say of itself.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ArenaOptions {
+    /// The whole width, in metres.
+    pub width: Option<f64>,
+    /// In a picture, light is wall.
+    pub invert: bool,
+}
+
+/// Reads a Webots world, a ROS map, a picture or a micromouse maze, or gives `None` for any other ending.
+///
+/// The task's robot decides which starts fit, and how many steps a trial gets.
+pub fn arena(path: &Path, options: ArenaOptions, task: &Task) -> Result<Option<ImportedArena>> {
+    find_arena(path, options, task.robot.radius)?.map(|found| found.finish(path, task)).transpose()
+}
+
+/// What the reader for this ending finds in a file, for a robot of this radius.
+pub fn find_arena(path: &Path, options: ArenaOptions, radius: f64) -> Result<Option<arena::FoundArena>> {
+    let ArenaOptions { width, invert } = options;
+    within("", width.unwrap_or(1.0), 1e-3..=1e6).map_err(|fault| InputError::in_option("width", fault.message))?;
+    let found = match extension(path).as_str() {
+        "png" | "pgm" | "pbm" | "ppm" | "pnm" | "jpg" | "jpeg" | "gif" | "bmp" => {
+            picture::read(path, width, invert, radius)?
+        }
+        _ if invert => return Err(InputError::in_option("invert", "this is only for a picture")),
+        "txt" | "map" | "maz" | "maze" | "num" => micromouse::read(path, width)?,
+        _ if width.is_some() => {
+            return Err(InputError::in_option("width", "this is only for a picture or a micromouse maze"));
+        }
+        "wbt" => webots::read(&read_source(path)?, path, radius)?,
+        "yaml" | "yml" => ros_map::read(&read_source(path)?, path, radius)?,
+        _ => return Ok(None),
+    };
+    Ok(Some(found))
+}
+
+/// Reads a calibration of the task's robot, or gives `None` for a rule table or any other kind of file.
+pub fn robot(path: &Path, task: &Task) -> Result<Option<ImportedRobot>> {
+    if !is_table(path) {
+        return Ok(None);
+    }
+    let source = read_source(path)?;
+    let has_motors = |columns: &[String]| columns.iter().any(|column| rule_table::MOTORS.contains(&column.as_str()));
+    let wanted = "`left_motor` and `right_motor` for a rule table, \
+     or for a calibration `distance` and either `reading` or columns named after sensors";
+    let is_header = |columns: &[String]| has_motors(columns) || calibration::is_header(columns, &task.robot);
+    let names_sensors = |column: &str| {
+        column == "sensor" || task.robot.sensors.iter().any(|sensor| column_name(&sensor.name) == column)
+    };
+    let begins_with_remarks = |columns: &[String]| is_header(&columns[1..]) && !names_sensors(&columns[0]);
+    let table = CsvTable::read(&source, is_header, begins_with_remarks, wanted)?;
+    (!has_motors(&table.columns)).then(|| calibration::read(&table, task)).transpose()
+}
+
+/// Reads a FREVO result (.zre), a Mealy string (.fsm) or a rule table (.csv), or gives `None` for any other ending.
+///
+/// These files do not describe a robot, so it is the task's, or else that of the paper they come from.
+pub fn controller(path: &Path, task: Option<&Task>) -> Result<Option<ControllerFile>> {
+    let Some(preset) = task_of_paper(path) else { return Ok(None) };
+    let read = match extension(path).as_str() {
+        "zre" => frevo::read,
+        "fsm" => mealy_string::read,
+        _ => rule_table::read,
+    };
+    let task = task.map_or_else(|| glassbot_formats::experiment::preset_task(preset), |task| Ok(task.clone()))?;
+    let source = read_source(path)?;
+    let controller = read(&source, &task.robot)?;
+    controller
+        .check()
+        .and_then(|()| controller.check_fits(&task.robot))
+        .map_err(|fault| source.error(fault.message))?;
+    Ok(Some(ControllerFile::new(&path.file_stem().unwrap_or_default().to_string_lossy(), controller, &task)))
+}
+
+/// For a file that [`controller`] reads, the preset of the paper that its format comes from.
+pub fn task_of_paper(path: &Path) -> Option<&'static str> {
+    match extension(path).as_str() {
+        "zre" => Some("light-net"),
+        "fsm" => Some("light-mealy"),
+        _ if is_table(path) => Some("maze-rbf"),
+        _ => None,
+    }
+}
+
+/// Whether a file's ending is that of a rule table or a calibration.
+pub fn is_table(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "csv" | "tsv")
+}

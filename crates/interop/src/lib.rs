@@ -1,0 +1,10 @@
+//! Other programs' files: arenas, calibrations and controllers in, and code, worlds and graphs out.
+//! Importers read files, since a map or a world names others. Exporters only give text.
+
+mod disk;
+pub mod export;
+pub mod import;
+
+pub use disk::read_source;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,0 +1,25 @@
+//! Pictures as SVG, fit for a paper, and the page that shows them.
+//!
+//! A picture is a plain struct: fill it in, and call `svg`. It carries its own styles, so it looks
+//! the same in a page and as a file, and its size is bounded however much it is given to draw.
+
+mod arena;
+mod axes;
+mod chart;
+mod graph;
+mod page;
+
+mod shapes;
+mod svg;
+#[cfg(test)]
+mod tests;
+mod zones;
+
+pub use arena::{ArenaPicture, Cells, Marker, Marks, Paths};
+pub use axes::Frame;
+pub use chart::{LineChart, Series};
+pub use graph::state_graph;
+pub use page::{Element, Figure, Page, Table};
+
+pub(crate) use glassbot_statistics::shortened;
+pub use svg::{Colour, Svg, number};

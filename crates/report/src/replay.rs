@@ -1,0 +1,157 @@
+//! The replay: recorded steps, and the markup that `templates/replay.js` brings to life.
+
+use crate::Result;
+use crate::plot::{ArenaPicture, Element, Frame, Svg, number, state_graph};
+use crate::rule_list::RuleList;
+use crate::shown::{Ending, Shown};
+use crate::task_words::length_unit;
+use askama::Template;
+use glassbot_controllers::net::NetInput;
+use glassbot_controllers::{Controller, LevelledInput, Machine};
+use glassbot_simulation::TraceStep;
+use glassbot_simulation::task::{Arena, Robot, SensorKind, SensorModel};
+use serde::Serialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+
+/// What the steps of all trials may take up. A trial that needs more than its share is cut short.
+const MOST_BYTES: usize = 700_000;
+
+#[derive(Template)]
+#[template(path = "replay.html")]
+struct Replay<'a> {
+    titles: Vec<String>,
+    stages: Vec<Svg>,
+    inputs: Vec<&'a str>,
+    graph: Option<Svg>,
+    rules: RuleList,
+    json: String,
+}
+
+#[derive(Serialize)]
+struct Trial {
+    /// Which of the arena pictures it runs in.
+    stage: usize,
+    lights: Vec<[f32; 2]>,
+    first_step: u32,
+    /// Each is `[pose, commands, inputs, levels, sensed, rule, state]`.
+    steps: Vec<Box<RawValue>>,
+    /// The pose after the last step, unless the replay stops before that.
+    end: Option<[f64; 3]>,
+    ending: String,
+    /// If so, `ending` leads up to the last step's rule.
+    has_crashed: bool,
+    /// The point of the wall that it touched.
+    contact: Option<[f64; 2]>,
+}
+
+pub fn replay(robot: &Robot, controller: &Controller, machine: Option<&Machine>, shown: &[Shown]) -> Result<Element> {
+    let (rules, fired) = RuleList::new(controller, machine, robot.max_command, shown);
+    let levelled = levelled_inputs(controller);
+    let (mut arenas, mut trials): (Vec<&Arena>, _) = (Vec::new(), Vec::new());
+    for (trial, fired) in shown.iter().zip(fired) {
+        let stage = arenas.iter().position(|&arena| arena == trial.arena()).unwrap_or(arenas.len());
+        arenas.extend((stage == arenas.len()).then_some(trial.arena()));
+        let step = |(step, rule)| step_json(robot, &levelled, step, rule);
+        trials.push(Trial::new(trial, stage, trial.trace.steps.iter().zip(fired).map(step), MOST_BYTES / shown.len()));
+    }
+    let picture =
+        |arena| ArenaPicture { unit: length_unit(robot), ..ArenaPicture::new(arena, "The robot in its arena") };
+    let pictures: Vec<_> = arenas.iter().copied().map(picture).collect();
+    let frames: Vec<Frame> = pictures.iter().map(ArenaPicture::frame).collect();
+    let describe = |sensor| {
+        let model = robot.model_of(sensor);
+        json!({ "x": sensor.x, "y": sensor.y, "angle": sensor.angle, "kind": model.kind, "cone": model.cone, "range": model.range() })
+    };
+    let inputs = robot.controller_inputs();
+    let setting = json!({
+        "radius": robot.radius,
+        "time_step": robot.time_step,
+        "max_command": robot.max_command,
+        "sensors": robot.sensors.iter().map(describe).collect::<Vec<_>>(),
+        "spans": inputs.iter().map(|input| robot.span_of(input)).collect::<Vec<_>>(),
+        "levels": level_names(&levelled),
+        "frames": frames,
+    });
+    let page = Replay {
+        titles: shown.iter().map(Shown::title).collect(),
+        stages: pictures.iter().map(ArenaPicture::svg).collect(),
+        inputs: controller.input_names(),
+        graph: machine.filter(|machine| machine.states.len() > 1).map(state_graph),
+        rules,
+        json: serde_json::to_string(&(setting, trials)).expect("it has only text keys"),
+    };
+    Ok(Element::Html(page.render().expect("writing to a string cannot fail")))
+}
+
+impl Trial {
+    fn new(shown: &Shown, stage: usize, steps: impl Iterator<Item = Box<RawValue>>, bytes: usize) -> Self {
+        let mut steps: Vec<_> = steps.collect();
+        let has_crashed = shown.ending == Ending::Crashed;
+        let longest = steps.iter().map(|step| step.get().len() + 1).max().unwrap_or(1);
+        let spare = steps.len().saturating_sub((bytes / longest).max(1));
+        let (mut first_step, mut end) = (shown.first_step, shown.last_pose());
+        if has_crashed {
+            steps.drain(..spare);
+            first_step += spare as u32;
+        } else if spare > 0 {
+            steps.truncate(steps.len() - spare);
+            end = None;
+        }
+        let ending = match (shown.ending, shown.world.task.robot.spread.delay) {
+            _ if end.is_none() => "The trial goes on, but the replay stops here.".into(),
+            (Ending::Succeeded, _) => "The trial has succeeded.".into(),
+            (Ending::Failed, _) => "The trial has ended without success.".into(),
+            (Ending::Crashed, 0) => "The robot has touched a wall. What drove it there:".into(),
+            (Ending::Crashed, delay) => format!(
+                "The robot has touched a wall. Its commands arrive up to {delay} steps late, and the last came from:"
+            ),
+        };
+        let contact = shown.touch.map(|touch| touch.point);
+        Self { stage, lights: shown.trace.lights.clone(), first_step, steps, end, ending, has_crashed, contact }
+    }
+}
+
+fn step_json(robot: &Robot, levelled: &[Option<&LevelledInput>], step: &TraceStep, rule: usize) -> Box<RawValue> {
+    let list = |values: &mut dyn Iterator<Item = String>| values.collect::<Vec<_>>().join(",");
+    let short = |values: &[f32]| list(&mut values.iter().map(|&value| number(value.into())));
+    let level = |(input, &value): (&Option<&LevelledInput>, &f32)| input.map_or(0, |it| it.level_of(value)).to_string();
+    let sense = |(sensor, &reading)| sensed(robot.model_of(sensor), reading).to_string();
+    // A hundredth of the robot's radius is as fine as the eye can follow.
+    let ([x, y, heading], decimals) = (step.pose, (2.0 - libm::log10(robot.radius)).ceil().max(0.0) as usize);
+    let text = format!(
+        "[[{x:.decimals$},{y:.decimals$},{heading:.0}],[{}],[{}],[{}],[{}],{rule},{}]",
+        short(&step.commands),
+        short(&step.inputs),
+        list(&mut levelled.iter().zip(&step.inputs).map(level)),
+        list(&mut robot.sensors.iter().zip(&step.readings).map(sense)),
+        step.state_and_rule.map_or(0, |(state, _)| state),
+    );
+    // Only a net whose sums overflow gives a command that JSON cannot hold.
+    RawValue::from_string(text.replace("NaN", "0").replace("inf", "1e39")).expect("it is a list of numbers")
+}
+
+/// What a reading says was measured, in hundredths of the sensor's range, or -1 for nothing.
+fn sensed(model: &SensorModel, reading: f32) -> i32 {
+    let [low, high] = model.span();
+    let reading = f64::from(reading).clamp(low, high);
+    let can_miss = matches!(model.kind, SensorKind::Distance | SensorKind::Light);
+    let is_nothing = can_miss && reading as f32 == model.reading_of_nothing() as f32;
+    let measured = model.measured_for(reading).filter(|_| !is_nothing);
+    measured.map_or(-1, |measured| (100.0 * measured / model.range()).round() as i32)
+}
+
+fn levelled_inputs(controller: &Controller) -> Vec<Option<&LevelledInput>> {
+    match controller {
+        Controller::Machine(machine) => machine.inputs.iter().map(Some).collect(),
+        Controller::QTable(table) => table.inputs.iter().map(Some).collect(),
+        Controller::Net(net) => {
+            let inputs = net.design.inputs.iter();
+            inputs.map(|input| if let NetInput::Levelled(input) = input { Some(input) } else { None }).collect()
+        }
+    }
+}
+
+fn level_names<'a>(levelled: &[Option<&'a LevelledInput>]) -> Vec<&'a [String]> {
+    levelled.iter().map(|input| input.map_or(&[][..], |input| &input.levels)).collect()
+}

@@ -1,0 +1,151 @@
+//! Runs the trials that a report is drawn from, and chooses a few to show step by step.
+
+use crate::shown::Ending;
+use glassbot_controllers::Controller;
+use glassbot_simulation::task::{Arena, StartRule};
+use glassbot_simulation::{Outcome, Rollout, Start, Starts, Summary, Trials, ValidationError, World, summarise};
+
+/// A survey stops at about this many steps, so that a report takes seconds whatever the test's size.
+const MOST_STEPS: u64 = 100_000_000;
+const FEWEST_TRIALS: u64 = 16;
+/// More marks than this would hide one another on a map.
+pub const MAPPED_TRIALS: u64 = 1500;
+/// Failures are looked for past those trials until there are this many.
+const ENOUGH_FAILURES: usize = 100;
+
+/// Why a trial of the test is shown.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Notable {
+    Median,
+    Best,
+    Worst,
+    Crash,
+    Failure,
+    /// It is the median trial of one layout.
+    OfLayout,
+}
+
+impl Notable {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Median => "Median test trial",
+            Self::Best => "Best test trial",
+            Self::Worst => "Worst test trial",
+            Self::Crash => "Typical crash",
+            Self::Failure => "Typical failure",
+            Self::OfLayout => "Typical trial",
+        }
+    }
+}
+
+/// A trial of a survey: its number, its layout and how it went.
+#[derive(Clone, Copy)]
+pub struct Ranked {
+    pub trial: u64,
+    pub layout: usize,
+    pub outcome: Outcome,
+}
+
+pub struct Survey {
+    pub trials: Trials,
+    pub summary: Summary,
+    /// The first trials, up to [`MAPPED_TRIALS`].
+    pub first: Vec<(Start, Outcome)>,
+    /// What those would miss, with each trial's number: rare failures, and each new best or worst score.
+    pub later: Vec<(u64, Start, Outcome)>,
+}
+
+impl Survey {
+    pub fn run(world: &World, controller: &Controller, trials: Trials, count: u64) -> Result<Self, ValidationError> {
+        let longest = world.layouts.iter().map(|layout| u64::from(layout.arena.steps)).max().unwrap_or(1);
+        let count = count.min((MOST_STEPS / longest).max(FEWEST_TRIALS));
+        let (mut first, mut later, mut numbers) = (Vec::new(), Vec::new(), 0..);
+        let (mut failures, mut lowest, mut highest) = (0, f32::MAX, f32::MIN);
+        let summary = summarise(Rollout { world, batch: &*controller.batch(), trials: &trials }, count, |outcomes| {
+            for (&outcome, trial) in outcomes.trials.iter().zip(&mut numbers) {
+                let is_record = !(lowest..=highest).contains(&outcome.score);
+                if trial < MAPPED_TRIALS {
+                    first.push((world.start_of(&trials, trial)?, outcome));
+                } else if is_record || (!outcome.success && failures < ENOUGH_FAILURES) {
+                    later.push((trial, world.start_of(&trials, trial)?, outcome));
+                }
+                failures += usize::from(!outcome.success);
+                (lowest, highest) = (lowest.min(outcome.score), highest.max(outcome.score));
+            }
+            Ok::<(), ValidationError>(())
+        })?;
+        Ok(Self { trials, summary, first, later })
+    }
+
+    fn kept(&self) -> impl Iterator<Item = (u64, Start, Outcome)> {
+        let first = (0..).zip(&self.first).map(|(trial, &(start, outcome))| (trial, start, outcome));
+        first.chain(self.later.iter().copied())
+    }
+
+    /// A few listed starts make no map, so this then starts the robot anywhere instead.
+    /// It gives nothing if the test makes a map already, or if the arena has no room for such starts.
+    pub fn from_anywhere(world: &World, controller: &Controller, seed: u64) -> Option<Self> {
+        let starts = Starts::Rule { rule: StartRule::Anywhere, clearance: world.task.test.clearance };
+        let is_needed = tests_listed_starts(world) && !only_the_light_moves(world);
+        is_needed.then(|| Self::run(world, controller, Trials::fresh(seed, starts), MAPPED_TRIALS).ok())?
+    }
+
+    /// The trials that say most about the controller, and one from each of `layouts`.
+    /// If `stay_in_layouts`, none comes from another layout.
+    pub fn notable(&self, world: &World, layouts: &[usize], stay_in_layouts: bool) -> Vec<(Notable, Ranked)> {
+        let all =
+            self.kept().map(|(trial, start, outcome)| Ranked { trial, layout: start.layout.unwrap_or(0), outcome });
+        let mut ranked: Vec<Ranked> = all.filter(|one| !stay_in_layouts || layouts.contains(&one.layout)).collect();
+        ranked.sort_by(|a, b| a.outcome.score.total_cmp(&b.outcome.score));
+        let middle_of = |is_wanted: &dyn Fn(&Ranked) -> bool| {
+            let wanted: Vec<&Ranked> = ranked.iter().filter(|one| is_wanted(one)).collect();
+            wanted.get(wanted.len() / 2).copied()
+        };
+        let choices = [
+            (Notable::Median, middle_of(&|one| one.trial < MAPPED_TRIALS)),
+            (Notable::Best, ranked.last()),
+            (Notable::Worst, ranked.first()),
+            (Notable::Crash, middle_of(&|one| Ending::of(world, &one.outcome) == Ending::Crashed)),
+            (Notable::Failure, middle_of(&|one| Ending::of(world, &one.outcome) == Ending::Failed)),
+        ];
+        let mut notable: Vec<(Notable, Ranked)> = Vec::new();
+        for (why, choice) in choices {
+            if let Some(&choice) = choice.filter(|one| notable.iter().all(|(_, other)| other.trial != one.trial)) {
+                notable.push((why, choice));
+            }
+        }
+        for &layout in layouts {
+            // The best or worst trial of a layout may not show what the controller usually does there.
+            let is_seen = notable.iter().any(|(why, other)| other.layout == layout && *why == Notable::Median);
+            let choice = middle_of(&|one| one.layout == layout && one.trial < MAPPED_TRIALS).filter(|_| !is_seen);
+            if let Some(&choice) = choice.filter(|one| notable.iter().all(|(_, other)| other.trial != one.trial)) {
+                notable.push((Notable::OfLayout, choice));
+            }
+        }
+        notable
+    }
+
+    /// For each layout, how many of the kept trials failed there, or None if none ran there.
+    pub fn failures_by_layout(&self, world: &World) -> Vec<Option<u32>> {
+        let mut failures = vec![None; world.layouts.len()];
+        for (_, start, outcome) in self.kept() {
+            *failures[start.layout.unwrap_or(0)].get_or_insert(0) += u32::from(!outcome.success);
+        }
+        failures
+    }
+}
+
+fn has_listed_starts(world: &World) -> bool {
+    world.layouts.iter().all(|layout| !layout.arena.starts.is_empty())
+}
+
+/// Whether the test starts only where the arenas list.
+pub fn tests_listed_starts(world: &World) -> bool {
+    world.task.test.starts == StartRule::Arena && has_listed_starts(world)
+}
+
+/// Whether the test's trials differ by where the light is, and not by where the robot starts.
+pub fn only_the_light_moves(world: &World) -> bool {
+    let light_moves = |arena: &Arena| arena.lights.first().is_some_and(|light| !light.is_fixed());
+    tests_listed_starts(world) && world.layouts.iter().all(|layout| light_moves(&layout.arena))
+}

@@ -1,0 +1,118 @@
+//! Tasks, tests and imports as text for a terminal.
+
+use crate::drawing;
+use glassbot_simulation::task::{Arena, Robot};
+use glassbot_simulation::{Summary, Task};
+use glassbot_statistics::{percent, rate_interval};
+use std::fmt::Write;
+
+/// A person is shown this many of an import's notes. A script gets them all.
+const NOTES_SHOWN: usize = 12;
+
+/// 1234567 as 1,234,567.
+pub fn count(number: u64) -> String {
+    thousands::Separable::separate_with_commas(&number)
+}
+
+/// An arena's map, with its legend.
+pub fn arena(arena: &Arena) -> String {
+    format!("{}{}\n", drawing::draw(arena), drawing::LEGEND)
+}
+
+/// A task's first arena, its robot and its score.
+pub fn task(task: &Task) -> String {
+    let Task { arenas, robot, trial, score, .. } = task;
+    let mut text = arena(&arenas[0]) + "\n";
+    _ = writeln!(text, "Arena    {:?}, at most {} steps of {} s", arenas[0].bounds, arenas[0].steps, robot.time_step);
+    let layouts: usize = arenas.iter().map(|arena| arena.layouts.len().max(1)).sum();
+    if layouts > 1 {
+        _ = writeln!(text, "         the first of {layouts} layouts, which trials take in turn");
+    }
+    let Robot { radius, max_command, .. } = robot;
+    _ = writeln!(
+        text,
+        "Robot    radius {radius}, commands up to {max_command}, at most {:.4} a step",
+        robot.longest_step()
+    );
+    for input in robot.controller_inputs() {
+        let levels: String = input.levels.iter().map(|(name, from)| format!(" {name} {from}")).collect();
+        let colon = if levels.is_empty() { "" } else { ":" };
+        _ = writeln!(text, "Input    {} from {}{colon}{levels}", input.name, input.sensors.join(", "));
+    }
+    _ = writeln!(text, "Success  {}\nScore    {}", trial.success, score.total);
+    for (name, formula) in score.each_step.iter().chain(&score.parts) {
+        _ = writeln!(text, "         {name} = {formula}");
+    }
+    text
+}
+
+/// A test's rates, with their intervals, and its score with each part.
+pub fn summary(summary: &Summary) -> String {
+    let Summary { trials, successes, crashes, .. } = *summary;
+    let rate = |part: u64| match summary.is_sample {
+        true => {
+            let [low, high] = rate_interval(part, trials, 0.95).map(percent);
+            format!(
+                "{}  ({} of {}; 95% interval {low} to {high})",
+                percent(part as f64 / trials as f64),
+                count(part),
+                count(trials)
+            )
+        }
+        false => format!("{part} of {trials}"),
+    };
+    let mut text = if summary.is_sample {
+        String::new()
+    } else {
+        "  Nothing here is random, so no start ran twice. This is not a sample; the task's test draws one.\n".into()
+    };
+    _ = writeln!(text, "  success       {}\n  touched wall  {}", rate(successes), rate(crashes));
+    _ = writeln!(text, "  mean steps    {:.1}  (a failure counts as the limit)", summary.mean_steps);
+    if summary.mean_zones > 0.0 {
+        _ = writeln!(text, "  mean zones    {:.2}", summary.mean_zones);
+    }
+    _ = writeln!(text, "  score         {:.4}", summary.score);
+    let width = summary.parts.keys().map(String::len).max().unwrap_or(0).max(10);
+    summary.parts.iter().for_each(|(name, value)| _ = writeln!(text, "    {name:width$}  {value:.4}"));
+    text
+}
+
+/// A line for each level that the robot's sensors never reach.
+pub fn impossible_levels(robot: &Robot) -> String {
+    robot
+        .impossible_levels()
+        .iter()
+        .map(|(input, level)| format!("Note: `{input}` is never {level} with these sensors, unless by noise.\n"))
+        .collect()
+}
+
+/// What an import dropped, and its notes.
+pub fn remarks(skipped: &[String], notes: &[String]) -> String {
+    let mut text = String::from(if skipped.is_empty() { "\nNothing was skipped.\n" } else { "\nSkipped:\n" });
+    // A file's bytes must not reach the terminal as control codes.
+    let plain = |line: &String| line.replace(char::is_control, " ");
+    skipped.iter().for_each(|line| _ = writeln!(text, "  {}", plain(line)));
+    notes.iter().take(NOTES_SHOWN).for_each(|line| _ = writeln!(text, "Note: {}", plain(line)));
+    if notes.len() > NOTES_SHOWN {
+        _ = writeln!(text, "Its JSON lists {} more notes.", notes.len() - NOTES_SHOWN);
+    }
+    text + "\n"
+}
+
+/// Each measured response as bars, and then the levels.
+pub fn responses(robot: &Robot, models: &[String]) -> String {
+    let mut text = String::new();
+    for (name, model) in robot.sensor_models.iter().filter(|model| models.contains(model.0)) {
+        _ = writeln!(text, "{name}\n  distance    reading   noise");
+        let [low, high] = model.limits();
+        for row in model.response.iter().step_by(model.response.len().div_ceil(16)) {
+            let bar = "#".repeat((40.0 * (row[1] - low) / (high - low)).round() as usize);
+            _ = writeln!(text, "  {:8.4} {:10.2} {:6.1}%  {bar}", row[0], row[1], 100.0 * row[2]);
+        }
+    }
+    for input in robot.controller_inputs() {
+        let levels: String = input.levels.iter().map(|(name, from)| format!(" {name} {from}")).collect();
+        _ = writeln!(text, "Levels of {}:{levels}", input.name);
+    }
+    text
+}

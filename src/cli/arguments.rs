@@ -1,0 +1,83 @@
+//! Arguments that several commands share, and how a hint repeats them.
+
+use crate::{CompiledTask, LoadedController, LoadedExperiment, Result};
+use clap::Args;
+use std::path::{Path, PathBuf};
+
+/// `--max-rules` for `max_rules`.
+pub fn flag(option: &str) -> String {
+    format!("--{}", option.replace('_', "-"))
+}
+
+/// A word as a shell must be given it.
+pub fn quoted(word: impl AsRef<Path>) -> String {
+    let word = word.as_ref().to_string_lossy();
+    shlex::try_quote(&word).map_or_else(|_| word.to_string(), String::from)
+}
+
+/// Overrides of a task's keys.
+#[derive(Args)]
+pub struct Settings {
+    /// Override a key of the task, as in --set trainer.population=100
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub values: Vec<String>,
+}
+
+/// What changes a task.
+#[derive(Args)]
+pub struct TaskChanges {
+    /// Replace the task's arena with a preset or file
+    #[arg(long)]
+    pub arena: Option<String>,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+impl TaskChanges {
+    pub fn load(&self, task: &str) -> Result<LoadedExperiment> {
+        LoadedExperiment::load_in_arena(task, self.arena.as_deref(), &self.settings.values)
+    }
+
+    /// The task with these changes, as a hint must name it to mean the same.
+    pub fn repeat(&self, task: &str) -> String {
+        let mut words = quoted(task);
+        if let Some(arena) = &self.arena {
+            words += &format!(" --arena {}", quoted(arena));
+        }
+        for setting in &self.settings.values {
+            words += &format!(" --set {}", quoted(setting));
+        }
+        words
+    }
+}
+
+/// A controller, and the task to run it in.
+#[derive(Args)]
+pub struct ControllerInTask {
+    /// A controller file, a rule table (.csv), a Mealy string (.fsm) or a FREVO result (.zre)
+    pub controller: PathBuf,
+    /// A preset's name, or an experiment file
+    task: String,
+    #[command(flatten)]
+    changes: TaskChanges,
+}
+
+impl ControllerInTask {
+    pub fn load(&self) -> Result<(LoadedController, CompiledTask)> {
+        let task = self.changes.load(&self.task)?.compile()?;
+        Ok((LoadedController::load(&self.controller, Some(&task.loaded().experiment.task))?, task))
+    }
+
+    /// See [`TaskChanges::repeat`].
+    pub fn repeat_task(&self) -> String {
+        self.changes.repeat(&self.task)
+    }
+}
+
+/// The permission to replace files.
+#[derive(Args)]
+pub struct Force {
+    /// Replace a finished run, a file that was edited, or one that this command did not write
+    #[arg(long)]
+    pub force: bool,
+}

@@ -1,0 +1,50 @@
+//! `explain`: reads a controller's rules, and watches it drive.
+
+use crate::{CompiledTask, LoadedController, Picture, Result};
+use glassbot_analysis::explain::{self, Explanation};
+use glassbot_report::pictures;
+use glassbot_simulation::World;
+
+/// The options of [`explain`].
+#[derive(Clone, Debug)]
+pub struct ExplainRequest<'a> {
+    /// The task on whose test to watch it. Without one, only its rules are read.
+    pub task: Option<&'a CompiledTask>,
+    /// Chooses the trials to watch.
+    pub seed: u64,
+    /// Also draw its states.
+    pub draw: bool,
+}
+
+impl Default for ExplainRequest<'_> {
+    fn default() -> Self {
+        Self { task: None, seed: 1, draw: false }
+    }
+}
+
+/// The result of [`explain`].
+#[derive(Clone, Debug)]
+pub struct ExplainOutcome {
+    /// The rules, their meaning, and what it was seen to do.
+    pub explanation: Explanation,
+    /// Its states, if they were asked for and it has any.
+    pub pictures: Vec<Picture>,
+}
+
+/// Reads a controller: its rules and their meaning, and with a task what it is seen to do.
+pub fn explain(controller: &LoadedController, request: &ExplainRequest) -> Result<ExplainOutcome> {
+    let outcome = |world: &World, explanation: Explanation| {
+        let states = if request.draw { pictures::states(world, &controller.saved.controller) } else { None };
+        ExplainOutcome { explanation, pictures: Picture::all(states) }
+    };
+    let Some(task) = request.task else {
+        let own_task = controller.saved.to_file().bare_task();
+        let fitted = controller.fitted_to(&own_task)?;
+        let world = World::new(own_task).map_err(|fault| controller.locate(fault))?;
+        return Ok(outcome(&world, explain::explain(&world, fitted, None).map_err(|fault| controller.locate(fault))?));
+    };
+    let world = &task.world;
+    let explanation =
+        explain::explain(world, controller.fitted_to(&world.task)?, Some(&world.test_trials(request.seed)));
+    Ok(outcome(world, explanation.map_err(|fault| task.locate(fault))?))
+}

@@ -1,0 +1,88 @@
+//! `report`: writes a page about the run, the check or the study in a folder.
+
+use crate::disk::{Outputs, read_json};
+use crate::folders::check::StoredCheck;
+use crate::folders::layout::{CHECK, CHECKED_CONTROLLER, CHECKED_TASK, CONTROLLER, EXPERIMENT, HISTORY, RESULT, STUDY};
+use crate::folders::page::write_page;
+use crate::folders::run_result::read_history;
+use crate::folders::study::StoredStudy;
+use crate::{Error, LoadedController, LoadedExperiment, Result, RunResult, Subject};
+use glassbot_formats::InputError;
+use glassbot_report::plot::Page;
+use glassbot_report::{CheckStatus, RunReport, TrainingCosts};
+use serde::Serialize;
+use std::path::{Path, PathBuf};
+
+/// The options of [`report`].
+#[derive(Clone, Debug, Default)]
+pub struct ReportRequest {
+    /// Replace a page or figure that was edited.
+    pub force: bool,
+}
+
+/// The result of [`report`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ReportOutcome {
+    /// The page.
+    pub report: PathBuf,
+    /// Its figures, as SVG files.
+    pub plots: Vec<PathBuf>,
+}
+
+/// Writes `report.html` in a folder, and its figures under `plots/`.
+pub fn report(folder: &Path, request: &ReportRequest) -> Result<ReportOutcome> {
+    let (report, plots) = write_page(folder, &page(folder)?, &Outputs::new("report", request.force))?;
+    Ok(ReportOutcome { report, plots })
+}
+
+fn page(folder: &Path) -> Result<Page> {
+    let has = |name: &str| folder.join(name).exists();
+    if has(STUDY) {
+        StoredStudy::read(folder)?.page()
+    } else if has(EXPERIMENT) && has(CONTROLLER) {
+        page_of(folder, CONTROLLER, EXPERIMENT)
+    } else if has(CHECK) {
+        page_of(folder, CHECKED_CONTROLLER, CHECKED_TASK)
+    } else if has(EXPERIMENT) {
+        let error = InputError::in_file(folder.display(), "the run in this folder has no controller yet");
+        Err(error.advise("finish it by training with", "resume").into())
+    } else {
+        let what = if folder.is_dir() { "this folder holds no run or study" } else { "this is not a folder" };
+        Err(Error::bad_file(folder, format_args!("{what}; name one that `train` or `study` wrote")))
+    }
+}
+
+/// The page for two of the folder's files, as they are now. Its check is shown only if it is about them.
+fn page_of(folder: &Path, controller_file: &str, task_file: &str) -> Result<Page> {
+    let task = LoadedExperiment::load_file(&folder.join(task_file))?.compile()?;
+    let world = &task.world;
+    let controller = LoadedController::load(&folder.join(controller_file), Some(&world.task))?.saved.controller;
+    let subject = Subject::of(&controller, &world.task);
+
+    let stored = StoredCheck::read(folder)?;
+    let check = match &stored {
+        Some(StoredCheck { subject: checked_subject, checked }) => match checked_subject.difference_from(&subject) {
+            None => CheckStatus::Checked { checked, has_same_scoring: checked_subject.scoring == subject.scoring },
+            Some(part) => CheckStatus::OfAnother(part),
+        },
+        None if task.loaded.experiment.proof.is_some() => CheckStatus::Missing,
+        None => CheckStatus::NotAsked,
+    };
+
+    let is_run = controller_file == CONTROLLER;
+    let has = |name: &str| is_run && folder.join(name).exists();
+    let result: Option<RunResult> = has(RESULT).then(|| read_json(&folder.join(RESULT))).transpose()?;
+    let history = if has(HISTORY) { read_history(folder)? } else { Vec::new() };
+    let training = result.map(|result| TrainingCosts {
+        seed: result.seed,
+        generations: result.generations,
+        evaluations: result.evaluations,
+        steps: result.steps,
+        seconds: result.seconds,
+        first_success: result.first_success,
+        is_edited_since: result.subject.is_some_and(|trained| trained != subject),
+    });
+    let report =
+        RunReport { name: &task.loaded.experiment.name, world, controller: &controller, training, history, check };
+    report.page().map_err(|fault| task.locate(fault))
+}

@@ -1,0 +1,79 @@
+//! `simplify`: finds the smallest machine that does a controller's job.
+
+use crate::disk::{Mark, Outputs};
+use crate::{CompiledTask, Error, LoadedController, Picture, Progress, Result};
+use glassbot_analysis::simplify::{self, Options, Simplified};
+use glassbot_controllers::Controller;
+use glassbot_report::pictures;
+use serde::Serialize;
+use std::path::PathBuf;
+
+/// The options of [`simplify`].
+#[derive(Clone, Debug)]
+pub struct SimplifyRequest {
+    /// At most this many rules, each state's "otherwise" included.
+    pub max_rules: Option<usize>,
+    /// At most this many states.
+    pub max_states: Option<usize>,
+    /// Robot-steps to spend on tuning. The default takes some seconds.
+    pub steps: Option<u64>,
+    /// One seed always gives the same machine.
+    pub seed: u64,
+    /// A file to write the machine to.
+    pub out: Option<PathBuf>,
+    /// Replace whatever file is there.
+    pub force: bool,
+}
+
+impl Default for SimplifyRequest {
+    fn default() -> Self {
+        Self { max_rules: None, max_states: None, steps: None, seed: 1, out: None, force: false }
+    }
+}
+
+/// The result of [`simplify`].
+#[derive(Clone, Debug, Serialize)]
+pub struct SimplifyOutcome {
+    /// Its size, and how it does beside the original.
+    #[serde(flatten)]
+    pub simplified: Simplified,
+    /// The machine, made for the task's robot.
+    #[serde(skip)]
+    pub machine: LoadedController,
+    /// The file that it was written to.
+    #[serde(rename = "controller")]
+    pub file: Option<PathBuf>,
+}
+
+/// Makes a controller smaller: exactly if it can, and else by imitating it and tuning the imitation.
+pub fn simplify(
+    controller: &LoadedController,
+    task: &CompiledTask,
+    request: &SimplifyRequest,
+    progress: &dyn Progress,
+) -> Result<SimplifyOutcome> {
+    let &SimplifyRequest { max_rules, max_states, steps, seed, ref out, force } = request;
+    let options = Options { max_rules, max_states, steps, seed };
+    options.check().map_err(Error::of_option)?;
+    let original = controller.fitted_to(&task.world.task)?;
+    let outputs = Outputs::new("simplify", force).reading(task.loaded.files()).reading(controller.path.as_deref());
+    if let Some(path) = out {
+        outputs.check(path, Mark::TOML)?;
+    }
+    let simplified =
+        simplify::simplify(&task.world, original, &options, progress).map_err(|stopped| task.locate(stopped))?;
+    let mut machine =
+        LoadedController::made_for(&task.loaded.experiment, Controller::Machine(simplified.machine.clone()));
+    machine.saved.name.clone_from(&controller.saved.name);
+    if let Some(path) = out {
+        outputs.write(path, Mark::TOML, &machine.saved.to_toml())?;
+    }
+    Ok(SimplifyOutcome { simplified, machine, file: out.clone() })
+}
+
+impl SimplifyOutcome {
+    /// The machine's states. The task must be the one that it was simplified for.
+    pub fn pictures(&self, task: &CompiledTask) -> Vec<Picture> {
+        Picture::all(pictures::states(&task.world, &self.machine.saved.controller))
+    }
+}

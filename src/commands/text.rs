@@ -1,0 +1,172 @@
+//! Each command's outcome as text for a person. What to do next is left to the front end.
+
+use super::{
+    CheckOutcome, EvalOutcome, ExplainOutcome, ExportFormat, ExportOutcome, ImportOutcome, ReportOutcome, Resumed,
+    ShowOutcome, SimplifyOutcome, StudyOutcome, TrainOutcome,
+};
+use glassbot_report::text::{self, count};
+use glassbot_simulation::formula::FUNCTIONS;
+use std::fmt::{Display, Formatter, Result};
+
+impl Display for ShowOutcome {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        write!(out, "{}{}", text::task(&self.task), text::impossible_levels(&self.task.robot))?;
+        writeln!(out, "\nA formula can use + - * / ^, comparisons, and, or, not, success, and these:")?;
+        let quantities: Vec<(&String, &String)> = self.quantities.iter().collect();
+        for group in quantities.chunk_by(|(_, first), (_, second)| first == second) {
+            let names: Vec<&str> = group.iter().map(|(name, _)| name.as_str()).collect();
+            let (_, meaning) = group[0];
+            writeln!(out, "  {:20}  {meaning}", names.join(", "))?;
+        }
+        FUNCTIONS.iter().try_for_each(|(form, meaning)| writeln!(out, "  {form:20}  {meaning}"))
+    }
+}
+
+impl Display for Resumed {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        let (version, how) = match self {
+            Self::AfterEdit => {
+                return write!(out, "The controller or the task has changed since training. It was tested again.");
+            }
+            Self::FromOlderCheckpoint(version) => (version, "resumed from its checkpoint"),
+            Self::FromBestController(version) => (version, "resumed from its best controller so far"),
+            Self::FromTheBeginning(version) => (version, "began again, since it had saved no controller that fits"),
+        };
+        write!(out, "glassbot {version} began this run. It keeps its own experiment.toml, and {how}.")
+    }
+}
+
+impl Display for TrainOutcome {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        let result = &self.result;
+        if let Some(resumed) = &self.resumed {
+            writeln!(out, "{resumed}")?;
+        }
+        write!(out, "{}", text::impossible_levels(&self.champion.saved.robot))?;
+        let (evaluations, steps) = (count(result.evaluations), count(result.steps));
+        write!(out, "Trained in {:.2} s: {evaluations} evaluations, {steps} steps", result.seconds)?;
+        if self.resumed == Some(Resumed::AfterEdit) {
+            writeln!(out, ".")?;
+        } else {
+            writeln!(out, ", fitness {:.4}.", result.fitness)?;
+        }
+        if let Some(cost) = result.first_success {
+            writeln!(out, "A candidate first succeeded in all its trials at evaluation {}.", count(cost.evaluations))?;
+        }
+        let trials = if result.test.is_sample { "trials that it never saw" } else { "the task's test" };
+        write!(out, "On {trials}:\n{}", text::summary(&result.test))?;
+        if let Some(baselines) = &result.baselines {
+            let (still, blind) = (baselines.standing_still.score, baselines.driving_blindly.score);
+            writeln!(out, "Standing still scores {still:.4}, and driving blindly {blind:.4}.")?;
+            baselines.faults().iter().try_for_each(|fault| writeln!(out, "{fault}"))?;
+        }
+        match &self.check {
+            Some(checked) if self.asks_for_proof => writeln!(out, "Its check: {}. {}", checked.verdict, checked.reason),
+            None if self.asks_for_proof => {
+                writeln!(out, "It is not checked: this folder has no check of this controller, robot and arena.")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Display for EvalOutcome {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        let summary = &self.summary;
+        write!(
+            out,
+            "{}{} trials, {} steps:\n{}",
+            self.notes,
+            count(summary.trials),
+            count(summary.steps),
+            text::summary(summary)
+        )
+    }
+}
+
+impl Display for ExplainOutcome {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        self.explanation.fmt(out)
+    }
+}
+
+impl Display for SimplifyOutcome {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        self.simplified.fmt(out)
+    }
+}
+
+impl Display for CheckOutcome {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        writeln!(out, "{}. {}", self.checked.verdict.to_string().to_uppercase(), self.checked.reason)?;
+        if self.is_of_another_robot {
+            writeln!(
+                out,
+                "This is about the task's robot. The controller's file holds another, so export it with the task."
+            )?;
+        }
+        for (heading, lines) in self.checked.sections() {
+            writeln!(out, "\n{heading}\n  {}", lines.join("\n  "))?;
+        }
+        self.stuck_map.iter().try_for_each(|map| write!(out, "\nWhere the proof stuck (?)\n{map}"))
+    }
+}
+
+impl Display for ExportOutcome {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        if let Some(string) = &self.string {
+            // Alone, so that it can be piped.
+            return writeln!(out, "{string}");
+        }
+        self.files.iter().try_for_each(|file| writeln!(out, "Wrote {}", file.display()))?;
+        if matches!(self.to, ExportFormat::C | ExportFormat::Python) {
+            writeln!(out, "Every {} s, give it the readings of {}.", self.time_step, self.sensors.join(", "))?;
+        }
+        self.notes.iter().try_for_each(|note| writeln!(out, "Note: {note}"))
+    }
+}
+
+impl Display for ImportOutcome {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        match self {
+            Self::Arena { file, task, bounds, starts, steps, walls, imported, .. } => {
+                let starts: Vec<String> = starts.iter().map(|start| format!("{start:?}")).collect();
+                writeln!(out, "{}", text::arena(&imported.arena))?;
+                writeln!(out, "Bounds  {bounds:?}\nShapes  {walls} of wall\nStarts  {}", starts.join(" "))?;
+                writeln!(out, "Steps   {steps}\nRobot   {}\nTask    {task}", imported.robot)?;
+                write!(out, "{}", text::remarks(&imported.skipped, &imported.notes))?;
+                writeln!(out, "Wrote an arena to {}.", file.display())
+            }
+            Self::Robot { file, imported, .. } => {
+                write!(out, "{}", text::responses(&imported.robot, &imported.models))?;
+                write!(out, "{}", text::remarks(&imported.skipped, &imported.notes))?;
+                writeln!(out, "Wrote a robot to {}.", file.display())
+            }
+            Self::Controller { kind, controller, task, .. } => {
+                writeln!(out, "Wrote a {kind} to {}, with the robot of {task}.", controller.display())
+            }
+        }
+    }
+}
+
+impl Display for ReportOutcome {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        let (page, count) = (self.report.display(), self.plots.len());
+        writeln!(out, "Wrote {page}, and its {count} figures as SVG files in plots/ beside it.")
+    }
+}
+
+impl Display for StudyOutcome {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        match &self.results {
+            Some(results) => write!(out, "{}", glassbot_report::study::for_terminal(&self.design, results)),
+            None => writeln!(
+                out,
+                "{} of the {} runs in {} are still to do.",
+                self.missing,
+                self.runs,
+                self.folder.display()
+            ),
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! `train`: evolves or learns a controller, tests it, and keeps the run in a folder.
+
+use crate::disk::Outputs;
+use crate::folders::checkpoint::{self, Checkpoint};
+use crate::folders::layout::{CONTROLLER, EXPERIMENT};
+use crate::folders::run::{Found, Permissions, RunFolder};
+use crate::folders::run_result::{RunOnDisk, read_history};
+use crate::folders::{self, numbered};
+use crate::{Error, LoadedController, LoadedExperiment, Progress, Result, RunResult};
+use glassbot_experiments::{CompiledExperiment, RunState};
+use glassbot_simulation::Stopped;
+use glassbot_training::Generation;
+use glassbot_verification::{Checked, Verdict};
+use serde::Serialize;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+const CHECKPOINT_EVERY: Duration = Duration::from_secs(2);
+
+/// Where a run is kept.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum RunLocation {
+    /// Nowhere: no file is written.
+    #[default]
+    Memory,
+    /// In a new folder `runs/NAME-N`, or on `resume` in the last of those.
+    Numbered,
+    /// In this folder.
+    Folder(PathBuf),
+}
+
+/// The options of [`train`].
+#[derive(Clone, Debug, Default)]
+pub struct TrainRequest<'a> {
+    /// One seed always gives the same champion. It is 1 by default, or on `resume` the run's own.
+    pub seed: Option<u64>,
+    /// A controller to begin from.
+    pub start_from: Option<&'a LoadedController>,
+    /// Where to keep the run.
+    pub out: RunLocation,
+    /// Go on with the run that is there.
+    pub resume: bool,
+    /// Replace whatever is there.
+    pub force: bool,
+}
+
+/// The result of [`train`].
+#[derive(Clone, Debug, Serialize)]
+pub struct TrainOutcome {
+    /// Its costs, its test and its verdict.
+    #[serde(flatten)]
+    pub result: RunResult,
+    /// The champion, with the robot and arena that it was made for.
+    #[serde(skip)]
+    pub champion: LoadedController,
+    /// The learning curve.
+    #[serde(skip)]
+    pub history: Vec<Generation>,
+    /// The champion's check, if there is one.
+    #[serde(skip)]
+    pub check: Option<Checked>,
+    /// Whether the experiment has a `[proof]` table.
+    #[serde(skip)]
+    pub asks_for_proof: bool,
+    /// Where the run is kept.
+    #[serde(skip)]
+    pub folder: Option<PathBuf>,
+    /// What is unusual about a resumed run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resumed: Option<Resumed>,
+}
+
+/// How a run was resumed, where that was not simply from where it stopped.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case", tag = "how", content = "began_in")]
+#[non_exhaustive]
+pub enum Resumed {
+    /// It had finished, and its controller or task has changed since. The test was run again.
+    AfterEdit,
+    /// This other version began it, and its checkpoint still fits.
+    FromOlderCheckpoint(String),
+    /// This other version began it, and its checkpoint does not fit. It went on from its best controller so far.
+    FromBestController(String),
+    /// This other version began it, and saved no controller that fits. It began again.
+    FromTheBeginning(String),
+}
+
+impl TrainOutcome {
+    /// False if the experiment asks for a proof, and the controller has none.
+    pub fn passed(&self) -> bool {
+        !self.asks_for_proof || self.result.verdict == Some(Verdict::Proved)
+    }
+}
+
+/// Trains a controller, and tests it on trials that it never saw.
+///
+/// With a `[proof]` table, training ends once a champion is proved or the budget is spent. If it is cancelled, a run
+/// that has a folder is saved for `resume`.
+pub fn train(task: &LoadedExperiment, request: &TrainRequest, progress: &dyn Progress) -> Result<TrainOutcome> {
+    let mut task = task.clone();
+    if let Some(start) = request.start_from {
+        task.experiment.start_from = Some(start.fitted_to(&task.experiment.task)?.clone());
+    }
+    let experiment = task.for_training()?;
+    let path = match &request.out {
+        RunLocation::Memory if request.resume => {
+            let error = glassbot_formats::InputError::in_option("resume", "there is no run to go on with");
+            return Err(error.advise("name its folder with", "out").into());
+        }
+        RunLocation::Memory => {
+            let run = experiment.start(request.seed.unwrap_or(1));
+            return ActiveRun { task, experiment, folder: None }.run_to_end(run, request.force, progress);
+        }
+        RunLocation::Numbered => numbered::choose(None, request.resume, &task.experiment.name)?,
+        RunLocation::Folder(path) => path.clone(),
+    };
+
+    let allowed = Permissions { resume: request.resume, force: request.force };
+    match RunFolder::claim(&path, &task.experiment, request.seed, allowed)? {
+        (_, Found::FinishedRun) => as_it_is_now(path),
+        (folder, Found::OwnRun { seed }) => {
+            let run = match Checkpoint::read(&path)? {
+                Some(saved) => saved.state().ok_or_else(|| checkpoint::damaged(&path))?,
+                None => experiment.start(seed),
+            };
+            ActiveRun { task, experiment, folder: Some(folder) }.run_to_end(run, request.force, progress)
+        }
+        (folder, Found::OlderRun { seed, version }) => {
+            let (active, run, resumed) = ActiveRun::take_over(folder, seed, version)?;
+            Ok(TrainOutcome { resumed: Some(resumed), ..active.run_to_end(run, request.force, progress)? })
+        }
+    }
+}
+
+/// The outcome for a folder whose run has finished.
+fn as_it_is_now(folder: PathBuf) -> Result<TrainOutcome> {
+    let RunOnDisk { task, controller, result, is_retested, check } = RunOnDisk::read(&folder)?;
+    Ok(TrainOutcome {
+        result,
+        champion: controller,
+        history: read_history(&folder)?,
+        check,
+        asks_for_proof: task.loaded.experiment.proof.is_some(),
+        folder: Some(folder),
+        resumed: is_retested.then_some(Resumed::AfterEdit),
+    })
+}
+
+/// An experiment that is being trained, and the folder that keeps it.
+struct ActiveRun {
+    task: LoadedExperiment,
+    experiment: CompiledExperiment,
+    folder: Option<RunFolder>,
+}
+
+impl ActiveRun {
+    /// Goes on with a run of another version. Presets may have changed, so it keeps the folder's own experiment.
+    fn take_over(folder: RunFolder, seed: u64, version: String) -> Result<(Self, RunState, Resumed)> {
+        let mut task = LoadedExperiment::load_file(&folder.path.join(EXPERIMENT))?;
+        let mut experiment = task.for_training()?;
+        let saved = Checkpoint::read(&folder.path)?;
+        let best = saved.as_ref().and_then(|saved| saved.best_controller(&experiment));
+        let (run, resumed) = match saved.zip(best) {
+            None => (experiment.start(seed), Resumed::FromTheBeginning(version)),
+            Some((saved, best)) => match saved.state() {
+                Some(run) => (run, Resumed::FromOlderCheckpoint(version)),
+                None => {
+                    task.experiment.start_from = Some(best);
+                    experiment = task.for_training()?;
+                    folder.write_experiment(&task.experiment)?;
+                    let mut run = experiment.start(seed);
+                    saved.hand_on_costs(&mut run);
+                    if experiment.is_done(&run) {
+                        // A trainer has no champion until it has had a generation.
+                        run = experiment.start(seed);
+                    }
+                    (run, Resumed::FromBestController(version))
+                }
+            },
+        };
+        Ok((Self { task, experiment, folder: Some(folder) }, run, resumed))
+    }
+
+    fn run_to_end(self, mut run: RunState, force: bool, progress: &dyn Progress) -> Result<TrainOutcome> {
+        let Self { task, experiment, folder } = &self;
+        let mut saved_at = Instant::now();
+        while !experiment.is_done(&run) {
+            let advanced = experiment.advance(std::slice::from_mut(&mut run), progress);
+            self.save_if_cancelled(advanced, &run)?;
+            if let Some(folder) = folder
+                && saved_at.elapsed() >= CHECKPOINT_EVERY
+            {
+                folder.write_checkpoint(&run)?;
+                saved_at = Instant::now();
+            }
+        }
+        let world = experiment.world();
+        let trained = experiment.finish(&run).map_err(|fault| task.locate(fault))?;
+        let check = self.save_if_cancelled(experiment.check(&run, &trained.controller, progress), &run)?;
+        let mut result = RunResult::new(world, run.run.seed, &trained).map_err(|fault| task.locate(fault))?;
+        result.verdict = check.as_ref().map(|checked| checked.verdict);
+        if let Some(folder) = folder {
+            if let Some(checked) = &check {
+                let outputs = Outputs::new("check", force);
+                folders::check::write(&folder.path, &outputs, &task.experiment, world, &trained.controller, checked)?;
+            }
+            folder.finish(&task.experiment, &trained, &result)?;
+            result.controller = Some(folder.path.join(CONTROLLER).display().to_string());
+        }
+        Ok(TrainOutcome {
+            result,
+            champion: LoadedController::made_for(&task.experiment, trained.controller),
+            history: trained.history,
+            check,
+            asks_for_proof: task.experiment.proof.is_some(),
+            folder: folder.as_ref().map(|folder| folder.path.clone()),
+            resumed: None,
+        })
+    }
+
+    fn save_if_cancelled<T>(&self, outcome: std::result::Result<T, Stopped>, run: &RunState) -> Result<T> {
+        if let (Err(Stopped::Cancelled), Some(folder)) = (&outcome, &self.folder) {
+            folder.write_checkpoint(run)?;
+            return Err(Error::Cancelled { folder: Some(folder.path.clone()) });
+        }
+        outcome.map_err(|stopped| self.task.locate(stopped))
+    }
+}

@@ -1,0 +1,155 @@
+//! The one rule for writing files: without `force`, a command replaces only its own untouched output.
+//!
+//! It knows its output by a last line that holds a hash of the rest. A CSV or JSON file has no comments, so it is
+//! known by its header or its keys.
+
+use super::atomic;
+use crate::{Error, Existing, Result};
+use glassbot_formats::Source;
+use glassbot_interop::read_source;
+use serde_json::{Map, Value};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// How a file shows that a command wrote it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mark {
+    /// A last line with a hash, between these marks of a comment.
+    Comment(&'static str, &'static str),
+    /// A header with no column that the new file lacks.
+    CsvHeader,
+    /// An object with the key `format`.
+    JsonKeys,
+    /// Nothing: the file is known only if the new one is the same.
+    None,
+}
+
+impl Mark {
+    pub const TOML: Self = Self::Comment("# ", "");
+    pub const XML: Self = Self::Comment("<!-- ", " -->");
+
+    /// For a file whose name glassbot chose.
+    fn of(path: &Path) -> Self {
+        match path.extension().and_then(|ending| ending.to_str()).unwrap_or_default() {
+            "toml" | "py" | "wbt" => Self::TOML,
+            "svg" | "html" | "md" => Self::XML,
+            "c" | "h" | "dot" => Self::Comment("/* ", " */"),
+            "tex" => Self::Comment("% ", ""),
+            "csv" => Self::CsvHeader,
+            "json" => Self::JsonKeys,
+            _ => Self::None,
+        }
+    }
+}
+
+/// Where one command may write.
+pub struct Outputs {
+    command: &'static str,
+    force: bool,
+    inputs: Vec<PathBuf>,
+}
+
+impl Outputs {
+    pub fn new(command: &'static str, force: bool) -> Self {
+        Self { command, force, inputs: Vec::new() }
+    }
+
+    /// Also protects the files that the command reads.
+    pub fn reading<'a>(mut self, inputs: impl IntoIterator<Item = &'a Path>) -> Self {
+        self.inputs.extend(inputs.into_iter().filter_map(|input| input.canonicalize().ok()));
+        self
+    }
+
+    /// Refuses a path that [`Self::write`] would refuse, before any long work is done for it.
+    pub fn check(&self, path: &Path, mark: Mark) -> Result<()> {
+        self.check_with(path, || self.is_own(path, mark, None))
+    }
+
+    /// As [`Self::check`], for a CSV file that is known by `is_own_header`.
+    pub fn check_csv(&self, path: &Path, is_own_header: impl Fn(&str) -> bool) -> Result<()> {
+        self.check_with(path, || first_line(path).is_some_and(|header| is_own_header(&header)))
+    }
+
+    /// Writes one file, with its mark.
+    pub fn write(&self, path: &Path, mark: Mark, text: &str) -> Result<()> {
+        self.check_with(path, || self.is_own(path, mark, Some(text)))?;
+        atomic::write(path, self.marked(mark, text))
+    }
+
+    /// Refuses a set of files that [`Self::write_all`] would refuse.
+    pub fn check_all(&self, folder: &Path, files: &[(String, String)]) -> Result<()> {
+        if folder.exists() && !folder.is_dir() {
+            return Err(Error::bad_file(folder, "this is a file; name a folder to write into"));
+        }
+        files.iter().try_for_each(|(name, text)| {
+            let path = folder.join(name);
+            self.check_with(&path, || self.is_own(&path, Mark::of(&path), Some(text)))
+        })
+    }
+
+    /// Writes each name and text into a folder, in order; or none, if one of them is refused.
+    pub fn write_all(&self, folder: &Path, files: &[(String, String)]) -> Result<Vec<PathBuf>> {
+        self.check_all(folder, files)?;
+        let write = |(name, text): &(String, String)| {
+            let path = folder.join(name);
+            atomic::write(&path, self.marked(Mark::of(&path), text)).map(|()| path)
+        };
+        files.iter().map(write).collect()
+    }
+
+    /// Deletes a file that is out of date, if it has this command's hash and is untouched.
+    pub fn remove_if_own(&self, path: &Path) -> Result<()> {
+        let mark = Mark::of(path);
+        if matches!(mark, Mark::Comment(..)) && self.is_own(path, mark, None) { atomic::remove(path) } else { Ok(()) }
+    }
+
+    fn check_with(&self, path: &Path, is_own: impl FnOnce() -> bool) -> Result<()> {
+        let Ok(existing) = path.metadata() else { return Ok(()) };
+        if !existing.is_file() {
+            return Err(Error::bad_file(path, "this is a folder or a device; name a file to write"));
+        }
+        if self.force || existing.len() == 0 {
+            return Ok(());
+        }
+        if path.canonicalize().is_ok_and(|path| self.inputs.contains(&path)) {
+            return Err(Error::would_replace(path, Existing::Input));
+        }
+        if is_own() { Ok(()) } else { Err(Error::would_replace(path, Existing::ForeignFile)) }
+    }
+
+    /// Whether the file is this command's untouched output. `new_text` is what would replace it, if that is known.
+    fn is_own(&self, path: &Path, mark: Mark, new_text: Option<&str>) -> bool {
+        let old_text = || read_source(path).ok().map(|Source { text, .. }| text);
+        match mark {
+            Mark::Comment(..) => old_text().is_some_and(|old| {
+                let above_last_line = old.trim_end().rfind('\n').map_or("", |end| &old[..=end]);
+                old == self.marked(mark, above_last_line)
+            }),
+            Mark::CsvHeader => first_line(path).zip(new_text).is_some_and(|(old, new)| {
+                let new_columns: Vec<&str> = new.lines().next().unwrap_or_default().split(',').collect();
+                old.split(',').all(|column| new_columns.contains(&column))
+            }),
+            Mark::JsonKeys => {
+                let object = old_text().and_then(|old| serde_json::from_str::<Map<String, Value>>(&old).ok());
+                object.is_some_and(|object| object.contains_key("format"))
+            }
+            Mark::None => new_text.is_some() && old_text().as_deref() == new_text,
+        }
+    }
+
+    fn marked(&self, mark: Mark, text: &str) -> String {
+        let Mark::Comment(opening, closing) = mark else { return text.into() };
+        // Line ends do not count, since an editor or git may change them.
+        let text = Source::new("", text).text;
+        let text = text.trim_end_matches('\n');
+        let hash = xxh3_64(text.as_bytes());
+        format!("{text}\n{opening}Written by glassbot {}. Hash of the text above: {hash:016x}{closing}\n", self.command)
+    }
+}
+
+/// A file's first line, without reading the rest.
+fn first_line(path: &Path) -> Option<String> {
+    BufReader::new(File::open(path).ok()?.take(1 << 20)).lines().next()?.ok()
+}

@@ -1,0 +1,113 @@
+//! A check as files: its verdict, copies of what was checked, and a crash that `eval` replays.
+
+use super::layout::{
+    CHECK, CHECK_MAP, CHECKED_CONTROLLER, CHECKED_TASK, CONTROLLER, COUNTEREXAMPLE, EXPERIMENT, RESULT, STUDY,
+};
+use crate::disk::{Mark, Outputs, atomic, read_json};
+use crate::{Error, Existing, LoadedController, LoadedExperiment, Result, SavedController, Subject};
+use glassbot_controllers::Controller;
+use glassbot_experiments::Experiment;
+use glassbot_formats::{FORMAT, experiment, starts};
+use glassbot_simulation::World;
+use glassbot_verification::Checked;
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+
+/// `check.json`.
+#[derive(Serialize, Deserialize)]
+struct CheckFile {
+    format: u32,
+    /// The first files of format 1 have none.
+    subject: Option<Subject>,
+    #[serde(flatten)]
+    checked: Checked,
+}
+
+/// A folder's check, and what it is about.
+pub struct StoredCheck {
+    pub subject: Subject,
+    pub checked: Checked,
+}
+
+impl StoredCheck {
+    /// The folder's check, if it has one.
+    pub fn read(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(CHECK);
+        if !path.exists() {
+            return Ok(None);
+        }
+        let CheckFile { format, subject, checked } = read_json(&path)?;
+        if format != FORMAT {
+            return Err(Error::bad_file(&path, format_args!("this glassbot reads only format {FORMAT}")));
+        }
+        let subject = subject.map_or_else(|| subject_of(folder, CHECKED_CONTROLLER, CHECKED_TASK), Ok)?;
+        Ok(Some(Self { subject, checked }))
+    }
+}
+
+/// The subject that two of a folder's files make.
+fn subject_of(folder: &Path, controller_file: &str, task_file: &str) -> Result<Subject> {
+    let task = LoadedExperiment::load_file(&folder.join(task_file))?.experiment.task;
+    let loaded = LoadedController::load(&folder.join(controller_file), Some(&task))?;
+    Ok(Subject::of(&loaded.saved.controller, &task))
+}
+
+/// Refuses a folder that a check of `subject` must not be written to without `force`.
+pub fn refuse_other_work(folder: &Path, subject: &Subject) -> Result<()> {
+    if folder.join(STUDY).exists() {
+        return Err(Error::would_replace(folder, Existing::Study));
+    }
+    let is_proof_of_run = || -> Result<bool> {
+        let run = subject_of(folder, CONTROLLER, EXPERIMENT)?;
+        let asks_for_proof = LoadedExperiment::load_file(&folder.join(EXPERIMENT))?.experiment.proof.is_some();
+        let is_checked = StoredCheck::read(folder)?.is_some_and(|check| check.subject.shares_verdict_with(&run));
+        Ok(asks_for_proof && is_checked && !subject.shares_verdict_with(&run))
+    };
+    if folder.join(RESULT).exists() && is_proof_of_run().unwrap_or(false) {
+        return Err(Error::would_replace(folder, Existing::ProofOfRun));
+    }
+    Ok(())
+}
+
+/// Refuses a folder in which [`write`] would replace anything but an earlier check's untouched files.
+pub fn check_room(folder: &Path, outputs: &Outputs) -> Result<()> {
+    outputs.check(&folder.join(CHECK), Mark::JsonKeys)?;
+    outputs.check(&folder.join(CHECK_MAP), Mark::XML)?;
+    outputs.check(&folder.join(CHECKED_CONTROLLER), Mark::TOML)?;
+    outputs.check(&folder.join(CHECKED_TASK), Mark::TOML)?;
+    // Any file of starts has this header, so it counts as a check's only beside one.
+    let follows_check = folder.join(CHECKED_TASK).exists();
+    outputs.check_csv(&folder.join(COUNTEREXAMPLE), |header| follows_check && starts::is_own_header(header))
+}
+
+/// Writes a check's files. `check.json` comes last, so it never speaks of another check's.
+pub fn write(
+    folder: &Path,
+    outputs: &Outputs,
+    experiment: &Experiment,
+    world: &World,
+    controller: &Controller,
+    checked: &Checked,
+) -> Result<()> {
+    check_room(folder, outputs)?;
+    let mut alone = Experiment { start_from: None, ..experiment.clone() };
+    if let Some(crash) = &checked.counterexample {
+        alone.task = crash.replay_task(&alone.task);
+    }
+    let saved = SavedController::new(&experiment.name, controller.clone(), &world.task);
+    let mut files =
+        vec![(CHECKED_TASK.into(), experiment::to_toml(&alone, "")), (CHECKED_CONTROLLER.into(), saved.to_toml())];
+    if let Some(crash) = &checked.counterexample {
+        files.push((COUNTEREXAMPLE.into(), starts::counterexample_csv(crash)));
+    }
+    if let Some(map) = glassbot_report::check::figure(world, controller, checked)? {
+        files.push((CHECK_MAP.into(), map.svg.as_str().into()));
+    }
+    let subject = Some(Subject::of(controller, &world.task));
+    files.push((CHECK.into(), atomic::json_text(&CheckFile { format: FORMAT, subject, checked: checked.clone() })));
+
+    for stale in [CHECK, COUNTEREXAMPLE, CHECK_MAP] {
+        atomic::remove(&folder.join(stale))?;
+    }
+    outputs.write_all(folder, &files).map(drop)
+}

@@ -1,0 +1,24 @@
+//! The names of the files in each kind of folder.
+
+/// A run's seed and version. It is the first file that a run writes.
+pub const RUN: &str = "run.json";
+pub const EXPERIMENT: &str = "experiment.toml";
+/// The controller that an experiment begins from.
+pub const START: &str = "start.toml";
+pub const CHECKPOINT: &str = "checkpoint.json";
+pub const HISTORY: &str = "history.csv";
+pub const CONTROLLER: &str = "controller.toml";
+/// It is the last file that a run writes.
+pub const RESULT: &str = "result.json";
+
+/// It is the last file that a check writes.
+pub const CHECK: &str = "check.json";
+pub const COUNTEREXAMPLE: &str = "counterexample.csv";
+pub const CHECK_MAP: &str = "check.svg";
+/// Copies of what was checked, since the originals may change, or have been altered by settings.
+pub const CHECKED_CONTROLLER: &str = "checked-controller.toml";
+pub const CHECKED_TASK: &str = "checked-task.toml";
+pub const CHECK_FILES: [&str; 5] = [CHECK, COUNTEREXAMPLE, CHECK_MAP, CHECKED_CONTROLLER, CHECKED_TASK];
+
+/// It is the first file that a study writes.
+pub const STUDY: &str = "study.json";

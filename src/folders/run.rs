@@ -1,0 +1,181 @@
+//! A run's folder while it is being written: what it was asked, and how far it has got.
+//!
+//! Every file is replaced in one step, and `result.json` comes last, so a kill at any moment leaves
+//! a folder that can be resumed.
+
+use super::checkpoint;
+use super::layout::{CHECK_FILES, CHECKPOINT, CONTROLLER, EXPERIMENT, HISTORY, RESULT, RUN, START, STUDY};
+use super::run_result::{RunResult, history_text};
+use crate::disk::{FolderLock, Mark, Outputs, atomic, read_json};
+use crate::{Error, Existing, Result, SavedController, VERSION};
+use glassbot_experiments::{Experiment, RunState};
+use glassbot_formats::{FORMAT, InputError, experiment};
+use glassbot_training::{Budget, Trained};
+use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
+
+/// `run.json`.
+#[derive(Serialize, Deserialize)]
+struct Identity {
+    format: u32,
+    /// The version that began the run.
+    version: String,
+    seed: u64,
+    /// A checksum of the experiment as it was asked for.
+    experiment: u32,
+}
+
+/// A run's folder, which this process alone may write to.
+pub struct RunFolder {
+    pub path: PathBuf,
+    outputs: Outputs,
+    _lock: FolderLock,
+}
+
+/// What a folder held when a run claimed it.
+pub enum Found {
+    /// Nothing, or an unfinished run of this experiment and version.
+    OwnRun {
+        seed: u64,
+    },
+    /// An unfinished run that another version began.
+    OlderRun {
+        seed: u64,
+        version: String,
+    },
+    FinishedRun,
+}
+
+/// What the caller allows when the folder holds a run already.
+#[derive(Clone, Copy)]
+pub struct Permissions {
+    pub resume: bool,
+    pub force: bool,
+}
+
+impl RunFolder {
+    /// Makes the folder this run's, or checks that it already is.
+    pub fn claim(
+        path: &Path,
+        experiment: &Experiment,
+        seed: Option<u64>,
+        allowed: Permissions,
+    ) -> Result<(Self, Found)> {
+        let outputs = Outputs::new("train", allowed.force);
+        let folder = Self { path: path.into(), outputs, _lock: FolderLock::take(path)? };
+        let checksum = crc32fast::hash(&serde_json::to_vec(experiment).expect("an experiment has only text keys"));
+        let found = if allowed.resume && folder.has(RUN) {
+            folder.resume(experiment, checksum, seed)?
+        } else {
+            folder.clear(experiment, allowed.force)?;
+            let identity =
+                Identity { format: FORMAT, version: VERSION.into(), seed: seed.unwrap_or(1), experiment: checksum };
+            atomic::write(&path.join(RUN), atomic::json_text(&identity))?;
+            Found::OwnRun { seed: identity.seed }
+        };
+        if matches!(found, Found::OwnRun { .. }) && !folder.has(EXPERIMENT) {
+            folder.write_experiment(experiment)?;
+        }
+        Ok((folder, found))
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.path.join(name).exists()
+    }
+
+    /// Makes room for a new run. Without `force`, it is an error if that would replace anything.
+    fn clear(&self, experiment: &Experiment, force: bool) -> Result<()> {
+        // The result goes first, so that a kill leaves no result without its run.
+        let mut names = vec![RESULT, CHECKPOINT, CONTROLLER, HISTORY, EXPERIMENT, START, RUN];
+        if experiment.proof.is_some() {
+            names.extend(CHECK_FILES);
+        }
+        if force {
+            Outputs::new("report", false).remove_if_own(&self.path.join(glassbot_report::PAGE))?;
+            return names.into_iter().try_for_each(|name| atomic::remove(&self.path.join(name)));
+        }
+        if self.has(STUDY) {
+            return Err(Error::would_replace(&self.path, Existing::Study));
+        }
+        if self.has(RUN) {
+            let found = if self.has(RESULT) { Existing::FinishedRun } else { Existing::UnfinishedRun };
+            return Err(Error::would_replace(&self.path, found));
+        }
+        match names.into_iter().find(|name| self.has(name)) {
+            Some(name) => Err(Error::would_replace(&self.path.join(name), Existing::ForeignFile)),
+            None => Ok(()),
+        }
+    }
+
+    fn resume(&self, experiment: &Experiment, checksum: u32, seed: Option<u64>) -> Result<Found> {
+        let identity: Identity = read_json(&self.path.join(RUN))?;
+        let is_older = identity.version != VERSION;
+        // A preset may have changed since an older run began, so only the name can tell that it is the same task.
+        let is_same = if is_older {
+            !self.has(EXPERIMENT) || self.stored_name()? == experiment.name
+        } else {
+            identity.experiment == checksum
+        };
+        if !is_same {
+            let error = InputError::in_file(self.path.display(), "the run in this folder is of a different experiment");
+            return Err(error.advise("resume it with the same task, and the same values for", "set").into());
+        }
+        if seed.is_some_and(|seed| seed != identity.seed) {
+            return Err(Error::bad_file(&self.path, format_args!("the run in this folder has seed {}", identity.seed)));
+        }
+        if self.has(RESULT) {
+            return Ok(Found::FinishedRun);
+        }
+        self.outputs.check(&self.path.join(CONTROLLER), Mark::TOML)?;
+        Ok(if is_older && self.has(EXPERIMENT) {
+            Found::OlderRun { seed: identity.seed, version: identity.version }
+        } else {
+            Found::OwnRun { seed: identity.seed }
+        })
+    }
+
+    fn stored_name(&self) -> Result<String> {
+        Ok(crate::LoadedExperiment::load_file(&self.path.join(EXPERIMENT))?.experiment.name)
+    }
+
+    /// Writes the experiment in place of the folder's own.
+    pub fn write_experiment(&self, experiment: &Experiment) -> Result<()> {
+        if let Some(controller) = &experiment.start_from {
+            let start = SavedController::new("start", controller.clone(), &experiment.task);
+            atomic::write(&self.path.join(START), start.to_toml())?;
+        }
+        atomic::write(&self.path.join(EXPERIMENT), experiment::to_toml(experiment, START))
+    }
+
+    pub fn write_checkpoint(&self, run: &RunState) -> Result<()> {
+        checkpoint::write(&self.path, run)?;
+        atomic::write(&self.path.join(HISTORY), history_text(&run.run.history))
+    }
+
+    /// Writes the files of a finished run.
+    pub fn finish(&self, experiment: &Experiment, trained: &Trained, result: &RunResult) -> Result<()> {
+        let as_begun = || {
+            let stored = std::fs::read_to_string(self.path.join(EXPERIMENT));
+            stored.is_ok_and(|text| text == experiment::to_toml(experiment, START))
+        };
+        if experiment.budget.seconds.is_some() && as_begun() {
+            // How far the clock let it get is what reproduces it.
+            let budget = Budget { seconds: None, generations: Some(result.generations), ..experiment.budget };
+            self.write_experiment(&Experiment { budget, ..experiment.clone() })?;
+        }
+        let champion = SavedController::new(&experiment.name, trained.controller.clone(), &experiment.task);
+        self.outputs.write(&self.path.join(CONTROLLER), Mark::TOML, &champion.to_toml())?;
+        atomic::write(&self.path.join(HISTORY), history_text(&trained.history))?;
+        let stored = RunResult { controller: Some(CONTROLLER.into()), ..result.clone() };
+        atomic::write(&self.path.join(RESULT), atomic::json_text(&stored))?;
+
+        // The run is safe now, so leftovers that will not go are no failure.
+        for entry in std::fs::read_dir(&self.path).into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            if name == CHECKPOINT || name.to_string_lossy().starts_with(atomic::UNFINISHED) {
+                _ = std::fs::remove_file(entry.path());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,259 @@
+//! A study's folder. Any number of processes may fill it, and a kill at any moment leaves it fit to resume.
+//!
+//! A run counts as done once its record is there. That is written in one step, after its champion.
+
+use super::layout::{EXPERIMENT, START, STUDY};
+use super::page::write_page;
+use crate::disk::{FolderLock, Mark, Outputs, atomic, read_json};
+use crate::{Error, Existing, LoadedController, LoadedExperiment, Result, SavedController, VERSION};
+use glassbot_controllers::Controller;
+use glassbot_experiments::Experiment;
+use glassbot_experiments::study::{FinishedRun, Job, Results, RunRecord, Shard, Study, StudyDesign, Variant};
+use glassbot_formats::{FORMAT, experiment};
+use glassbot_report::plot::Page;
+use glassbot_report::study::{Champions, OUTPUTS, render};
+use glassbot_simulation::World;
+use serde::{Deserialize, Serialize};
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+const VARIANTS: &str = "variants";
+const RESULTS: &str = "results.json";
+
+/// `results.json`.
+#[derive(Serialize)]
+struct StoredResults<'a> {
+    format: u32,
+    version: &'a str,
+    #[serde(flatten)]
+    results: &'a Results,
+}
+
+/// `study.json`, the first file that a study writes.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Manifest {
+    format: u32,
+    version: String,
+    design: StudyDesign,
+    /// For each of the design's variants.
+    variants: Vec<Identity>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Identity {
+    folder: String,
+    /// Of everything that its runs depend on.
+    checksum: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredRecord {
+    format: u32,
+    /// Its variant's.
+    checksum: u32,
+    run: RunRecord,
+}
+
+/// What a folder holds, which is enough to show its results without the study's file.
+pub struct StoredStudy {
+    path: PathBuf,
+    manifest: Manifest,
+}
+
+/// A folder that is open for a study's runs.
+pub struct StudyFolder {
+    pub stored: StoredStudy,
+    study: Study,
+    force: bool,
+}
+
+impl Manifest {
+    fn of(study: &Study) -> Self {
+        let mut folders = HashSet::new();
+        let identity = |(index, variant): (usize, &std::sync::Arc<Variant>)| {
+            let plain = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' };
+            let mut folder = variant.name.chars().take(60).map(plain).collect::<String>().trim_matches('-').to_string();
+            if folder.is_empty() || !folders.insert(folder.clone()) {
+                folder += &format!("_{}", index + 1);
+            }
+            let checksum = crc32fast::hash(&serde_json::to_vec(variant).expect("a variant has only text keys"));
+            Identity { folder, checksum }
+        };
+        let variants = study.variants.iter().enumerate().map(identity).collect();
+        Self { format: FORMAT, version: VERSION.into(), design: study.design.clone(), variants }
+    }
+
+    /// A study may gain variants and seeds, and change what it compares. Its runs stay as they are.
+    fn why_not_grown_from(&self, old: &Self) -> Option<String> {
+        if (old.format, &old.version) != (self.format, &self.version) {
+            return Some(format!("glassbot {} ran it, and another version may give other bits", old.version));
+        }
+        let now: HashMap<_, _> = self.design.variants.iter().zip(&self.variants).map(|it| (&it.0.name, it)).collect();
+        old.design.variants.iter().zip(&old.variants).find_map(|(was, old_identity)| {
+            let name = &was.name;
+            let Some(&(listing, identity)) = now.get(name) else { return Some(format!("it has a variant `{name}`")) };
+            if identity != old_identity {
+                return Some(format!("its variant `{name}` has another task, budget or tests"));
+            }
+            let seeds: HashSet<&u64> = listing.seeds.iter().collect();
+            was.seeds.iter().find(|seed| !seeds.contains(seed)).map(|seed| format!("its `{name}` has a seed {seed}"))
+        })
+    }
+}
+
+impl StoredStudy {
+    pub fn read(path: &Path) -> Result<Self> {
+        let manifest: Manifest = read_json(&path.join(STUDY))?;
+        let is_plain = |it: &Identity| it.folder.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_');
+        let is_sound = manifest.variants.len() == manifest.design.variants.len()
+            && manifest.variants.iter().all(is_plain)
+            && manifest.design.check_by_itself().is_ok();
+        match manifest.format == FORMAT && is_sound {
+            true => Ok(Self { path: path.into(), manifest }),
+            false => Err(Error::bad_file(&path.join(STUDY), "the file is damaged, or of another format")),
+        }
+    }
+
+    pub fn design(&self) -> &StudyDesign {
+        &self.manifest.design
+    }
+
+    fn file(&self, variant: usize, name: &str) -> PathBuf {
+        self.path.join(VARIANTS).join(&self.manifest.variants[variant].folder).join(name)
+    }
+
+    /// A variant's experiment file, or that of one of the study's tests.
+    fn task_file(&self, variant: usize, test: Option<&str>) -> PathBuf {
+        self.file(variant, &test.map_or(EXPERIMENT.into(), |test| format!("test-{test}.toml")))
+    }
+
+    fn champion_file(&self, variant: usize, seed: u64) -> PathBuf {
+        self.file(variant, &format!("seed-{seed}.toml"))
+    }
+
+    fn record_file(&self, variant: usize, seed: u64) -> PathBuf {
+        self.champion_file(variant, seed).with_extension("json")
+    }
+
+    /// A record that is damaged or belongs elsewhere counts as missing, and its run is done again.
+    fn record(&self, variant: usize, seed: u64) -> Option<RunRecord> {
+        let StoredRecord { format, checksum, run } = read_json(&self.record_file(variant, seed)).ok()?;
+        let is_whole = run.error.is_some() || self.champion_file(variant, seed).exists();
+        let is_ours = (format, checksum, run.seed) == (FORMAT, self.manifest.variants[variant].checksum, seed);
+        (is_whole && is_ours).then_some(run)
+    }
+
+    /// The results, or else the number of runs that are missing.
+    pub fn results(&self) -> std::result::Result<Results, usize> {
+        let variants = self.design().variants.iter().enumerate();
+        let runs: Vec<Vec<RunRecord>> = variants
+            .map(|(index, it)| it.seeds.iter().filter_map(|&seed| self.record(index, seed)).collect())
+            .collect();
+        match self.design().run_count() - runs.iter().map(Vec::len).sum::<usize>() {
+            0 => Ok(Results::new(self.design(), runs)),
+            missing => Err(missing),
+        }
+    }
+
+    pub fn page(&self) -> Result<Page> {
+        let unfinished = |missing: usize| {
+            Error::bad_file(
+                &self.path,
+                format_args!("{missing} runs of this study are still to do; repeat its command to finish it"),
+            )
+        };
+        let (page, _) = render(self.design(), &self.results().map_err(unfinished)?, self)?;
+        Ok(page)
+    }
+}
+
+impl Champions for StoredStudy {
+    type Error = Error;
+
+    fn load(&self, variant: usize, seed: u64, test: Option<&str>) -> Result<(World, Controller)> {
+        let world = LoadedExperiment::load_file(&self.task_file(variant, test))?.compile()?.world;
+        let champion = LoadedController::load(&self.champion_file(variant, seed), None)?;
+        champion.saved.controller.check_fits(&world.task.robot).map_err(|fault| champion.locate(fault))?;
+        Ok((world, champion.saved.controller))
+    }
+}
+
+impl StudyFolder {
+    /// Makes the folder this study's, or checks that it already is.
+    pub fn open(path: &Path, study: Study, force: bool) -> Result<Self> {
+        // A run keeps its lock while it lasts, so this comes before waiting for that.
+        if path.join(EXPERIMENT).exists() {
+            return Err(Error::bad_file(path, "this folder holds a single run; choose another folder"));
+        }
+        let _lock = FolderLock::wait_for(path)?;
+        let manifest = Manifest::of(&study);
+        if !force {
+            refuse_other_work(path, &manifest)?;
+        }
+        atomic::write(&path.join(STUDY), atomic::json_text(&manifest))?;
+        let folder = Self { stored: StoredStudy { path: path.into(), manifest }, study, force };
+        (0..folder.study.variants.len()).try_for_each(|variant| folder.write_tasks(variant))?;
+        Ok(folder)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.stored.path
+    }
+
+    /// Files with which `train` and `eval` repeat any row.
+    fn write_tasks(&self, index: usize) -> Result<()> {
+        let Variant { experiment, tests, .. } = &*self.study.variants[index];
+        let write = |path: PathBuf, text: String| {
+            if path.exists() && !self.force { Ok(()) } else { atomic::write(&path, text) }
+        };
+        if let Some(controller) = &experiment.start_from {
+            let start = SavedController::new("start", controller.clone(), &experiment.task);
+            write(self.stored.file(index, START), start.to_toml())?;
+        }
+        write(self.stored.task_file(index, None), experiment::to_toml(experiment, START))?;
+        tests.iter().try_for_each(|(name, task)| {
+            let test = Experiment { task: task.clone(), start_from: None, ..experiment.clone() };
+            write(self.stored.task_file(index, Some(name)), experiment::to_toml(&test, START))
+        })
+    }
+
+    /// The shard's runs that are missing or have failed, as jobs for this many workers.
+    pub fn pending(&self, shard: Shard, workers: usize) -> Vec<Job> {
+        self.study.jobs(shard, workers, |variant, seed| {
+            self.stored.record(variant, seed).is_some_and(|it| it.error.is_none())
+        })
+    }
+
+    pub fn store(&self, FinishedRun { record, champion }: FinishedRun) -> Result<()> {
+        let stranger = || Error::bad_file(self.path(), format_args!("this study has no variant `{}`", record.variant));
+        let index = self.study.variants.iter().position(|it| it.name == record.variant).ok_or_else(stranger)?;
+        let (Experiment { name, task, .. }, stored) = (&self.study.variants[index].experiment, &self.stored);
+        if let Some(champion) = champion {
+            let text = SavedController::new(name, champion, task).to_toml();
+            Outputs::new("study", self.force).write(&stored.champion_file(index, record.seed), Mark::TOML, &text)?;
+        }
+        let path = stored.record_file(index, record.seed);
+        let record = StoredRecord { format: FORMAT, checksum: stored.manifest.variants[index].checksum, run: record };
+        atomic::write(&path, serde_json::to_string(&record).expect("a record has only text keys"))
+    }
+
+    /// Writes the tables and the page.
+    pub fn write_results(&self, results: &Results) -> Result<Page> {
+        let _lock = FolderLock::wait_for(self.path())?;
+        let (page, mut files) = render(self.stored.design(), results, &self.stored)?;
+        files.push((RESULTS.into(), atomic::json_text(&StoredResults { format: FORMAT, version: VERSION, results })));
+        Outputs::new("study", self.force).write_all(self.path(), &files)?;
+        // `report` writes the same page, so either may replace the other's.
+        write_page(self.path(), &page, &Outputs::new("report", self.force))?;
+        Ok(page)
+    }
+}
+
+fn refuse_other_work(path: &Path, manifest: &Manifest) -> Result<()> {
+    if path.join(STUDY).exists() {
+        let difference = manifest.why_not_grown_from(&StoredStudy::read(path)?.manifest);
+        return difference.map_or(Ok(()), |why| Err(Error::would_replace(path, Existing::OtherStudy(why))));
+    }
+    let taken = OUTPUTS.into_iter().chain([RESULTS, VARIANTS]).map(|name| path.join(name)).find(|file| file.exists());
+    taken.map_or(Ok(()), |file| Err(Error::would_replace(&file, Existing::ForeignFile)))
+}

@@ -1,0 +1,110 @@
+//! A task as a user gives it: a preset, a file or a text, with overrides.
+
+use crate::disk::Disk;
+use crate::{Error, Result};
+use glassbot_experiments::{CompiledExperiment, Experiment};
+use glassbot_formats::experiment::{self, Layers};
+use glassbot_formats::{Origins, Source};
+use glassbot_simulation::World;
+use std::path::Path;
+
+/// An experiment, and where each of its values was written.
+#[derive(Clone, Debug)]
+pub struct LoadedExperiment {
+    /// The task, with the controller to train, the trainer and the budget.
+    pub experiment: Experiment,
+    pub(crate) origins: Origins,
+}
+
+/// A task that is checked and compiled. Make it once for any number of commands.
+#[derive(Debug)]
+pub struct CompiledTask {
+    pub(crate) loaded: LoadedExperiment,
+    pub(crate) world: World,
+}
+
+impl LoadedExperiment {
+    /// Reads a preset or file, and applies `key=value` settings in order.
+    pub fn load(task: &str, settings: &[String]) -> Result<Self> {
+        Self::load_in_arena(task, None, settings)
+    }
+
+    /// As [`Self::load`], with the task's arena replaced first by that of a preset or file.
+    pub fn load_in_arena(task: &str, arena: Option<&str>, settings: &[String]) -> Result<Self> {
+        let name = Path::new(task).file_stem().unwrap_or_default().to_string_lossy();
+        Self::from_layers(Layers::read(task, Path::new(""), &Disk)?, &name, arena, settings)
+    }
+
+    /// As [`Self::load_in_arena`], from the text of a task file. Paths in it begin at the current folder.
+    pub fn parse(text: &str, arena: Option<&str>, settings: &[String]) -> Result<Self> {
+        Self::from_layers(Layers::parse(Source::new("the task", text), Path::new(""), &Disk)?, "task", arena, settings)
+    }
+
+    pub(crate) fn load_file(path: &Path) -> Result<Self> {
+        Self::load(&path.to_string_lossy(), &[])
+    }
+
+    pub(crate) fn from_layers(
+        mut layers: Layers,
+        name: &str,
+        arena: Option<&str>,
+        settings: &[String],
+    ) -> Result<Self> {
+        if let Some(arena) = arena {
+            layers.set_arena(arena, &Disk)?;
+        }
+        for setting in settings {
+            layers.set(setting, &Disk)?;
+        }
+        let (experiment, origins) = experiment::from_layers(layers, name, &Disk)?;
+        Ok(Self { experiment, origins })
+    }
+
+    /// Checks how the task's parts fit together, and compiles it.
+    pub fn compile(self) -> Result<CompiledTask> {
+        let world = World::new(self.experiment.task.clone()).map_err(|fault| self.locate(fault))?;
+        Ok(CompiledTask { loaded: self, world })
+    }
+
+    /// The whole experiment as a file, with every default and preset written out.
+    /// If it begins from a controller, the file calls that `start.toml`.
+    pub fn to_toml(&self) -> String {
+        experiment::to_toml(&self.experiment, "start.toml")
+    }
+
+    /// Also checks the controller, the trainer and the budget.
+    pub(crate) fn for_training(&self) -> Result<CompiledExperiment> {
+        CompiledExperiment::new(self.experiment.clone()).map_err(|fault| self.locate(fault))
+    }
+
+    /// Adds the file and line to a fault at one of the experiment's keys.
+    pub(crate) fn locate(&self, error: impl Into<Error>) -> Error {
+        match error.into() {
+            Error::BadInput(fault) => self.origins.locate(fault).into(),
+            other => other,
+        }
+    }
+
+    /// The files that it was read from.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+        self.origins.files()
+    }
+}
+
+impl From<Experiment> for LoadedExperiment {
+    /// For an experiment that was built in code. Its faults name their keys, but no file.
+    fn from(experiment: Experiment) -> Self {
+        Self { experiment, origins: Origins::default() }
+    }
+}
+
+impl CompiledTask {
+    /// What it was compiled from.
+    pub fn loaded(&self) -> &LoadedExperiment {
+        &self.loaded
+    }
+
+    pub(crate) fn locate(&self, error: impl Into<Error>) -> Error {
+        self.loaded.locate(error)
+    }
+}

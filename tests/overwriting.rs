@@ -1,0 +1,118 @@
+//! Without `--force`, a command replaces only its own untouched output.
+
+use crate::common::{Scratch, data};
+
+const TRAIN: [&str; 8] =
+    ["train", "maze-rbf", "--set", "budget.generations=2", "--set", "test.trials=20", "--out", "run"];
+
+/// Each command that writes one file, with `{}` for that file.
+fn writers() -> Vec<Vec<String>> {
+    let timid = data("rules/timid.csv");
+    let world = data("cases/arenas/one-wall.wbt");
+    let commands = [
+        vec!["simplify", &timid, "maze-rbf", "--set", "test.trials=20", "--out", "{}"],
+        vec!["import", &timid, "--out", "{}"],
+        vec!["import", &world, "--out", "{}"],
+        vec!["init", "maze-rbf", "--out", "{}"],
+        vec!["show", "maze-rbf", "--svg", "{}"],
+        vec!["eval", &timid, "maze-rbf", "--per-trial", "{}"],
+        vec!["eval", &timid, "maze-rbf", "--trace", "{}"],
+    ];
+    commands.iter().map(|words| words.iter().map(|word| word.to_string()).collect()).collect()
+}
+
+fn writing<'a>(command: &'a [String], file: &'a str) -> Vec<&'a str> {
+    command.iter().map(|word| if word == "{}" { file } else { word }).collect()
+}
+
+fn forced<'a>(command: &[&'a str]) -> Vec<&'a str> {
+    [command, &["--force"]].concat()
+}
+
+#[test]
+fn no_command_replaces_a_file_of_a_finished_run() {
+    let scratch = Scratch::new();
+    scratch.text(&TRAIN);
+    for command in writers() {
+        for file in ["run/controller.toml", "run/experiment.toml", "run/history.csv", "run/result.json", "run/run.json"]
+        {
+            let before = scratch.read(file);
+            scratch.refuses(&writing(&command, file), &[file, "--force"]);
+            assert_eq!(scratch.read(file), before);
+        }
+    }
+    let champion = scratch.read("run/controller.toml");
+    let again = [&TRAIN[..], &["--seed", "2"]].concat();
+    scratch.refuses(&again, &["finished run", "--force"]);
+    scratch.text(&forced(&again));
+    assert_ne!(scratch.read("run/controller.toml"), champion);
+}
+
+#[test]
+fn a_command_replaces_its_own_output_until_that_is_edited() {
+    for command in writers() {
+        let scratch = Scratch::new();
+        let command = writing(&command, "output");
+        scratch.text(&command);
+        let own = scratch.read("output");
+        scratch.write("output", own.replace('\n', "\r\n"));
+        scratch.text(&command);
+        for edited in [format!("mine,{own}"), own.replacen('\n', ",mine\n", 1), "my notes\n".into()] {
+            scratch.write("output", &edited);
+            scratch.refuses(&command, &["--force"]);
+            assert_eq!(scratch.read("output"), edited);
+        }
+        scratch.text(&forced(&command));
+        assert_eq!(scratch.read("output"), own);
+    }
+}
+
+#[test]
+fn zones_that_were_added_to_an_import_are_kept() {
+    let scratch = Scratch::new();
+    let import = ["import", &data("cases/arenas/one-wall.wbt"), "--out", "arena.toml"];
+    scratch.text(&import);
+    scratch.write("arena.toml", scratch.read("arena.toml") + "zones = [{ box = [0, 0, 0.2, 0.2] }]\n");
+    scratch.refuses(&import, &["edited", "--force"]);
+}
+
+#[test]
+fn commands_that_fill_a_folder_keep_each_edited_file() {
+    let scratch = Scratch::new();
+    scratch.text(&TRAIN);
+    let timid = data("rules/timid.csv");
+    let study = data("format-1/study.toml");
+    let export = |to| vec!["export", "run/controller.toml", "--to", to, "--out", "code"];
+    let cases = [
+        (export("c"), "code/controller.c"),
+        (export("c"), "code/controller.h"),
+        (export("python"), "code/controller.py"),
+        (export("dot"), "code/controller.dot"),
+        (vec!["report", "run"], "run/report.html"),
+        (vec!["check", &timid, "maze-safe", "--trials", "10", "--out", "check"], "check/checked-task.toml"),
+        (vec!["study", &study, "--out", "study"], "study/tables.tex"),
+        (vec!["study", &study, "--out", "study"], "study/runs.csv"),
+        (vec!["report", "study"], "study/report.html"),
+    ];
+    for (command, file) in cases {
+        scratch.text(&command);
+        scratch.text(&command);
+        let edited = format!("mine,{}", scratch.read(file));
+        scratch.write(file, &edited);
+        scratch.refuses(&command, &[file, "--force"]);
+        assert_eq!(scratch.read(file), edited);
+        scratch.text(&forced(&command));
+        assert_ne!(scratch.read(file), edited);
+    }
+}
+
+#[test]
+fn a_check_does_not_take_a_studys_page() {
+    let scratch = Scratch::new();
+    scratch.copy_folder(data("format-1/study"), "study");
+    let check = ["check", &data("rules/timid.csv"), "maze-safe", "--trials", "10", "--out", "study"];
+    scratch.refuses(&check, &["holds a study"]);
+    scratch.text(&forced(&check));
+    scratch.text(&["report", "study"]);
+    assert!(scratch.read("study/report.html").contains("A study of"));
+}
