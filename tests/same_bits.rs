@@ -2,12 +2,17 @@
 
 use crate::common::Inner;
 use crate::common::Scratch;
-use glassbot::LoadedExperiment;
+use glassbot::commands::{self, RunLocation, TrainRequest};
+use glassbot::{Cancelled, LoadedExperiment, Stage, Status};
 use glassbot_controllers::evaluate;
 use glassbot_simulation::Random;
 use glassbot_simulation::lanes::InstructionSet;
 use glassbot_training::Run;
-use std::time::Duration;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 const NOISY: [&str; 3] =
     ["robot=e-puck-enki", "robot.spread={ sensor_gain = 0.2, wheel_mismatch = 0.05, delay = 1 }", "arena.steps=100"];
@@ -26,7 +31,9 @@ fn experiments() -> Vec<(&'static str, Vec<&'static str>)> {
         ("maze-hybrid", noisy(&["budget.generations=4"])),
         ("maze-best", noisy(&["budget.generations=4"])),
     ];
-    all.iter_mut().for_each(|(_, settings)| settings.push("test.trials=200"));
+    for (_, settings) in &mut all {
+        settings.push("test.trials=200");
+    }
     all
 }
 
@@ -46,7 +53,9 @@ fn threads_and_instruction_sets_do_not_change_the_champion() {
             (scratch.read(result["controller"].as_str().unwrap()), result["test"].clone(), result["steps"].clone())
         };
         let first = train(&ways[0]);
-        ways[1..].iter().for_each(|way| assert!(train(way) == first, "{task} {settings:?} differs with {way:?}"));
+        for way in &ways[1..] {
+            assert!(train(way) == first, "{task} {settings:?} differs with {way:?}");
+        }
     }
 }
 
@@ -59,7 +68,8 @@ fn a_run_that_is_saved_and_read_back_after_every_generation_ends_the_same() {
             training.advance(std::slice::from_mut(&mut run)).unwrap();
             run = serde_json::from_str::<Run>(&serde_json::to_string(&run).unwrap()).unwrap();
         }
-        let (broken, unbroken) = (training.finish(&run).unwrap(), training.train(5).unwrap());
+        let broken = training.finish(&run).unwrap();
+        let unbroken = training.train(5).unwrap();
         assert!((broken.controller, broken.history) == (unbroken.controller, unbroken.history), "{task} {settings:?}");
     }
 }
@@ -68,7 +78,8 @@ fn a_run_that_is_saved_and_read_back_after_every_generation_ends_the_same() {
 fn a_trial_goes_the_same_in_any_lane_and_any_company() {
     for (task, settings) in experiments().into_iter().filter(|(task, _)| *task != "maze-q") {
         let training = load(task, &settings).training().unwrap();
-        let (world, mut random) = (&training.world, Random::new(1, 0));
+        let world = &training.world;
+        let mut random = Random::new(1, 0);
         let crowd: Vec<_> = training
             .search_space
             .founders(30, &mut random)
@@ -100,32 +111,111 @@ fn learners_that_share_lanes_learn_what_they_would_alone() {
     assert!(together[0].controller != together[1].controller);
 }
 
-#[test]
-fn a_run_that_is_killed_again_and_again_resumes_to_the_same_files() {
-    let scratch = Scratch::new();
-    let train = |out: &'static str| {
-        ["train", "light-mealy", "--set", "budget.generations=400", "--threads", "1", "--resume", "--out", out]
-    };
-    scratch.json(&train("unbroken"));
-    for (turn, milliseconds) in [0, 3, 60, 10, 80, 30, 70].into_iter().enumerate() {
-        let mut child = scratch
-            .command(&train("broken"))
-            .stdout(std::process::Stdio::null())
-            .stderr(std::process::Stdio::null())
-            .spawn()
-            .unwrap();
-        std::thread::sleep(Duration::from_millis(milliseconds));
-        // Ctrl-C saves a checkpoint, and a kill does not.
-        if turn % 2 == 0 && cfg!(unix) {
-            std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-        } else {
-            child.kill().unwrap();
+/// Goes on with the run in a folder, and cancels it after the generation `stop_after`, if there is one.
+/// Returns the first generation that it trained, which is 1 unless a checkpoint was resumed.
+fn resume(task: &LoadedExperiment, folder: PathBuf, stop_after: Option<u64>) -> u64 {
+    let request = TrainRequest { out: RunLocation::Folder(folder), resume: true, ..Default::default() };
+    let first_generation = OnceLock::new();
+    let progress = |status: Status| {
+        if let Stage::Training { generation, .. } = status.stage {
+            first_generation.get_or_init(|| generation);
+            if stop_after.is_some_and(|last| generation >= last) {
+                return Err(Cancelled);
+            }
         }
-        child.wait().unwrap();
+        Ok(())
+    };
+    match commands::train(task, &request, &progress) {
+        Ok(_) => assert_eq!(stop_after, None, "the run ended before it was cancelled"),
+        Err(error) => assert!(matches!(error, glassbot::Error::Cancelled { .. }), "{error}"),
     }
-    scratch.json(&train("broken"));
+    first_generation.into_inner().expect("a generation was trained")
+}
+
+/// The state in a folder's checkpoint, if it has one.
+fn checkpoint(folder: &Path) -> Option<Value> {
+    let text = std::fs::read_to_string(folder.join("checkpoint.json")).ok()?;
+    Some(serde_json::from_str::<Value>(&text).unwrap()["run"].take())
+}
+
+fn saved_generations(folder: &Path) -> Option<u64> {
+    checkpoint(folder).map(|state| state["tally"]["generations"].as_u64().unwrap())
+}
+
+/// A run of the binary that is killed when this is dropped, so that a test which fails leaves none behind.
+struct Running(Child);
+
+impl Running {
+    /// Polls until the condition holds. The deadline only ends a test that would otherwise hang.
+    fn wait_until(&mut self, condition: impl Fn() -> bool) {
+        let deadline = Instant::now() + Duration::from_secs(300);
+        while !condition() {
+            assert_eq!(self.0.try_wait().unwrap(), None, "the run has ended");
+            assert!(Instant::now() < deadline, "the run is stuck");
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+#[test]
+fn a_run_that_is_cancelled_again_and_again_resumes_to_the_same_files() {
+    let scratch = Scratch::new();
+    let task = load("light-mealy", &["budget.generations=100"]);
+    assert_eq!(resume(&task, scratch.path("unbroken"), None), 1);
+
+    let mut saved = 0;
+    for stop_after in [1, 2, 30, 99] {
+        assert_eq!(resume(&task, scratch.path("broken"), Some(stop_after)), saved + 1);
+        assert_eq!(saved_generations(&scratch.path("broken")), Some(stop_after));
+        saved = stop_after;
+    }
+    assert_eq!(resume(&task, scratch.path("broken"), None), saved + 1);
     for file in ["controller.toml", "history.csv", "experiment.toml"] {
         assert!(scratch.read(&format!("broken/{file}")) == scratch.read(&format!("unbroken/{file}")), "{file}");
+    }
+}
+
+#[test]
+fn a_process_that_is_interrupted_and_then_killed_resumes_from_its_checkpoint() {
+    // No machine reaches the end of this budget, so each signal finds the run in progress.
+    const ENDLESS: &str = "budget.generations=1000000000";
+    let scratch = Scratch::new();
+    let broken = scratch.path("broken");
+    let start = || {
+        let arguments = ["train", "light-mealy", "--set", ENDLESS, "--threads", "1", "--resume", "--out", "broken"];
+        Running(scratch.command(&arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+    };
+
+    if cfg!(unix) {
+        // Ctrl-C saves a checkpoint. Its handler is in place before the folder is written.
+        let mut process = start();
+        process.wait_until(|| broken.join("experiment.toml").exists());
+        assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", process.0.id())]).status().unwrap().success());
+        assert_eq!(process.0.wait().unwrap().code(), Some(1));
+        assert!(saved_generations(&broken).is_some(), "Ctrl-C saved no checkpoint");
+    }
+
+    // A kill saves nothing, and leaves the last periodic checkpoint.
+    let saved_before = saved_generations(&broken);
+    let mut process = start();
+    process.wait_until(|| saved_generations(&broken) > saved_before);
+    drop(process);
+
+    let task = load("light-mealy", &[ENDLESS]);
+    let saved = saved_generations(&broken).unwrap();
+    assert_eq!(resume(&task, broken.clone(), Some(saved + 10)), saved + 1);
+    assert_eq!(resume(&task, scratch.path("unbroken"), Some(saved + 10)), 1);
+    let resumed = checkpoint(&broken).unwrap();
+    let unbroken = checkpoint(&scratch.path("unbroken")).unwrap();
+    for part in ["trainer", "history"] {
+        assert!(!resumed[part].is_null() && resumed[part] == unbroken[part], "{part}");
     }
 }
 
