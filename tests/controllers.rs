@@ -7,7 +7,7 @@ use glassbot_controllers::net::{Activation, NetInput, Topology};
 use glassbot_controllers::{LevelledInput, Machine, Net, Rule, State, respond};
 use glassbot_simulation::{Random, World};
 use glassbot_training::Training;
-use glassbot_training::genome::{Mutation, blank_table};
+use glassbot_training::search_space::{Mutation, blank_table};
 
 fn training(settings: &[&str]) -> Training {
     LoadedExperiment::load("maze-best", &settings.iter().map(|&setting| setting.into()).collect::<Vec<_>>())

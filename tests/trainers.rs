@@ -5,7 +5,7 @@ use crate::common::Scratch;
 use glassbot::{Controller, LoadedExperiment};
 use glassbot_controllers::{Mealy, respond};
 use glassbot_simulation::Random;
-use glassbot_training::genome::{Crossover, Genome, Mutation};
+use glassbot_training::search_space::{Crossover, Genome, Mutation};
 
 /// The best controller always drives 300, -100, and scores 0. Nothing else in the world matters.
 const TARGET: &str = "
@@ -80,7 +80,7 @@ fn the_hybrid_passes_rules_both_ways() {
     use glassbot_training::trainers::hybrid::{rule_into_net, rules_into_table};
     let training = LoadedExperiment::load("maze-hybrid", &[]).unwrap().training().unwrap();
     let (mut table, mut random) =
-        (glassbot_training::genome::blank_table(&training.world.task.robot).unwrap(), Random::new(1, 0));
+        (glassbot_training::search_space::blank_table(&training.world.task.robot).unwrap(), Random::new(1, 0));
     // One rule: with FEEL on the left alone, drive 500, -100.
     let (state, action) = (49, 21);
     (table.visits[state], table.values[state * 25 + action]) = (1, 1.0);

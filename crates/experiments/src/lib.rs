@@ -1,6 +1,8 @@
 //! Work that joins training with checking and measuring: one experiment, or a study of many.
 //! Nothing here touches a file or a terminal.
 
+#![warn(missing_docs)]
+
 mod experiment;
 mod proof_guided;
 mod proof_plan;

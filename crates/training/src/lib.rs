@@ -19,6 +19,4 @@ pub mod trainers;
 pub use budget::{Budget, Cost, Tally};
 pub use driver::{Generation, Run, Trained, Training, TrainingPlan};
 pub use plan::ControllerPlan;
-#[doc(hidden)]
-pub use search_space as genome;
 pub use trainers::TrainerPlan;
