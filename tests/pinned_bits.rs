@@ -2,7 +2,8 @@
 //! A change that alters one of these hashes is a fault. Never write them again.
 
 use crate::common::Scratch;
-use glassbot::{Controller, LoadedController};
+use glassbot::commands::{self, RunLocation, TrainRequest};
+use glassbot::{Controller, LoadedController, LoadedExperiment, NoProgress};
 
 /// A preset, then the hash of its champion and of its `history.csv`, with seed 1.
 const PINNED: [(&str, u64, u64); 6] = [
@@ -40,11 +41,14 @@ fn numbers_of(controller: &Controller) -> Vec<f32> {
     }
 }
 
+/// It trains in this process, because under `.ci/arm` an emulated program cannot start another.
 #[test]
 fn the_papers_presets_keep_their_bits() {
     let scratch = Scratch::new();
     let found = PINNED.map(|(preset, ..)| {
-        scratch.json(&["train", preset, "--seed", "1", "--set", "test.trials=10", "--out", preset]);
+        let task = LoadedExperiment::load(preset, &["test.trials=10".into()]).unwrap();
+        let out = RunLocation::Folder(scratch.path(preset));
+        commands::train(&task, &TrainRequest { seed: Some(1), out, ..Default::default() }, &NoProgress).unwrap();
         let champion = LoadedController::load(&scratch.path(preset).join("controller.toml"), None).unwrap();
         let champion = numbers_of(&champion.saved.controller).into_iter().flat_map(f32::to_le_bytes);
         (preset, hash(champion), hash(scratch.read(&format!("{preset}/history.csv")).bytes()))

@@ -1,9 +1,12 @@
-//! Other people's files, which are not part of the project.
+//! Other people's files, which are not part of the project. `.ci/run` runs these tests where the files are
+//! present, and otherwise skips them by this module's name.
 
 use super::*;
 
 fn real(name: &str) -> ImportedArena {
-    arena_at(format!("{}/../shared/data/arenas/{name}", env!("CARGO_MANIFEST_DIR")))
+    let path = format!("{}/../shared/data/arenas/{name}", env!("CARGO_MANIFEST_DIR"));
+    assert!(std::fs::exists(&path).unwrap(), "{path} is not here; leave these tests out with `--skip real_files::`");
+    arena_at(path)
 }
 
 #[test]
@@ -31,9 +34,11 @@ fn ros_maps() {
 #[test]
 #[ignore = "needs ../shared/data/arenas"]
 fn a_map_lies_over_the_world_that_it_was_made_in() {
-    let (world, map) = (real("webots/epuck_world_R2023b.wbt").arena, real("ros/epuck_world_map.yaml").arena);
+    let world = real("webots/epuck_world_R2023b.wbt").arena;
+    let map = real("ros/epuck_world_map.yaml").arena;
+    let solids = Solids::new(map.bounds, &map.walls);
     // The map's frame is the robot's at its start, which faces -x.
-    let (solids, [x, y, _]) = (Solids::new(map.bounds, &map.walls), world.starts[0]);
+    let [x, y, _] = world.starts[0];
     let boxes_found = |flip: f64| {
         let is_found = |[x0, y0, x1, y1]: [f64; 4]| {
             !solids.has_room(Point::new(x - (x0 + x1) / 2.0, flip * (y - (y0 + y1) / 2.0)), 0.07)
@@ -46,7 +51,8 @@ fn a_map_lies_over_the_world_that_it_was_made_in() {
 #[test]
 #[ignore = "needs ../shared/data/arenas"]
 fn micromouse_mazes() {
-    let (drawn, listed) = (real("micromouse/ieee2016.map"), real("micromouse/example1.num"));
+    let drawn = real("micromouse/ieee2016.map");
+    let listed = real("micromouse/example1.num");
     assert_eq!([drawn.counts["horizontal_walls"], drawn.counts["vertical_walls"]], [136, 140]);
     assert_eq!(listed.counts.values().sum::<usize>(), 275);
     assert!([drawn, listed].iter().all(|maze| maze.arena.starts == [[0.09, 0.09, 90.0]]));
