@@ -1,0 +1,108 @@
+"""What both judges share: mazes, starts, the rule for a trial's outcome, and running the `glassbot` binary."""
+
+import math
+import subprocess
+from dataclasses import dataclass, field
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import tomllib
+
+START_CLEARANCE = 0.02  # metres from the body to the nearest wall
+
+
+class Pose(NamedTuple):
+    """Metres, and radians anticlockwise from the x axis."""
+
+    x: float
+    y: float
+    heading: float
+
+
+class Box(NamedTuple):
+    """A rectangle whose sides lie along the axes."""
+
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    def distance_to(self, x: float, y: float) -> float:
+        """0 for a point inside it."""
+        return math.hypot(max(self.left - x, x - self.right, 0.0), max(self.bottom - y, y - self.top, 0.0))
+
+    def fence(self, thickness: float) -> list["Box"]:
+        """Four walls that stand outside it."""
+        left, bottom, right, top = self
+        return [
+            Box(left - thickness, bottom - thickness, left, top + thickness),
+            Box(right, bottom - thickness, right + thickness, top + thickness),
+            Box(left, bottom - thickness, right, bottom),
+            Box(left, top, right, top + thickness),
+        ]
+
+
+@dataclass(frozen=True)
+class Maze:
+    name: str
+    bounds: Box
+    walls: list[Box]  # the outer four included
+    zones: list[Box]
+    steps: int  # the most control steps that a trial may take
+
+    def wall_distance(self, x: float, y: float) -> float:
+        return min(wall.distance_to(x, y) for wall in self.walls)
+
+    def draw_start(self, radius: float, random: np.random.Generator) -> Pose:
+        """Uniform over the poses at which a body of this radius is clear of the walls."""
+        while True:
+            x = random.uniform(self.bounds.left, self.bounds.right)
+            y = random.uniform(self.bounds.bottom, self.bounds.top)
+            if self.wall_distance(x, y) >= radius + START_CLEARANCE:
+                return Pose(x, y, random.uniform(-math.pi, math.pi))
+
+
+class Outcome(Enum):
+    SOLVED = "solved"
+    TOUCHED = "touched"
+    TIMED_OUT = "timed out"
+
+
+@dataclass
+class Trial:
+    """One robot's path through a maze. It ends at the first touch, the last zone, or the step limit."""
+
+    maze: Maze
+    path: list[Pose]  # the start, then the pose after each control step
+    visited: set[Box] = field(default_factory=set)
+    outcome: Outcome | None = None
+
+    def record(self, pose: Pose, touched: bool) -> None:
+        """Ends a control step. A zone is visited when the robot's centre is in it."""
+        self.path.append(pose)
+        self.visited.update(zone for zone in self.maze.zones if zone.distance_to(pose.x, pose.y) == 0)
+        if touched:
+            self.outcome = Outcome.TOUCHED
+        elif self.visited.issuperset(self.maze.zones):
+            self.outcome = Outcome.SOLVED
+        elif len(self.path) > self.maze.steps:
+            self.outcome = Outcome.TIMED_OUT
+
+
+def run_glassbot(binary: Path, *arguments: str | Path) -> str:
+    """Gives what the command prints."""
+    done = subprocess.run([binary, *arguments], capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise RuntimeError(f"glassbot {' '.join(map(str, arguments))} failed: {done.stderr.strip()}")
+    return done.stdout
+
+
+def random_maze(binary: Path, number: int) -> Maze:
+    name = f"random-maze-{number}"
+    arena = tomllib.loads(run_glassbot(binary, "init", name))["arena"]
+    bounds = Box(*arena["bounds"])
+    walls = [Box(*wall["box"]) for wall in arena.get("walls", [])]
+    zones = [Box(*zone["box"]) for zone in arena["zones"]]
+    return Maze(name, bounds, walls + bounds.fence(0.02), zones, arena["steps"])
