@@ -1,10 +1,10 @@
 //! Makes an arena of what a reader found: starts where the robot fits, and a step limit to suit its size.
 
-use super::floor::Regions;
-use super::outline::{area, corners, extent, extent_of, grown, overlap, tidy};
+use super::floor::shapes_of_unreached;
+use super::outline::{area, extent, extent_of, grown, overlap, tidy};
 use super::stand_in::{self, FileRobot};
 use glassbot_formats::InputError;
-use glassbot_simulation::geometry::{Point, Solids};
+use glassbot_simulation::geometry::{FloorRegions, Point, Solids};
 use glassbot_simulation::task::{Arena, Light, Robot, Shape};
 use glassbot_simulation::{Random, Task};
 use indexmap::IndexMap;
@@ -71,18 +71,20 @@ impl FoundArena {
 
     /// Bars starts on the floor that the robot cannot reach, and gives the box around the rest.
     fn keep_to_reachable_floor(&mut self, solids: &Solids, radius: f64) -> Result<[f64; 4], String> {
-        let regions = Regions::of(solids, radius);
+        let regions = FloorRegions::new(solids, radius);
         let reached: Option<Vec<usize>> = if self.arena.starts.is_empty() {
             self.main_region(&regions, solids, radius).map(|region| vec![region])
         } else {
-            self.arena.starts.iter().map(|&[x, y, _]| regions.at(Point::new(x, y))).collect()
+            self.arena.starts.iter().map(|&[x, y, _]| regions.region_at(Point::new(x, y))).collect()
         };
         let Some(reached) = reached else { return Ok(solids.bounds) };
-        let mut is_reached = vec![false; regions.extents.len()];
-        reached.iter().for_each(|&region| is_reached[region] = true);
+        let mut is_reached = vec![false; regions.count()];
+        for region in reached {
+            is_reached[region] = true;
+        }
 
         if is_reached.contains(&false) {
-            self.arena.no_start.extend(regions.shapes_of_others(&is_reached)?);
+            self.arena.no_start.extend(shapes_of_unreached(&regions, &is_reached)?);
             self.notes.push(if self.arena.starts.is_empty() {
                 let parts = is_reached.len();
                 format!("Walls split the floor into {parts} parts. Trials start only in the largest within the walls.")
@@ -96,15 +98,18 @@ impl FoundArena {
         if !self.arena.zones.is_empty() && !self.arena.zones.iter().any(can_reach) {
             self.notes.push("The robot cannot reach any zone, so no trial can succeed.".into());
         }
-        Ok(grown(extent(reached.iter().flat_map(|&region| corners(regions.extents[region]))), radius))
+        let reached_runs = regions.runs().filter(|&(region, _)| is_reached[region]);
+        Ok(grown(extent(reached_runs.flat_map(|(_, ends)| ends)), radius))
     }
 
     /// The region with the most floor that allows starts. Floor around the outside of a plan does not count.
-    fn main_region(&self, regions: &Regions, solids: &Solids, radius: f64) -> Option<usize> {
+    fn main_region(&self, regions: &FloorRegions, solids: &Solids, radius: f64) -> Option<usize> {
         self.drawn_extent.into_iter().chain([solids.bounds]).find_map(|within| {
             let mut counts = BTreeMap::new();
             for place in sample_floor(solids, &self.arena.no_start, radius, within).places {
-                regions.at(place).into_iter().for_each(|region| *counts.entry(region).or_insert(0) += 1);
+                if let Some(region) = regions.region_at(place) {
+                    *counts.entry(region).or_insert(0) += 1;
+                }
             }
             counts.into_iter().max_by_key(|&(_, count)| count).map(|(region, _)| region)
         })

@@ -2,7 +2,7 @@
 
 use super::columns::*;
 use crate::geometry::nearby::splat;
-use crate::geometry::{FreeSpace, Point, Solids};
+use crate::geometry::{FloorRegions, Point, Solids};
 use crate::lanes::*;
 use crate::validation::{ValidationError, require};
 
@@ -86,7 +86,7 @@ pub struct Coverage {
 /// The floor of one layout.
 #[derive(Debug)]
 struct ReachableFloor {
-    regions: FreeSpace,
+    regions: FloorRegions,
     /// How many cells each region reaches into.
     cell_counts: Vec<u32>,
 }
@@ -112,14 +112,11 @@ impl Coverage {
         plan.initial[visited.column] = -1.0;
 
         let floor_of = |solids: &&Solids| {
-            let regions = FreeSpace::new(solids, radius);
+            let regions = FloorRegions::new(solids, radius);
             let cell_of = |place: Point| ((place.y - y0) / size).floor() * columns + ((place.x - x0) / size).floor();
             let mut cells: Vec<(usize, u32)> = Vec::new();
-            for (place, region) in regions.places() {
-                let entry = (region, cell_of(place) as u32);
-                if cells.last() != Some(&entry) {
-                    cells.push(entry);
-                }
+            for (region, [first, last]) in regions.runs() {
+                cells.extend((cell_of(first) as u32..=cell_of(last) as u32).map(|cell| (region, cell)));
             }
             cells.sort_unstable();
             cells.dedup();

@@ -7,7 +7,7 @@ pub(crate) mod nearby;
 pub(crate) mod shape;
 mod solids;
 
-pub(crate) use free_space::FreeSpace;
+pub use free_space::{FloorRegions, RegionGrid};
 pub use solids::{Circle, Edge, Solids};
 
 use crate::lanes::Number;
