@@ -1,9 +1,15 @@
 //! Pictures for a notebook or a page.
 
 use crate::CompiledTask;
-use glassbot_report::pictures;
-use glassbot_report::plot::Figure;
+use glassbot_analysis::survey::{RecordedTrial, rules_of};
+use glassbot_controllers::Controller;
+use glassbot_report::plot::CaptionedSvg;
+use glassbot_report::{check, pictures};
+use glassbot_simulation::{Trials, ValidationError, World};
 use glassbot_training::Generation;
+use glassbot_verification::Checked;
+
+const TRIALS_DRAWN: u64 = 3;
 
 /// A picture with its caption.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,11 +36,41 @@ impl Picture {
         Self::all(pictures::learning_curves(history))
     }
 
-    fn new(figure: Figure) -> Self {
+    fn new(figure: CaptionedSvg) -> Self {
         Self { caption: figure.caption, svg: figure.svg.as_str().into() }
     }
 
-    pub(crate) fn all(figures: impl IntoIterator<Item = Figure>) -> Vec<Self> {
+    pub(crate) fn all(figures: impl IntoIterator<Item = CaptionedSvg>) -> Vec<Self> {
         figures.into_iter().map(Self::new).collect()
     }
+}
+
+/// The controller's state graph, if it has several states.
+pub(crate) fn state_graph(world: &World, controller: &Controller) -> Option<CaptionedSvg> {
+    pictures::states(&rules_of(world, controller)?)
+}
+
+/// The paths of the first few of `count` trials.
+pub(crate) fn trajectories(
+    world: &World,
+    controller: &Controller,
+    trials: &Trials,
+    count: u64,
+) -> Result<Vec<CaptionedSvg>, ValidationError> {
+    let draw = |trial: u64| {
+        let recorded = RecordedTrial::new(format!("Trial {trial}"), world, controller, trials, trial)?;
+        Ok(pictures::trajectory(world, trial as usize, &recorded))
+    };
+    (0..count.min(TRIALS_DRAWN)).map(draw).collect()
+}
+
+/// The path of a check's counterexample, or else where its proof stuck.
+pub(crate) fn check_map(
+    world: &World,
+    controller: &Controller,
+    checked: &Checked,
+) -> Result<Option<CaptionedSvg>, ValidationError> {
+    let record = |crash| RecordedTrial::of_counterexample(world, controller, crash);
+    let counterexample = checked.counterexample.as_ref().map(record).transpose()?;
+    Ok(check::figure(world, checked, counterexample.as_ref()))
 }

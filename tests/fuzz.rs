@@ -86,7 +86,10 @@ fn arenas() {
     task.robot.radius = 0.08;
     let read = |width| {
         let task = &task;
-        move |path: &Path| Ok(import::arena(path, ArenaOptions { width, invert: false }, task)?)
+        move |path: &Path| {
+            let found = import::find_arena(path, ArenaOptions { width, invert: false }, task.robot.radius)?;
+            Ok(found.map(|found| found.finish(path, task)).transpose()?)
+        }
     };
     for name in ["arenas/lopsided-R2019b.wbt", "arenas/room.yaml", "arenas/small-maze.txt"] {
         fuzz_file(name, sample(name), read(None));

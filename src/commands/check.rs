@@ -72,6 +72,6 @@ impl CheckOutcome {
     /// The way to the crash, or where the proof stuck. The controller and task must be those that were checked.
     pub fn pictures(&self, controller: &LoadedController, task: &CompiledTask) -> Result<Vec<Picture>> {
         let fitted = controller.fitted_to(&task.world.task)?;
-        Ok(Picture::all(glassbot_report::check::figure(&task.world, fitted, &self.checked)?))
+        Ok(Picture::all(crate::picture::check_map(&task.world, fitted, &self.checked)?))
     }
 }

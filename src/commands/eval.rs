@@ -2,11 +2,11 @@
 
 use crate::disk::Outputs;
 use crate::disk::atomic::AtomicFile;
+use crate::picture;
 use crate::{CompiledTask, Error, LoadedController, Picture, Progress, Result, Stage, Status};
 use glassbot_controllers::{Controller, trace};
 use glassbot_formats::{starts, trial_tables};
 use glassbot_interop::read_source;
-use glassbot_report::pictures;
 use glassbot_simulation::task::MAX_TRIALS;
 use glassbot_simulation::validation::within;
 use glassbot_simulation::{Outcomes, Rollout, Start, Starts, Summary, Trace, Trials, World, summarise};
@@ -123,7 +123,7 @@ impl EvalOutcome {
     /// The paths of its first few trials. The controller and task must be those that were evaluated.
     pub fn pictures(&self, controller: &LoadedController, task: &CompiledTask) -> Result<Vec<Picture>> {
         let fitted = controller.fitted_to(&task.world.task)?;
-        Ok(Picture::all(pictures::trajectories(&task.world, fitted, &self.trials, self.summary.trials)?))
+        Ok(Picture::all(picture::trajectories(&task.world, fitted, &self.trials, self.summary.trials)?))
     }
 }
 

@@ -1,8 +1,8 @@
 //! `explain`: reads a controller's rules, and watches it drive.
 
+use crate::picture;
 use crate::{CompiledTask, LoadedController, Picture, Result};
 use glassbot_analysis::explain::{self, Explanation};
-use glassbot_report::pictures;
 use glassbot_simulation::World;
 
 /// The options of [`explain`].
@@ -34,7 +34,7 @@ pub struct ExplainOutcome {
 /// Reads a controller: its rules and their meaning, and with a task what it is seen to do.
 pub fn explain(controller: &LoadedController, request: &ExplainRequest) -> Result<ExplainOutcome> {
     let outcome = |world: &World, explanation: Explanation| {
-        let states = if request.draw { pictures::states(world, &controller.saved.controller) } else { None };
+        let states = if request.draw { picture::state_graph(world, &controller.saved.controller) } else { None };
         ExplainOutcome { explanation, pictures: Picture::all(states) }
     };
     let Some(task) = request.task else {

@@ -7,9 +7,10 @@ use crate::folders::page::write_page;
 use crate::folders::run_result::read_history;
 use crate::folders::study::StoredStudy;
 use crate::{Error, LoadedController, LoadedExperiment, Result, RunResult, Subject};
+use glassbot_analysis::survey::RunSurvey;
 use glassbot_formats::InputError;
 use glassbot_report::plot::Page;
-use glassbot_report::{CheckStatus, RunReport, TrainingCosts};
+use glassbot_report::{CheckStatus, RunReport, TrainingCosts, pictures_that_fit};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 
@@ -60,9 +61,10 @@ fn page_of(folder: &Path, controller_file: &str, task_file: &str) -> Result<Page
     let subject = Subject::of(&controller, &world.task);
 
     let stored = StoredCheck::read(folder)?;
+    let has_same_scoring = stored.as_ref().is_some_and(|stored| stored.subject.scoring == subject.scoring);
     let check = match &stored {
         Some(StoredCheck { subject: checked_subject, checked }) => match checked_subject.difference_from(&subject) {
-            None => CheckStatus::Checked { checked, has_same_scoring: checked_subject.scoring == subject.scoring },
+            None => CheckStatus::Checked(checked),
             Some(part) => CheckStatus::OfAnother(part),
         },
         None if task.loaded.experiment.proof.is_some() => CheckStatus::Missing,
@@ -82,7 +84,10 @@ fn page_of(folder: &Path, controller_file: &str, task_file: &str) -> Result<Page
         first_success: result.first_success,
         is_edited_since: result.subject.is_some_and(|trained| trained != subject),
     });
-    let report =
-        RunReport { name: &task.loaded.experiment.name, world, controller: &controller, training, history, check };
-    report.page().map_err(|fault| task.locate(fault))
+    let seed = training.as_ref().map_or(1, |training| training.seed);
+    let checked = if let CheckStatus::Checked(checked) = check { Some(checked) } else { None };
+    let survey = RunSurvey::new(world, &controller, seed, checked, has_same_scoring, pictures_that_fit)
+        .map_err(|fault| task.locate(fault))?;
+    let name = &task.loaded.experiment.name;
+    Ok(RunReport { name, world, controller: &controller, survey: &survey, training, history, check }.page())
 }

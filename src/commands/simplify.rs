@@ -1,10 +1,10 @@
 //! `simplify`: finds the smallest machine that does a controller's job.
 
 use crate::disk::{Mark, Outputs};
+use crate::picture;
 use crate::{CompiledTask, Error, LoadedController, Picture, Progress, Result};
 use glassbot_analysis::simplify::{self, Options, Simplified};
 use glassbot_controllers::Controller;
-use glassbot_report::pictures;
 use serde::Serialize;
 use std::path::PathBuf;
 
@@ -74,6 +74,6 @@ pub fn simplify(
 impl SimplifyOutcome {
     /// The machine's states. The task must be the one that it was simplified for.
     pub fn pictures(&self, task: &CompiledTask) -> Vec<Picture> {
-        Picture::all(pictures::states(&task.world, &self.machine.saved.controller))
+        Picture::all(picture::state_graph(&task.world, &self.machine.saved.controller))
     }
 }

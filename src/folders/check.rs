@@ -100,7 +100,7 @@ pub fn write(
     if let Some(crash) = &checked.counterexample {
         files.push((COUNTEREXAMPLE.into(), starts::counterexample_csv(crash)));
     }
-    if let Some(map) = glassbot_report::check::figure(world, controller, checked)? {
+    if let Some(map) = crate::picture::check_map(world, controller, checked)? {
         files.push((CHECK_MAP.into(), map.svg.as_str().into()));
     }
     let subject = Some(Subject::of(controller, &world.task));

@@ -6,12 +6,15 @@ use super::layout::{EXPERIMENT, START, STUDY};
 use super::page::write_page;
 use crate::disk::{FolderLock, Mark, Outputs, atomic, read_json};
 use crate::{Error, Existing, LoadedController, LoadedExperiment, Result, SavedController, VERSION};
+use glassbot_analysis::survey::{ControllerProfile, RecordedTrial};
 use glassbot_controllers::Controller;
 use glassbot_experiments::Experiment;
-use glassbot_experiments::study::{FinishedRun, Job, Results, RunRecord, Shard, Study, StudyDesign, Variant};
+use glassbot_experiments::study::{
+    FigurePlan, FinishedRun, Job, Results, RunRecord, Shard, Study, StudyDesign, Variant,
+};
 use glassbot_formats::{FORMAT, experiment};
 use glassbot_report::plot::Page;
-use glassbot_report::study::{Champions, OUTPUTS, render};
+use glassbot_report::study::{ChampionTrials, OUTPUTS, render};
 use glassbot_simulation::World;
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
@@ -88,7 +91,13 @@ impl Manifest {
         if (old.format, &old.version) != (self.format, &self.version) {
             return Some(format!("glassbot {} ran it, and another version may give other bits", old.version));
         }
-        let now: HashMap<_, _> = self.design.variants.iter().zip(&self.variants).map(|it| (&it.0.name, it)).collect();
+        let now: HashMap<_, _> = self
+            .design
+            .variants
+            .iter()
+            .zip(&self.variants)
+            .map(|(listing, identity)| (&listing.name, (listing, identity)))
+            .collect();
         old.design.variants.iter().zip(&old.variants).find_map(|(was, old_identity)| {
             let name = &was.name;
             let Some(&(listing, identity)) = now.get(name) else { return Some(format!("it has a variant `{name}`")) };
@@ -104,13 +113,15 @@ impl Manifest {
 impl StoredStudy {
     pub fn read(path: &Path) -> Result<Self> {
         let manifest: Manifest = read_json(&path.join(STUDY))?;
-        let is_plain = |it: &Identity| it.folder.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_');
+        let is_plain =
+            |identity: &Identity| identity.folder.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_');
         let is_sound = manifest.variants.len() == manifest.design.variants.len()
             && manifest.variants.iter().all(is_plain)
             && manifest.design.check_by_itself().is_ok();
-        match manifest.format == FORMAT && is_sound {
-            true => Ok(Self { path: path.into(), manifest }),
-            false => Err(Error::bad_file(&path.join(STUDY), "the file is damaged, or of another format")),
+        if manifest.format == FORMAT && is_sound {
+            Ok(Self { path: path.into(), manifest })
+        } else {
+            Err(Error::bad_file(&path.join(STUDY), "the file is damaged, or of another format"))
         }
     }
 
@@ -147,7 +158,7 @@ impl StoredStudy {
     pub fn results(&self) -> std::result::Result<Results, usize> {
         let variants = self.design().variants.iter().enumerate();
         let runs: Vec<Vec<RunRecord>> = variants
-            .map(|(index, it)| it.seeds.iter().filter_map(|&seed| self.record(index, seed)).collect())
+            .map(|(index, listing)| listing.seeds.iter().filter_map(|&seed| self.record(index, seed)).collect())
             .collect();
         match self.design().run_count() - runs.iter().map(Vec::len).sum::<usize>() {
             0 => Ok(Results::new(self.design(), runs)),
@@ -167,10 +178,32 @@ impl StoredStudy {
     }
 }
 
-impl Champions for StoredStudy {
+impl ChampionTrials for StoredStudy {
     type Error = Error;
 
-    fn load(&self, variant: usize, seed: u64, test: Option<&str>) -> Result<(World, Controller)> {
+    fn paths(
+        &self,
+        variant: usize,
+        run: &RunRecord,
+        plan: &FigurePlan,
+        count: usize,
+        name_of: impl Fn(u64) -> String,
+    ) -> Result<(World, Vec<RecordedTrial>)> {
+        let (world, champion) = self.load_champion(variant, run.seed, plan.test.as_deref())?;
+        let trials = RecordedTrial::first_of_test(&world, &champion, run.seed, count, plan.failed, name_of)?;
+        Ok((world, trials))
+    }
+
+    fn profile(&self, variant: usize, run: &RunRecord, plan: &FigurePlan) -> Result<(Controller, ControllerProfile)> {
+        let (world, champion) = self.load_champion(variant, run.seed, plan.test.as_deref())?;
+        let profile = ControllerProfile::new(&world, &champion, &world.test_trials(run.seed))?;
+        Ok((champion, profile))
+    }
+}
+
+impl StoredStudy {
+    /// A run's champion, with its own task or that of a named test.
+    fn load_champion(&self, variant: usize, seed: u64, test: Option<&str>) -> Result<(World, Controller)> {
         let world = LoadedExperiment::load_file(&self.task_file(variant, test))?.compile()?.world;
         let champion = LoadedController::load(&self.champion_file(variant, seed), None)?;
         champion.saved.controller.check_fits(&world.task.robot).map_err(|fault| champion.locate(fault))?;
@@ -220,14 +253,16 @@ impl StudyFolder {
     /// The shard's runs that are missing or have failed, as jobs for this many workers.
     pub fn pending(&self, shard: Shard, workers: usize) -> Vec<Job> {
         self.study.jobs(shard, workers, |variant, seed| {
-            self.stored.record(variant, seed).is_some_and(|it| it.error.is_none())
+            self.stored.record(variant, seed).is_some_and(|run| run.error.is_none())
         })
     }
 
     pub fn store(&self, FinishedRun { record, champion }: FinishedRun) -> Result<()> {
         let stranger = || Error::bad_file(self.path(), format_args!("this study has no variant `{}`", record.variant));
-        let index = self.study.variants.iter().position(|it| it.name == record.variant).ok_or_else(stranger)?;
-        let (Experiment { name, task, .. }, stored) = (&self.study.variants[index].experiment, &self.stored);
+        let index =
+            self.study.variants.iter().position(|variant| variant.name == record.variant).ok_or_else(stranger)?;
+        let Experiment { name, task, .. } = &self.study.variants[index].experiment;
+        let stored = &self.stored;
         if let Some(champion) = champion {
             let text = SavedController::new(name, champion, task).to_toml();
             Outputs::new("study", self.force).write(&stored.champion_file(index, record.seed), Mark::TOML, &text)?;

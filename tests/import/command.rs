@@ -9,7 +9,7 @@ fn the_written_file_is_both_a_task_and_an_arena() {
         let path = data(&format!("arenas/{name}"));
         let result = scratch.json(&["import", &path, "--out", "a.toml"]);
         let written = LoadedExperiment::load(scratch.path("a.toml").to_str().unwrap(), &[]).unwrap().experiment.task;
-        let arena = import::arena(path.as_ref(), ArenaOptions::default(), &written).unwrap().unwrap().arena;
+        let arena = read_for(path.as_ref(), ArenaOptions::default(), &written).unwrap().arena;
         assert_eq!((&result["bounds"], &result["starts"]), (&json!(arena.bounds), &json!(arena.starts)));
         assert!(result["skipped"].is_array());
         assert_eq!(written.arenas, [arena]);

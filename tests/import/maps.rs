@@ -181,8 +181,8 @@ fn the_margin_around_a_maze_has_no_starts() {
 
 #[test]
 fn a_picture_that_cannot_be_an_arena_is_refused() {
-    assert_refused(arena_from("a.pgm", pgm(2, &[0, 255])), "--width");
-    assert_refused(picture("a.pgm", pgm(2, &[0, 255]), f64::NAN, false), "--width");
+    assert_refused(arena_from("a.pgm", pgm(2, &[0, 255])), "in metres with `width`");
+    assert_refused(picture("a.pgm", pgm(2, &[0, 255]), f64::NAN, false), "`width`: must be");
     assert_refused(picture("a.pgm", pgm(2, &[9, 9]), 1.0, false), "one shade");
     assert_refused(picture("a.pgm", "P5 2 2 255 abc", 1.0, false), "not a whole");
     assert_refused(picture("a.pgm", "P5 90000 90000 255 abc", 1.0, false), "limits are");

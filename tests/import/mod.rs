@@ -22,7 +22,11 @@ fn task() -> Task {
 }
 
 fn read(path: impl AsRef<Path>, options: ArenaOptions) -> Result<ImportedArena> {
-    Ok(import::arena(path.as_ref(), options, &task())?.unwrap())
+    read_for(path.as_ref(), options, &task())
+}
+
+fn read_for(path: &Path, options: ArenaOptions, task: &Task) -> Result<ImportedArena> {
+    Ok(import::find_arena(path, options, task.robot.radius)?.unwrap().finish(path, task)?)
 }
 
 fn arena_at(path: impl AsRef<Path>) -> ImportedArena {

@@ -6,6 +6,7 @@
 pub mod baselines;
 pub mod explain;
 pub mod simplify;
+pub mod survey;
 mod table;
 mod text;
 mod traces;

@@ -1,29 +1,34 @@
 //! Reads a CSV file as people save it: any common separator, any letter case, a title, empty rows.
 
-use crate::Source;
-use crate::{InputError, Result};
+use crate::{InputError, Result, Source};
 use csv::{ReaderBuilder, StringRecord, Trim};
 use std::fmt::Display;
 
 /// The header is looked for in this many rows.
 const TITLE_ROWS: usize = 50;
 
+/// The header and the data rows of a CSV file.
 pub struct CsvTable<'a> {
     source: &'a Source,
     /// In lower case, with `_` for spaces and dashes.
     pub columns: Vec<String>,
+    /// The header's line number, from 1.
     pub header_line: usize,
-    pub rows: Vec<Row>,
+    /// There is at least one.
+    pub rows: Vec<CsvRow>,
     separator: u8,
     /// Whether some number, such as 0.5, shows that a point is a decimal point in this file.
     has_decimal_points: bool,
 }
 
-pub struct Row {
+/// One row of data.
+pub struct CsvRow {
+    /// Its line number, from 1.
     pub line: usize,
     cells: StringRecord,
 }
 
+/// A header's cell in lower case, with `_` for spaces and dashes.
 pub fn column_name(cell: &str) -> String {
     cell.to_lowercase()
         .split(|c: char| c.is_whitespace() || c == '-')
@@ -33,12 +38,12 @@ pub fn column_name(cell: &str) -> String {
 }
 
 /// The columns that a row would name as a header. NumPy writes `# ` before a header.
-fn header_of(row: &Row) -> Vec<String> {
+fn header_of(row: &CsvRow) -> Vec<String> {
     row.cells.iter().map(|cell| column_name(cell.trim_start_matches('#'))).collect()
 }
 
 /// Whether a row reaches across most of the table and holds a number, as a line of prose does not.
-fn holds_values(row: &Row, column_count: usize) -> bool {
+fn holds_values(row: &CsvRow, column_count: usize) -> bool {
     let is_number = |cell: &str| cell.replace(',', ".").replace('−', "-").parse::<f64>().is_ok();
     2 * row.cells.len() > column_count && row.cells.iter().skip(1).any(is_number)
 }
@@ -90,16 +95,19 @@ impl<'a> CsvTable<'a> {
                 reader.records().flatten().filter(|cells| cells.iter().any(|cell| !cell.is_empty())).map(|cells| {
                     // The reader places a row at the empty lines before it.
                     let (line, byte) = cells.position().map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
-                    Row { line: line + source.text.bytes().skip(byte).take_while(|&byte| byte == b'\n').count(), cells }
+                    CsvRow {
+                        line: line + source.text.bytes().skip(byte).take_while(|&byte| byte == b'\n').count(),
+                        cells,
+                    }
                 });
-            let as_header = |row: Row| Some((row.line, header_of(&row))).filter(|(_, columns)| is_header(columns));
+            let as_header = |row: CsvRow| Some((row.line, header_of(&row))).filter(|(_, columns)| is_header(columns));
             if let Some((header_line, columns)) = rows.by_ref().take(TITLE_ROWS).find_map(as_header) {
                 let has_remarks = begins_with_remarks(&columns);
-                let is_data = |row: &Row| {
+                let is_data = |row: &CsvRow| {
                     let is_remarked = has_remarks && holds_values(row, columns.len());
                     (is_remarked || !is_comment(&row.cells[0])) && header_of(row) != columns
                 };
-                let rows: Vec<Row> = rows.filter(is_data).collect();
+                let rows: Vec<CsvRow> = rows.filter(is_data).collect();
                 let shows_point =
                     |cell: &str| cell.contains('.') && cell.parse::<f64>().is_ok() && !may_be_thousands(cell, '.');
                 let has_decimal_points = rows.iter().any(|row| row.cells.iter().any(shows_point));
@@ -131,30 +139,34 @@ impl<'a> CsvTable<'a> {
         }
     }
 
+    /// The index of the column with this name.
     pub fn column(&self, name: &str) -> Option<usize> {
         let name = column_name(name);
         self.columns.iter().position(|column| *column == name)
     }
 
-    pub fn error(&self, row: &Row, message: impl Display) -> InputError {
+    /// An error on a row's line.
+    pub fn error(&self, row: &CsvRow, message: impl Display) -> InputError {
         self.source.error_on_line(row.line, message)
     }
 
+    /// An error on the header's line.
     pub fn header_error(&self, message: impl Display) -> InputError {
         self.source.error_on_line(self.header_line, message)
     }
 
-    pub fn text<'r>(&self, row: &'r Row, column: usize) -> &'r str {
+    /// A cell's text, which is empty if the row is too short.
+    pub fn text<'r>(&self, row: &'r CsvRow, column: usize) -> &'r str {
         row.cells.get(column).unwrap_or_default().trim()
     }
 
     /// A finite number, with a decimal point or comma.
-    pub fn number(&self, row: &Row, column: usize) -> Result<f64> {
+    pub fn number(&self, row: &CsvRow, column: usize) -> Result<f64> {
         self.number_in(row, column, self.text(row, column))
     }
 
     /// As [`Self::number`], for a part of the cell.
-    pub fn number_in(&self, row: &Row, column: usize, cell: &str) -> Result<f64> {
+    pub fn number_in(&self, row: &CsvRow, column: usize, cell: &str) -> Result<f64> {
         let name = &self.columns[column];
         // Semicolons come from places that write a decimal comma, and 1.234 for thousands.
         let point_is_decimal = self.separator == b',' || self.has_decimal_points;

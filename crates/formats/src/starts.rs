@@ -1,6 +1,6 @@
 //! CSV files of starts: the columns `x,y,heading_deg`, and perhaps `light_x,light_y` and `layout`.
 
-use crate::csv_table::{CsvTable, Row};
+use crate::csv_table::{CsvRow, CsvTable};
 use crate::{Result, Source};
 use glassbot_simulation::{Start, World};
 use glassbot_verification::FoundStart;
@@ -20,7 +20,7 @@ pub fn read(source: &Source, world: &World) -> Result<Vec<Start>> {
     if names_a_light && (light_x.is_none() || light_y.is_none()) {
         return Err(source.error_on_line(table.header_line, "a light needs both the columns `light_x` and `light_y`"));
     }
-    let start = |row: &Row| {
+    let start = |row: &CsvRow| {
         let number = |column: Option<usize>| column.map(|column| table.number(row, column)).transpose();
         let pose = [number(x)?, number(y)?, number(heading)?].map(Option::unwrap_or_default);
         let layout = number(layout)?

@@ -1,6 +1,8 @@
 //! Other programs' files: arenas, calibrations and controllers in, and code, worlds and graphs out.
 //! Importers read files, since a map or a world names others. Exporters only give text.
 
+#![warn(missing_docs)]
+
 mod disk;
 pub mod export;
 pub mod import;

@@ -13,8 +13,8 @@ pub fn draw(arena: &Arena) -> String {
     let arena = &arena.with_each_layout()[0];
     let [x0, y0, x1, y1] = arena.bounds;
     let width = ((x1 - x0) / COLUMNS).max((y1 - y0) / MAX_ROWS / 2.0);
-    let (columns, rows) =
-        (((x1 - x0) / width).round().max(1.0) as usize, ((y1 - y0) / width / 2.0).round().max(1.0) as usize);
+    let columns = ((x1 - x0) / width).round().max(1.0) as usize;
+    let rows = ((y1 - y0) / width / 2.0).round().max(1.0) as usize;
     let size = Point::new((x1 - x0) / columns as f64, (y1 - y0) / rows as f64);
     let mut cells = vec![vec![' '; columns]; rows];
 
@@ -30,7 +30,8 @@ pub fn draw(arena: &Arena) -> String {
     };
     fill(&arena.no_start, '~');
     fill(&arena.zones, '.');
-    let (patches, walls) = (fill(&arena.patches, ':'), fill(&arena.walls, '#'));
+    let patches = fill(&arena.patches, ':');
+    let walls = fill(&arena.walls, '#');
 
     let mut put = |point: Point, mark: char| {
         if (x0..=x1).contains(&point.x) && (y0..=y1).contains(&point.y) {
@@ -42,23 +43,24 @@ pub fn draw(arena: &Arena) -> String {
     for (solids, mark) in [(patches, ':'), (walls, '#')] {
         for edge in &solids.edges {
             let along = edge.to - edge.from;
-            let (pieces, inward) = (
-                (along.length() / size.x * 2.0).clamp(1.0, 1000.0).ceil(),
-                Point::new(-along.y, along.x) * (size.x * 1e-3 / along.length()),
-            );
-            (0..pieces as usize)
-                .for_each(|piece| put(edge.from + along * ((piece as f64 + 0.5) / pieces) + inward, mark));
+            let pieces = (along.length() / size.x * 2.0).clamp(1.0, 1000.0).ceil();
+            let inward = Point::new(-along.y, along.x) * (size.x * 1e-3 / along.length());
+            for piece in 0..pieces as usize {
+                put(edge.from + along * ((piece as f64 + 0.5) / pieces) + inward, mark);
+            }
         }
-        solids.circles.iter().for_each(|circle| put(circle.centre, mark));
+        for circle in &solids.circles {
+            put(circle.centre, mark);
+        }
     }
     for light in &arena.lights {
         let centre = light
             .within
             .map_or(Point::from(light.at.unwrap_or_default()), |[x0, y0, x1, y1]| Point::new(x0 + x1, y0 + y1) * 0.5);
         let radius = light.ring.map_or(0.0, |[near, far]| (near + far) / 2.0);
-        (0..24).for_each(|step| {
-            put(centre + glassbot_simulation::geometry::direction(15.0 * f64::from(step)) * radius, '*')
-        });
+        for step in 0..24 {
+            put(centre + glassbot_simulation::geometry::direction(15.0 * f64::from(step)) * radius, '*');
+        }
     }
     for &[x, y, heading] in &arena.starts {
         put(Point::new(x, y), ['>', '^', '<', 'v'][(heading / 90.0).round().rem_euclid(4.0) as usize]);

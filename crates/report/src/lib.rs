@@ -1,24 +1,22 @@
-//! Plots, pages and terminal text. Nothing here touches a file.
+//! Plots, pages and terminal text, from finished results. Nothing here runs a trial or touches a file.
+
+#![warn(missing_docs)]
 
 pub mod check;
-mod contact;
 mod drawing;
 mod figures;
-mod layouts;
 pub mod pictures;
 pub mod plot;
 mod reading;
 mod replay;
 mod rule_list;
 mod run;
-mod shown;
 pub mod study;
-mod survey;
 mod task_words;
 pub mod text;
 
 pub use check::CheckStatus;
-pub use run::{RunReport, TrainingCosts};
+pub use run::{RunReport, TrainingCosts, pictures_that_fit};
 
 /// The page's name in its folder.
 pub const PAGE: &str = "report.html";
@@ -26,5 +24,3 @@ pub const PAGE: &str = "report.html";
 pub const PLOTS: &str = "plots";
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-type Result<T> = std::result::Result<T, glassbot_simulation::ValidationError>;

@@ -1,15 +1,15 @@
-//! The replay: recorded steps, and the markup that `templates/replay.js` brings to life.
+//! The replay: recorded steps as JSON, and the markup that `templates/replay.js` animates.
 
-use crate::Result;
-use crate::plot::{ArenaPicture, Element, Frame, Svg, number, state_graph};
+use crate::figures::title_of;
+use crate::plot::{ArenaPicture, Element, Svg, Viewport, number, state_graph};
 use crate::rule_list::RuleList;
-use crate::shown::{Ending, Shown};
 use crate::task_words::length_unit;
 use askama::Template;
+use glassbot_analysis::survey::{Ending, RecordedTrial};
 use glassbot_controllers::net::NetInput;
 use glassbot_controllers::{Controller, LevelledInput, Machine};
-use glassbot_simulation::TraceStep;
 use glassbot_simulation::task::{Arena, Robot, SensorKind, SensorModel};
+use glassbot_simulation::{TraceStep, World};
 use serde::Serialize;
 use serde_json::json;
 use serde_json::value::RawValue;
@@ -29,7 +29,7 @@ struct Replay<'a> {
 }
 
 #[derive(Serialize)]
-struct Trial {
+struct ReplayTrial {
     /// Which of the arena pictures it runs in.
     stage: usize,
     lights: Vec<[f32; 2]>,
@@ -45,20 +45,36 @@ struct Trial {
     contact: Option<[f64; 2]>,
 }
 
-pub fn replay(robot: &Robot, controller: &Controller, machine: Option<&Machine>, shown: &[Shown]) -> Result<Element> {
-    let (rules, fired) = RuleList::new(controller, machine, robot.max_command, shown);
+pub fn replay(
+    world: &World,
+    controller: &Controller,
+    machine: Option<&Machine>,
+    recorded: &[RecordedTrial],
+) -> Element {
+    let robot = &world.task.robot;
+    let (rules, fired) = RuleList::new(controller, machine, robot.max_command, recorded);
     let levelled = levelled_inputs(controller);
-    let (mut arenas, mut trials): (Vec<&Arena>, _) = (Vec::new(), Vec::new());
-    for (trial, fired) in shown.iter().zip(fired) {
-        let stage = arenas.iter().position(|&arena| arena == trial.arena()).unwrap_or(arenas.len());
-        arenas.extend((stage == arenas.len()).then_some(trial.arena()));
+    let mut arenas: Vec<&Arena> = Vec::new();
+    let mut trials = Vec::new();
+    for (trial, fired) in recorded.iter().zip(fired) {
+        let arena = &world.layouts[trial.trace.layout].arena;
+        let stage = arenas.iter().position(|&other| other == arena).unwrap_or(arenas.len());
+        if stage == arenas.len() {
+            arenas.push(arena);
+        }
         let step = |(step, rule)| step_json(robot, &levelled, step, rule);
-        trials.push(Trial::new(trial, stage, trial.trace.steps.iter().zip(fired).map(step), MOST_BYTES / shown.len()));
+        trials.push(ReplayTrial::new(
+            robot,
+            trial,
+            stage,
+            trial.trace.steps.iter().zip(fired).map(step),
+            MOST_BYTES / recorded.len(),
+        ));
     }
     let picture =
         |arena| ArenaPicture { unit: length_unit(robot), ..ArenaPicture::new(arena, "The robot in its arena") };
     let pictures: Vec<_> = arenas.iter().copied().map(picture).collect();
-    let frames: Vec<Frame> = pictures.iter().map(ArenaPicture::frame).collect();
+    let frames: Vec<Viewport> = pictures.iter().map(ArenaPicture::frame).collect();
     let describe = |sensor| {
         let model = robot.model_of(sensor);
         json!({ "x": sensor.x, "y": sensor.y, "angle": sensor.angle, "kind": model.kind, "cone": model.cone, "range": model.range() })
@@ -74,31 +90,38 @@ pub fn replay(robot: &Robot, controller: &Controller, machine: Option<&Machine>,
         "frames": frames,
     });
     let page = Replay {
-        titles: shown.iter().map(Shown::title).collect(),
+        titles: recorded.iter().map(|trial| title_of(world, trial)).collect(),
         stages: pictures.iter().map(ArenaPicture::svg).collect(),
         inputs: controller.input_names(),
         graph: machine.filter(|machine| machine.states.len() > 1).map(state_graph),
         rules,
         json: serde_json::to_string(&(setting, trials)).expect("it has only text keys"),
     };
-    Ok(Element::Html(page.render().expect("writing to a string cannot fail")))
+    Element::Html(page.render().expect("writing to a string cannot fail"))
 }
 
-impl Trial {
-    fn new(shown: &Shown, stage: usize, steps: impl Iterator<Item = Box<RawValue>>, bytes: usize) -> Self {
+impl ReplayTrial {
+    fn new(
+        robot: &Robot,
+        recorded: &RecordedTrial,
+        stage: usize,
+        steps: impl Iterator<Item = Box<RawValue>>,
+        bytes: usize,
+    ) -> Self {
         let mut steps: Vec<_> = steps.collect();
-        let has_crashed = shown.ending == Ending::Crashed;
+        let has_crashed = recorded.ending == Ending::Crashed;
         let longest = steps.iter().map(|step| step.get().len() + 1).max().unwrap_or(1);
-        let spare = steps.len().saturating_sub((bytes / longest).max(1));
-        let (mut first_step, mut end) = (shown.first_step, shown.last_pose());
+        let excess = steps.len().saturating_sub((bytes / longest).max(1));
+        let mut first_step = recorded.first_step;
+        let mut end = recorded.last_pose();
         if has_crashed {
-            steps.drain(..spare);
-            first_step += spare as u32;
-        } else if spare > 0 {
-            steps.truncate(steps.len() - spare);
+            steps.drain(..excess);
+            first_step += excess as u32;
+        } else if excess > 0 {
+            steps.truncate(steps.len() - excess);
             end = None;
         }
-        let ending = match (shown.ending, shown.world.task.robot.spread.delay) {
+        let ending = match (recorded.ending, robot.spread.delay) {
             _ if end.is_none() => "The trial goes on, but the replay stops here.".into(),
             (Ending::Succeeded, _) => "The trial has succeeded.".into(),
             (Ending::Failed, _) => "The trial has ended without success.".into(),
@@ -107,18 +130,20 @@ impl Trial {
                 "The robot has touched a wall. Its commands arrive up to {delay} steps late, and the last came from:"
             ),
         };
-        let contact = shown.touch.map(|touch| touch.point);
-        Self { stage, lights: shown.trace.lights.clone(), first_step, steps, end, ending, has_crashed, contact }
+        let contact = recorded.contact.map(|contact| contact.point);
+        Self { stage, lights: recorded.trace.lights.clone(), first_step, steps, end, ending, has_crashed, contact }
     }
 }
 
 fn step_json(robot: &Robot, levelled: &[Option<&LevelledInput>], step: &TraceStep, rule: usize) -> Box<RawValue> {
     let list = |values: &mut dyn Iterator<Item = String>| values.collect::<Vec<_>>().join(",");
     let short = |values: &[f32]| list(&mut values.iter().map(|&value| number(value.into())));
-    let level = |(input, &value): (&Option<&LevelledInput>, &f32)| input.map_or(0, |it| it.level_of(value)).to_string();
+    let level =
+        |(input, &value): (&Option<&LevelledInput>, &f32)| input.map_or(0, |input| input.level_of(value)).to_string();
     let sense = |(sensor, &reading)| sensed(robot.model_of(sensor), reading).to_string();
-    // A hundredth of the robot's radius is as fine as the eye can follow.
-    let ([x, y, heading], decimals) = (step.pose, (2.0 - libm::log10(robot.radius)).ceil().max(0.0) as usize);
+    // Positions are rounded to about a hundredth of the robot's radius.
+    let [x, y, heading] = step.pose;
+    let decimals = (2.0 - libm::log10(robot.radius)).ceil().max(0.0) as usize;
     let text = format!(
         "[[{x:.decimals$},{y:.decimals$},{heading:.0}],[{}],[{}],[{}],[{}],{rule},{}]",
         short(&step.commands),

@@ -1,8 +1,8 @@
 //! The list beside the replay, in which one row lights up at each step.
 
 use crate::reading::label_and_text;
-use crate::shown::Shown;
 use glassbot_analysis::explain::{fired_rules, meaning};
+use glassbot_analysis::survey::RecordedTrial;
 use glassbot_controllers::{Controller, Machine, Rule};
 use indexmap::IndexSet;
 use std::cmp::Reverse;
@@ -13,17 +13,17 @@ const MOST_ROWS: usize = 300;
 
 pub struct RuleList {
     pub note: String,
-    pub groups: Vec<Group>,
+    pub groups: Vec<RuleGroup>,
 }
 
-pub struct Group {
+pub struct RuleGroup {
     pub heading: String,
     /// None for the rules that apply in every state.
     pub state: Option<u8>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<RuleRow>,
 }
 
-pub struct Row {
+pub struct RuleRow {
     pub rule: usize,
     pub go_to: Option<u8>,
     /// The rule's number for a person, if it has one.
@@ -36,23 +36,30 @@ pub struct Row {
 type Fired = Vec<Vec<usize>>;
 
 impl RuleList {
-    /// `rules` are those of [`super::reading::rules_of`].
-    pub fn new(controller: &Controller, rules: Option<&Machine>, max_command: f64, shown: &[Shown]) -> (Self, Fired) {
-        let Some(machine) = rules else { return Self::of_motions(max_command, shown) };
+    /// `rules` are those of [`glassbot_analysis::survey::rules_of`].
+    pub fn new(
+        controller: &Controller,
+        rules: Option<&Machine>,
+        max_command: f64,
+        recorded: &[RecordedTrial],
+    ) -> (Self, Fired) {
+        let Some(machine) = rules else { return Self::of_motions(max_command, recorded) };
         // A trace may begin in mid-trial, so a machine's rules come from the trace. A table has no memory.
-        let of_trial = |Shown { trace, .. }: &Shown| match controller {
+        let of_trial = |RecordedTrial { trace, .. }: &RecordedTrial| match controller {
             Controller::Machine(_) => {
                 trace.steps.iter().filter_map(|step| Some(step.state_and_rule?.1 as usize)).collect()
             }
             _ => fired_rules(machine, trace).into_iter().map(|(_, rule)| rule).collect(),
         };
-        let fired = shown.iter().map(of_trial).collect();
+        let fired = recorded.iter().map(of_trial).collect();
         (Self::of_machine(controller, machine, max_command, &fired), fired)
     }
 
     fn of_machine(controller: &Controller, machine: &Machine, max_command: f64, fired: &Fired) -> Self {
         let mut counts = vec![0_usize; machine.rule_count()];
-        fired.iter().flatten().for_each(|&rule| counts[rule] += 1);
+        for &rule in fired.iter().flatten() {
+            counts[rule] += 1;
+        }
         // The rule that ends a trial may be the one at fault, so it is listed however seldom it fires.
         for &rule in fired.iter().filter_map(|trial| trial.last()) {
             counts[rule] = usize::MAX;
@@ -79,7 +86,7 @@ impl RuleList {
             };
             let rows = rules.iter().map(|&(number, (_, rule))| {
                 let (label, text) = label_and_text(controller, number + 1, &machine.rule_text(rule));
-                Row {
+                RuleRow {
                     rule: number,
                     go_to: rule.go_to,
                     label,
@@ -87,26 +94,32 @@ impl RuleList {
                     remark: meaning(machine.commands(rule), max_command),
                 }
             });
-            Group { heading, state, rows: rows.collect() }
+            RuleGroup { heading, state, rows: rows.collect() }
         };
-        Self { note, groups: listed.chunk_by(|a, b| a.1.0 == b.1.0).map(group).collect() }
+        Self {
+            note,
+            groups: listed.chunk_by(|(_, (state, _)), (_, (next_state, _))| state == next_state).map(group).collect(),
+        }
     }
 
     /// A net over raw readings has no rules, so each kind of move is a row.
-    fn of_motions(max_command: f64, shown: &[Shown]) -> (Self, Fired) {
-        let moves =
-            |it: &Shown| it.trace.steps.iter().map(|step| meaning(step.commands, max_command)).collect::<Vec<_>>();
-        let mut kinds: IndexSet<&str> = shown.iter().flat_map(moves).collect();
+    fn of_motions(max_command: f64, recorded: &[RecordedTrial]) -> (Self, Fired) {
+        let moves = |trial: &RecordedTrial| {
+            trial.trace.steps.iter().map(|step| meaning(step.commands, max_command)).collect::<Vec<_>>()
+        };
+        let mut kinds: IndexSet<&str> = recorded.iter().flat_map(moves).collect();
         kinds.sort_unstable();
-        let fired = shown.iter().map(|it| moves(it).iter().filter_map(|kind| kinds.get_index_of(kind)).collect());
-        let row = |(rule, &kind): (usize, &&str)| Row {
+        let fired =
+            recorded.iter().map(|trial| moves(trial).iter().filter_map(|kind| kinds.get_index_of(kind)).collect());
+        let row = |(rule, &kind): (usize, &&str)| RuleRow {
             rule,
             go_to: None,
             label: String::new(),
             text: kind.into(),
             remark: "",
         };
-        let group = Group { heading: String::new(), state: Some(0), rows: kinds.iter().enumerate().map(row).collect() };
+        let group =
+            RuleGroup { heading: String::new(), state: Some(0), rows: kinds.iter().enumerate().map(row).collect() };
         let note = "This net has no rules, so what lights up is its move. The simplify command turns it into rules.";
         (Self { note: note.into(), groups: vec![group] }, fired.collect())
     }

@@ -26,7 +26,7 @@ pub fn task(world: &World) -> String {
         }
         layouts => format!("one of {} layouts, numbered from 0", layouts.len()),
     };
-    let steps = world.layouts.iter().map(|layout| layout.arena.steps).max().unwrap_or(0);
+    let steps = world.longest_trial();
     let contact = match world.task.trial.contact {
         Contact::End => "Touching a wall ends the trial.",
         Contact::Block => "A wall blocks it, and the trial goes on.",

@@ -49,8 +49,8 @@ pub fn task(task: &Task) -> String {
 /// A test's rates, with their intervals, and its score with each part.
 pub fn summary(summary: &Summary) -> String {
     let Summary { trials, successes, crashes, .. } = *summary;
-    let rate = |part: u64| match summary.is_sample {
-        true => {
+    let rate = |part: u64| {
+        if summary.is_sample {
             let [low, high] = rate_interval(part, trials, 0.95).map(percent);
             format!(
                 "{}  ({} of {}; 95% interval {low} to {high})",
@@ -58,8 +58,9 @@ pub fn summary(summary: &Summary) -> String {
                 count(part),
                 count(trials)
             )
+        } else {
+            format!("{part} of {trials}")
         }
-        false => format!("{part} of {trials}"),
     };
     let mut text = if summary.is_sample {
         String::new()
@@ -73,7 +74,9 @@ pub fn summary(summary: &Summary) -> String {
     }
     _ = writeln!(text, "  score         {:.4}", summary.score);
     let width = summary.parts.keys().map(String::len).max().unwrap_or(0).max(10);
-    summary.parts.iter().for_each(|(name, value)| _ = writeln!(text, "    {name:width$}  {value:.4}"));
+    for (name, value) in &summary.parts {
+        _ = writeln!(text, "    {name:width$}  {value:.4}");
+    }
     text
 }
 
@@ -91,8 +94,12 @@ pub fn remarks(skipped: &[String], notes: &[String]) -> String {
     let mut text = String::from(if skipped.is_empty() { "\nNothing was skipped.\n" } else { "\nSkipped:\n" });
     // A file's bytes must not reach the terminal as control codes.
     let plain = |line: &String| line.replace(char::is_control, " ");
-    skipped.iter().for_each(|line| _ = writeln!(text, "  {}", plain(line)));
-    notes.iter().take(NOTES_SHOWN).for_each(|line| _ = writeln!(text, "Note: {}", plain(line)));
+    for line in skipped.iter() {
+        _ = writeln!(text, "  {}", plain(line));
+    }
+    for line in notes.iter().take(NOTES_SHOWN) {
+        _ = writeln!(text, "Note: {}", plain(line));
+    }
     if notes.len() > NOTES_SHOWN {
         _ = writeln!(text, "Its JSON lists {} more notes.", notes.len() - NOTES_SHOWN);
     }

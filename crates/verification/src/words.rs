@@ -186,12 +186,20 @@ impl Display for FoundStart {
 impl Checked {
     /// What the verdict assumes, and then each kind of evidence under its own heading.
     pub fn sections(&self) -> Vec<(&'static str, Vec<String>)> {
+        let mut sections = self.evidence(true);
+        if !self.assumptions.is_empty() {
+            sections.insert(0, ("Assumptions", self.assumptions.clone()));
+        }
+        sections
+    }
+
+    /// Each kind of evidence under its own heading. A page that gives a lowest score itself leaves out the search's.
+    pub fn evidence(&self, with_lowest_score: bool) -> Vec<(&'static str, Vec<String>)> {
         let lengths = Lengths { in_metres: self.proof.in_metres };
         let sections = [
-            ("Assumptions", self.assumptions.clone()),
             ("Claims about the rules", self.claims.iter().map(Claim::to_string).collect()),
             ("Sampled", self.sampled_lines()),
-            ("Searched", self.searched_lines(lengths)),
+            ("Searched", self.searched_lines(lengths, with_lowest_score)),
             ("Proof", self.proof_lines(lengths)),
         ];
         sections.into_iter().filter(|(_, lines)| !lines.is_empty()).collect()
@@ -220,7 +228,7 @@ impl Checked {
         lines
     }
 
-    fn searched_lines(&self, lengths: Lengths) -> Vec<String> {
+    fn searched_lines(&self, lengths: Lengths, with_lowest_score: bool) -> Vec<String> {
         let mut lines = vec![match &self.counterexample {
             Some(crash) => lengths.crash(crash),
             None => format!("No crash was found in {} chosen trials.", self.searched.trials),
@@ -233,7 +241,13 @@ impl Checked {
             Some(stuck) => format!("It gets stuck from {}.", lengths.start(stuck)),
             None => "No start was found from which it gets stuck.".into(),
         });
-        lines.push(format!("The lowest score of the search was {:.4}, from {}.", worst.score, lengths.start(worst)));
+        if with_lowest_score {
+            lines.push(format!(
+                "The lowest score of the search was {:.4}, from {}.",
+                worst.score,
+                lengths.start(worst)
+            ));
+        }
         lines
     }
 

@@ -13,7 +13,7 @@ use glassbot_simulation::{Task, World};
 use glassbot_statistics::shortened;
 use glassbot_training::Budget;
 use indexmap::{IndexMap, IndexSet};
-use overrides::{Override, combinations, flatten, in_order};
+use overrides::{StudyOverride, combinations, flatten, in_order};
 use serde::Deserialize;
 use std::path::Path;
 use toml::{Table, Value};
@@ -98,12 +98,13 @@ pub fn load(name: &str, changes: &Changes, files: &dyn Files) -> Result<Study> {
                 .unwrap_or_else(|| Err(InputError::in_file(name, "cannot read it: there is no such file")))?,
         },
     };
-    let (table, origins) = (document::parse(&source)?, Origins::of(source.clone()));
+    let table = document::parse(&source)?;
+    let origins = Origins::of(source.clone());
     if ["arena", "base", "score"].iter().any(|key| table.contains_key(*key)) && !table.contains_key("variants") {
         return Err(source.error("this looks like a task, and a study is needed here; a study names it as `task`"));
     }
     let file = typed("", table.into()).map_err(|fault| origins.locate(fault))?;
-    let reader = Reader { file, origins, folder: path.parent().unwrap_or(Path::new("")), changes, files };
+    let reader = StudyReader { file, origins, folder: path.parent().unwrap_or(Path::new("")), changes, files };
     reader.study(&stem(name)).map_err(|error| reader.origins.locate(error))
 }
 
@@ -111,7 +112,7 @@ fn stem(path: &str) -> String {
     Path::new(path).file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
-struct Reader<'a> {
+struct StudyReader<'a> {
     file: StudyFile,
     origins: Origins,
     /// Where the file's relative paths begin.
@@ -120,15 +121,19 @@ struct Reader<'a> {
     files: &'a dyn Files,
 }
 
-impl Reader<'_> {
+impl StudyReader<'_> {
     fn study(&self, default_name: &str) -> Result<Study> {
-        let (file, only) = (&self.file, [VariantEntry::default()]);
+        let file = &self.file;
+        let default_entry = [VariantEntry::default()];
+        let entries = if file.variants.is_empty() { &default_entry[..] } else { &file.variants };
         let has_work = file.task.is_some() || file.grid.contains_key("task") || !file.variants.is_empty();
         require(has_work, "", "a study needs a `task`, or [[variants]] that each name one")?;
         at_most("tests", file.tests.len(), MAX_TESTS)?;
         within("traces", file.traces, 0..=1000)?;
-        let (mut listings, mut variants, mut runs) = (IndexMap::<String, Listing>::new(), Vec::new(), 0);
-        for (index, entry) in if file.variants.is_empty() { &only[..] } else { &file.variants }.iter().enumerate() {
+        let mut listings = IndexMap::<String, Listing>::new();
+        let mut variants = Vec::new();
+        let mut runs = 0;
+        for (index, entry) in entries.iter().enumerate() {
             let key = format!("variants.{index}");
             let grid = [flatten(&file.grid, "grid"), flatten(&entry.grid, &format!("{key}.grid"))].concat();
             let seeds = self.seeds(entry, &key)?;
@@ -141,22 +146,22 @@ impl Reader<'_> {
                     format_args!("the study has more runs than the limit of {MAX_RUNS}"),
                 )?;
                 let variant = self.variant(entry, &key, &choices)?;
-                let (name, grid) =
-                    (&variant.name, choices.iter().map(|it| (it.key.clone(), it.value_text())).collect());
-                let is_new = listings.insert(name.clone(), Listing { name: name.clone(), grid, seeds: seeds.clone() });
-                require(is_new.is_none(), &key, format_args!("two variants are called `{name}`; give each a `name`"))?;
+                let name = &variant.name;
+                let grid = choices.iter().map(|choice| (choice.key.clone(), choice.value_text())).collect();
+                let earlier = listings.insert(name.clone(), Listing { name: name.clone(), grid, seeds: seeds.clone() });
+                require(earlier.is_none(), &key, format_args!("two variants are called `{name}`; give each a `name`"))?;
                 variants.push(std::sync::Arc::new(variant));
             }
         }
 
         let trained = variants.iter().filter(|variant| variant.source == study::ChampionSource::Trained);
         let budgets: Vec<Budget> = trained.map(|variant| variant.experiment.budget).collect();
-        let is_fair = |budget: &Budget| *budget == budgets[0] && budget.generations.is_none();
+        let is_shared = |budget: &Budget| *budget == budgets[0] && budget.generations.is_none();
         let mut design = StudyDesign {
             name: shortened(file.name.as_deref().unwrap_or(default_name), 200),
             about: file.about.clone(),
             variants: listings.into_values().collect(),
-            has_equal_budgets: budgets.len() < 2 || budgets.iter().all(is_fair),
+            has_equal_budgets: budgets.len() < 2 || budgets.iter().all(is_shared),
             has_equal_scores: true,
             measures: file.measures.clone().unwrap_or(vec!["score".into(), "success_rate".into()]),
             level: file.level.unwrap_or(0.05),
@@ -164,7 +169,11 @@ impl Reader<'_> {
             baseline: file.baseline.clone(),
             claims: file.claims.clone(),
             figures: file.figures.clone(),
-            axis: if budgets.iter().all(|it| it.evaluations.is_some()) { Axis::Evaluations } else { Axis::Steps },
+            axis: if budgets.iter().all(|budget| budget.evaluations.is_some()) {
+                Axis::Evaluations
+            } else {
+                Axis::Steps
+            },
         };
         let formulas = |&index: &usize| Score { reward: None, ..variants[index].experiment.task.score.clone() };
         let is_alike = |group: Vec<usize>| group.windows(2).all(|pair| formulas(&pair[0]) == formulas(&pair[1]));
@@ -195,39 +204,44 @@ impl Reader<'_> {
         Ok((first..=u64::MAX).take(self.changes.seeds.unwrap_or(count) as usize).collect())
     }
 
-    fn variant(&self, entry: &VariantEntry, key: &str, choices: &[Override]) -> Result<Variant> {
-        let in_grid = choices.iter().find(|it| it.key == "task").map(|it| (it.value_text(), it.written_at.clone()));
+    fn variant(&self, entry: &VariantEntry, key: &str, choices: &[StudyOverride]) -> Result<Variant> {
+        let in_grid = choices
+            .iter()
+            .find(|choice| choice.key == "task")
+            .map(|choice| (choice.value_text(), choice.written_at.clone()));
         let own_task = entry.task.clone().map(|task| (task, format!("{key}.task")));
         let task = in_grid.or(own_task).or(self.file.task.clone().map(|task| (task, "task".into())));
         let (task, task_key) =
             &task.ok_or_else(|| ValidationError::new(key, "needs a `task`: a preset's name or an experiment file"))?;
         for (index, choice) in choices.iter().enumerate() {
             let set_later = self.changes.settings.iter().filter_map(|setting| Some(setting.split_once('=')?.0.trim()));
-            let is_kept = set_later.chain(choices[..index].iter().map(|it| &*it.key)).all(|key| key != choice.key);
+            let is_kept =
+                set_later.chain(choices[..index].iter().map(|choice| &*choice.key)).all(|key| key != choice.key);
             require(
                 is_kept,
                 &choice.written_at,
                 "a setting or another grid has this key too, so the names would mislead",
             )?;
         }
-        // In a grid over one task, the grid's values are name enough.
+        // A variant of a grid over one task is named by the grid's values alone.
         let unnamed = entry.controller.as_ref().or(entry.task.as_ref()).or(choices.is_empty().then_some(task));
         let words = entry.name.clone().or(unnamed.map(|path| stem(path))).into_iter();
         let name =
-            shortened(words.chain(choices.iter().map(Override::label)).collect::<Vec<_>>().join(" ").trim(), 200);
+            shortened(words.chain(choices.iter().map(StudyOverride::label)).collect::<Vec<_>>().join(" ").trim(), 200);
         require(!name.is_empty(), format_args!("{key}.name"), "must not be empty")?;
 
         let own = flatten(&entry.set, &format!("{key}.set"))
             .into_iter()
-            .chain(choices.iter().filter(|it| it.key != "task").cloned());
+            .chain(choices.iter().filter(|choice| choice.key != "task").cloned());
         let mut overrides = [in_order(flatten(&self.file.set, "set")), in_order(own)].concat();
         if let Some(budget) = &self.file.budget {
-            let rival = overrides.iter().find(|it| it.key.split('.').next() == Some("budget"));
+            let rival = overrides.iter().find(|entry| entry.key.split('.').next() == Some("budget"));
             let message = "the study's [budget] holds for every variant; remove it to give each its own";
             rival.map_or(Ok(()), |rival| Err(ValidationError::new(&rival.written_at, message)))?;
-            overrides.push(Override::new("budget", budget.clone(), "budget".into()));
+            overrides.push(StudyOverride::new("budget", budget.clone(), "budget".into()));
         }
-        let mut layers = Layers::read(task, self.folder, self.files).map_err(|error| self.blame(task_key, error))?;
+        let mut layers =
+            Layers::read(task, self.folder, self.files).map_err(|error| self.locate_at_key(task_key, error))?;
         self.apply(&mut layers, overrides)?;
         self.changes.settings.iter().try_for_each(|setting| layers.set(setting, self.files))?;
 
@@ -237,7 +251,7 @@ impl Reader<'_> {
                 Some(path) => {
                     World::new(experiment.task.clone()).map_err(|fault| origins.locate(fault))?;
                     let fixed = self.files.controller(&self.folder.join(path), &experiment.task);
-                    let fixed = fixed.map_err(|error| self.blame(&format!("{key}.controller"), error))?;
+                    let fixed = fixed.map_err(|error| self.locate_at_key(&format!("{key}.controller"), error))?;
                     study::ChampionSource::Fixed(fixed)
                 }
                 None => {
@@ -253,7 +267,7 @@ impl Reader<'_> {
             let tests = self.file.tests.iter().map(test).collect::<Result<_>>()?;
             Ok(Variant { name: name.clone(), experiment, source, tests, traces: self.file.traces })
         };
-        build().map_err(|error| self.give_line(error))
+        build().map_err(|error| self.locate_override(error))
     }
 
     /// A variant's task, changed as one of the study's tests asks.
@@ -267,38 +281,42 @@ impl Reader<'_> {
             ("trials", "test.", &test.trials),
         ];
         let shorthands = shorthands.into_iter().filter_map(|(word, table, value)| {
-            Some(Override::new(&format!("{table}{word}"), value.clone()?, format!("{key}.{word}")))
+            Some(StudyOverride::new(&format!("{table}{word}"), value.clone()?, format!("{key}.{word}")))
         });
         self.apply(&mut layers, in_order(shorthands.chain(flatten(&test.set, &format!("{key}.set")))))?;
         let (experiment, origins) = experiment::from_layers(layers, name, self.files)?;
         let mut task = World::new(experiment.task).map_err(|fault| origins.locate(fault))?.task;
         if let Some(factor) = test.scale {
             within(format_args!("{key}.scale"), factor, 0.01..=100.0)?;
-            task.arenas.iter_mut().for_each(|arena| *arena = scaled(arena, factor));
+            for arena in &mut task.arenas {
+                *arena = scaled(arena, factor);
+            }
             World::new(task.clone()).map_err(|fault| ValidationError::new(format_args!("{key}.scale"), fault))?;
         }
-        let inputs =
-            |robot: &Robot| robot.controller_inputs().into_iter().map(|it| it.name).collect::<Vec<_>>().join(", ");
-        let (wanted, given) = (inputs(trained_on), inputs(&task.robot));
+        let inputs = |robot: &Robot| {
+            robot.controller_inputs().into_iter().map(|input| input.name).collect::<Vec<_>>().join(", ")
+        };
+        let wanted = inputs(trained_on);
+        let given = inputs(&task.robot);
         require(wanted == given, key, format_args!("the champions read {wanted}, and this robot gives {given}"))?;
         Ok(task)
     }
 
-    fn apply(&self, layers: &mut Layers, overrides: Vec<Override>) -> Result<()> {
-        let set = |Override { key, value, written_at }| {
+    fn apply(&self, layers: &mut Layers, overrides: Vec<StudyOverride>) -> Result<()> {
+        let set = |StudyOverride { key, value, written_at }| {
             layers.set_value(&key, Some(value), self.folder, Place::StudyKey(written_at), self.files)
         };
-        overrides.into_iter().try_for_each(set).map_err(|error| self.give_line(error))
+        overrides.into_iter().try_for_each(set).map_err(|error| self.locate_override(error))
     }
 
     /// Moves a fault of an override to the line where the study has it.
-    fn give_line(&self, error: InputError) -> InputError {
+    fn locate_override(&self, error: InputError) -> InputError {
         let Place::StudyKey(key) = &error.place else { return error };
         InputError { place: self.origins.locate(ValidationError::new(key, "")).place, ..error }
     }
 
     /// A fault of a whole file, such as that it is missing, belongs to the key that names the file.
-    fn blame(&self, key: &str, error: InputError) -> InputError {
+    fn locate_at_key(&self, key: &str, error: InputError) -> InputError {
         match error.place {
             Place::File { line: None, .. } => self.origins.locate(ValidationError::new(key, error)),
             _ => error,

@@ -1,6 +1,7 @@
 //! A controller as a graph for Graphviz.
 
-use super::{banner, fill, names};
+use super::names;
+use super::output::{banner, fill};
 use askama::Template;
 use glassbot_controllers::net::Topology;
 use glassbot_controllers::{Controller, LevelledInput, Machine, Net, QTable};
@@ -13,17 +14,17 @@ use std::collections::BTreeMap;
 struct Graph {
     banner: String,
     title: String,
-    nodes: Vec<Node>,
-    edges: Vec<Edge>,
+    nodes: Vec<DotNode>,
+    edges: Vec<DotEdge>,
 }
 
-struct Node {
+struct DotNode {
     heading: String,
     lines: Vec<String>,
 }
 
-/// Between places in the list of nodes.
-struct Edge {
+/// `from` and `to` are indices into the list of nodes.
+struct DotEdge {
     from: usize,
     to: usize,
     lines: Vec<String>,
@@ -42,8 +43,10 @@ pub fn render(saved: &ControllerFile) -> String {
 fn of_machine(machine: &Machine) -> Graph {
     let heading = |(index, name): (usize, &String)| if index == 0 { format!("{name} (start)") } else { name.clone() };
     let mut headings: Vec<String> = machine.states.iter().map(|state| &state.name).enumerate().map(heading).collect();
-    headings.extend((!machine.always.is_empty()).then(|| "first, in every state".into()));
-    let mut nodes: Vec<Node> = headings.into_iter().map(|heading| Node { heading, lines: Vec::new() }).collect();
+    if !machine.always.is_empty() {
+        headings.push("first, in every state".into());
+    }
+    let mut nodes: Vec<DotNode> = headings.into_iter().map(|heading| DotNode { heading, lines: Vec::new() }).collect();
     let mut arrows: BTreeMap<(usize, usize), Vec<String>> = BTreeMap::new();
     for (state, rule) in machine.rules() {
         let from = state.map_or(machine.states.len(), usize::from);
@@ -54,34 +57,40 @@ fn of_machine(machine: &Machine) -> Graph {
         }
     }
     nodes.push(legend(&machine.inputs));
-    let edges = arrows.into_iter().map(|((from, to), lines)| Edge { from, to, lines }).collect();
+    let edges = arrows.into_iter().map(|((from, to), lines)| DotEdge { from, to, lines }).collect();
     Graph { nodes, edges, ..Graph::default() }
 }
 
 fn of_net(net: &Net) -> Graph {
-    let node = |heading: String| Node { heading, lines: Vec::new() };
-    let mut nodes: Vec<Node> = net.design.inputs.iter().map(|input| node(input.name().into())).collect();
-    let (inputs, blocks, mut edges) = (nodes.len(), net.blocks(), Vec::new());
-    let mut join = |from: usize, to: usize, label: String| edges.push(Edge { from, to, lines: vec![label] });
+    let node = |heading: String| DotNode { heading, lines: Vec::new() };
+    let mut nodes: Vec<DotNode> = net.design.inputs.iter().map(|input| node(input.name().into())).collect();
+    let inputs = nodes.len();
+    let blocks = net.blocks();
+    let mut edges = Vec::new();
+    let mut join = |from: usize, to: usize, label: String| edges.push(DotEdge { from, to, lines: vec![label] });
     if let Topology::Rbf { units } = net.design.shape {
         for (unit, block) in blocks.iter().enumerate() {
-            nodes.push(Node {
+            nodes.push(DotNode {
                 heading: format!("unit {}", unit + 1),
                 lines: vec![format!("width {:.3}", block[inputs].abs())],
             });
-            (0..inputs).for_each(|input| join(input, inputs + unit, format!("centre {:.3}", block[input])));
-            (0..2).for_each(|wheel| {
-                join(inputs + unit, inputs + units + wheel, format!("{:.3}", block[inputs + 1 + wheel]))
-            });
+            for input in 0..inputs {
+                join(input, inputs + unit, format!("centre {:.3}", block[input]));
+            }
+            for wheel in 0..2 {
+                join(inputs + unit, inputs + units + wheel, format!("{:.3}", block[inputs + 1 + wheel]));
+            }
         }
         nodes.extend([node(String::new()), node(String::new())]);
     } else {
-        let (mut blocks, mut first_source) = (blocks.iter(), 0);
+        let mut blocks = blocks.iter();
+        let mut first_source = 0;
         for (count, sources) in net.design.layers() {
             for block in blocks.by_ref().take(count) {
-                (0..sources)
-                    .for_each(|source| join(first_source + source, nodes.len(), format!("{:.3}", block[1 + source])));
-                nodes.push(Node {
+                for source in 0..sources {
+                    join(first_source + source, nodes.len(), format!("{:.3}", block[1 + source]));
+                }
+                nodes.push(DotNode {
                     heading: format!("neuron {}", nodes.len() - inputs + 1),
                     lines: vec![format!("bias {:.3}", block[0])],
                 });
@@ -89,7 +98,9 @@ fn of_net(net: &Net) -> Graph {
             first_source += sources;
         }
     }
-    nodes.iter_mut().rev().zip(["right wheel", "left wheel"]).for_each(|(node, heading)| node.heading = heading.into());
+    for (node, heading) in nodes.iter_mut().rev().zip(["right wheel", "left wheel"]) {
+        node.heading = heading.into();
+    }
     Graph { nodes, edges, ..Graph::default() }
 }
 
@@ -103,15 +114,15 @@ fn of_q_table(table: &QTable) -> Graph {
     };
     let lines = table.weights().iter().enumerate().filter(|(state, _)| table.visits[*state] > 0).map(line).collect();
     let heading = table.inputs.iter().map(|input| &*input.name).collect::<Vec<_>>().join(", ");
-    Graph { nodes: vec![Node { heading, lines }, legend(&table.inputs)], ..Graph::default() }
+    Graph { nodes: vec![DotNode { heading, lines }, legend(&table.inputs)], ..Graph::default() }
 }
 
 /// The reading at which each level begins.
-fn legend(inputs: &[LevelledInput]) -> Node {
+fn legend(inputs: &[LevelledInput]) -> DotNode {
     let line = |input: &LevelledInput| {
         let higher = (1..=input.top_level())
             .map(|level| format!(", {} from {}", input.levels[usize::from(level)], input.begins_at(level) as f32));
         format!("{}: {}{}", input.name, input.levels[0], higher.collect::<String>())
     };
-    Node { heading: "levels".into(), lines: inputs.iter().map(line).collect() }
+    DotNode { heading: "levels".into(), lines: inputs.iter().map(line).collect() }
 }

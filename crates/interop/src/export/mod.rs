@@ -3,9 +3,11 @@
 mod code;
 mod dot;
 mod names;
+mod output;
 mod webots;
 
-use crate::VERSION;
+pub use output::Rendered;
+
 use code::Code;
 use glassbot_controllers::{Controller, Mealy};
 use glassbot_formats::controller::ControllerFile;
@@ -18,9 +20,13 @@ use std::str::FromStr;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
+    /// A C header and source file.
     C,
+    /// One Python module.
     Python,
+    /// A Webots project: a world and its controller.
     Webots,
+    /// A graph for Graphviz.
     Dot,
     /// The light paper's string for a Mealy machine.
     Fsm,
@@ -40,15 +46,6 @@ impl FromStr for Format {
         let found = all.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
         found.map(|&(_, format)| format).ok_or_else(|| unknown("format", word, all.map(|(name, _)| name)))
     }
-}
-
-/// An export that is not yet on the disk.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Rendered {
-    /// Each file's path inside the output folder, and its text.
-    pub files: Vec<(String, String)>,
-    /// What the user should know before relying on the files.
-    pub notes: Vec<String>,
 }
 
 /// The files of one format. `name` names them, and begins each public name in C.
@@ -75,13 +72,4 @@ fn mealy_of(saved: &ControllerFile) -> Result<Mealy> {
     let message = "only a Mealy machine has a string: one whole threshold for each input, no timers, \
                    and speeds in the string's steps; try the format `dot`";
     mealy.ok_or_else(|| InputError::in_option("to", message))
-}
-
-/// One line that is safe in any language's comments.
-fn banner(saved: &ControllerFile) -> String {
-    format!("Exported by glassbot {VERSION}: {} ({})", names::plain_text(&saved.name), saved.controller.kind())
-}
-
-fn fill(template: impl askama::Template) -> String {
-    format!("{}\n", template.render().expect("writing to a string cannot fail").trim())
 }

@@ -3,8 +3,7 @@
 //! A word from here never stands alone in code. It follows a prefix or comes before a suffix that
 //! says what it names, as in `STATE_TURN` and `left_level`, so it cannot be a keyword or a macro.
 
-use glassbot_formats::InputError;
-use glassbot_formats::Result;
+use glassbot_formats::{InputError, Result};
 use std::collections::HashSet;
 
 /// For each name, a word of small ASCII letters, digits and `_` that begins with a letter. No two are equal.
@@ -31,10 +30,9 @@ pub fn plain_text(text: &str) -> String {
 }
 
 pub fn check_export_name(name: &str) -> Result<()> {
-    match name.len() <= 32 && words([name]) == [name] {
-        true => Ok(()),
-        false => {
-            Err(InputError::in_option("name", "use up to 32 small letters, digits and single _, as in wall_follower"))
-        }
+    if name.len() <= 32 && words([name]) == [name] {
+        Ok(())
+    } else {
+        Err(InputError::in_option("name", "use up to 32 small letters, digits and single _, as in wall_follower"))
     }
 }

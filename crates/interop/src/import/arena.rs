@@ -1,7 +1,7 @@
 //! Makes an arena of what a reader found: starts where the robot fits, and a step limit to suit its size.
 
 use super::floor::shapes_of_unreached;
-use super::outline::{area, extent, extent_of, grown, overlap, tidy};
+use super::outline::{area, extent, extent_of, inflate, overlap, round_to_micro};
 use super::stand_in::{self, FileRobot};
 use glassbot_formats::InputError;
 use glassbot_simulation::geometry::{FloorRegions, Point, Solids};
@@ -22,24 +22,32 @@ const STEPS: [f64; 2] = [500.0, 300_000.0];
 /// What a reader found in a file.
 #[derive(Debug, Default)]
 pub struct FoundArena {
+    /// Its bounds, walls, zones and lights.
     pub arena: Arena,
     /// Each start that the file gives, with what a message calls it.
     pub starts: Vec<(String, [f64; 3])>,
     /// Whether every trial begins at one of those, as in a contest.
     pub keeps_to_starts: bool,
+    /// The file's own robot, if it has one.
     pub robot: Option<FileRobot>,
     /// In a picture or a map, the box around the walls. Floor beyond it may be only the paper around a plan.
     pub drawn_extent: Option<[f64; 4]>,
     /// In a map, which is cropped to the floor that the robot can reach, how much is kept around that floor.
     pub crop_margin: Option<f64>,
+    /// What the file itself holds, such as its `wall_pixels`.
     pub counts: IndexMap<&'static str, usize>,
+    /// Each thing in the file that is not in the arena, and why.
     pub skipped: Vec<String>,
+    /// Where the arena differs from the file.
     pub notes: Vec<String>,
+    /// The pictures and PROTOs that the file named.
     pub other_files: Vec<PathBuf>,
 }
 
+/// An arena that has been fitted to a robot.
 #[derive(Clone, Debug, Serialize)]
 pub struct ImportedArena {
+    /// With its starts and its step limit.
     #[serde(skip)]
     pub arena: Arena,
     /// The robot that the arena was fitted to: a built-in one's name, or else a description.
@@ -93,13 +101,15 @@ impl FoundArena {
             });
         }
         let can_reach = |zone: &Shape| {
-            regions.within(grown(extent_of(std::slice::from_ref(zone)), radius / 4.0)).any(|region| is_reached[region])
+            regions
+                .within(inflate(extent_of(std::slice::from_ref(zone)), radius / 4.0))
+                .any(|region| is_reached[region])
         };
         if !self.arena.zones.is_empty() && !self.arena.zones.iter().any(can_reach) {
             self.notes.push("The robot cannot reach any zone, so no trial can succeed.".into());
         }
         let reached_runs = regions.runs().filter(|&(region, _)| is_reached[region]);
-        Ok(grown(extent(reached_runs.flat_map(|(_, ends)| ends)), radius))
+        Ok(inflate(extent(reached_runs.flat_map(|(_, ends)| ends)), radius))
     }
 
     /// The region with the most floor that allows starts. Floor around the outside of a plan does not count.
@@ -130,7 +140,8 @@ impl FoundArena {
         let keeps_to_starts = self.keeps_to_starts && !self.arena.starts.is_empty();
         let reachable = self.keep_to_reachable_floor(&solids, radius)?;
         let Self { mut arena, counts, mut skipped, mut notes, other_files, crop_margin, .. } = self;
-        let cropped = crop_margin.map(|margin| overlap(grown(reachable, radius + margin), arena.bounds).map(tidy));
+        let cropped =
+            crop_margin.map(|margin| overlap(inflate(reachable, radius + margin), arena.bounds).map(round_to_micro));
         if let Some(cropped) = cropped.filter(|&cropped| 2.0 * area(cropped) < area(arena.bounds)) {
             skipped.push(format!("the map outside {cropped:?}: the robot cannot get there"));
             arena.bounds = cropped;
@@ -140,16 +151,17 @@ impl FoundArena {
 
         let FloorSample { places, area: floor_area } =
             sample_floor(&solids, &arena.no_start, radius, overlap(reachable, arena.bounds));
-        // The places with a gap to spare, if those are not rare.
+        // The places that are at least `gap` from the walls, if they are a tenth of all or more.
         let with_gap = |gap: f64| {
             let roomy: Vec<Point> = places.iter().copied().filter(|&at| solids.has_room(at, radius + gap)).collect();
             (roomy.len() * 10 >= places.len().max(1)).then_some((gap, roomy))
         };
-        let halving = |gap: f64| (0..4).map(move |times| tidy(gap / f64::from(1 << times))).chain([0.0]);
+        let halving = |gap: f64| (0..4).map(move |times| round_to_micro(gap / f64::from(1 << times))).chain([0.0]);
         if arena.starts.is_empty() {
             let [x0, y0, x1, y1] = arena.bounds;
             let (_, roomy) = halving(radius).find_map(with_gap).ok_or_else(|| {
-                let (width, height) = (tidy(x1 - x0), tidy(y1 - y0));
+                let width = round_to_micro(x1 - x0);
+                let height = round_to_micro(y1 - y0);
                 format!(
                     "a robot of radius {radius} fits nowhere on the free floor of this {width} x {height} arena; \
                  check its size, or name a task with a smaller robot"
@@ -161,12 +173,11 @@ impl FoundArena {
                 .push(format!("The file gives no start, so {} were chosen; trials face anywhere.", arena.starts.len()));
         }
         let wanted = task.test.clearance.max(task.trial.clearance);
-        let clearance =
-            Some(halving(wanted).find_map(with_gap).map_or(0.0, |found| found.0)).filter(|&gap| gap < tidy(wanted));
-        notes.extend(
-            clearance
-                .map(|gap| format!("It is tight: as a task, it draws starts {gap} from the walls and not {wanted}.")),
-        );
+        let clearance = Some(halving(wanted).find_map(with_gap).map_or(0.0, |(gap, _)| gap))
+            .filter(|&gap| gap < round_to_micro(wanted));
+        if let Some(gap) = clearance {
+            notes.push(format!("It is tight: as a task, it draws starts {gap} from the walls and not {wanted}."));
+        }
 
         if arena.lights.is_empty() && !task.arenas[0].with_each_layout()[0].lights.is_empty() {
             arena.lights.push(Light { within: Some(arena.bounds), ..Light::default() });

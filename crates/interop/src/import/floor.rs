@@ -1,6 +1,6 @@
 //! The floor that a robot cannot reach, as shapes on which no trial starts.
 
-use super::pixels::{Mask, Placing};
+use super::pixels::{GridPose, PixelMask};
 use glassbot_simulation::geometry::{FloorRegions, Point, RegionGrid};
 use glassbot_simulation::task::Shape;
 
@@ -19,5 +19,5 @@ pub fn shapes_of_unreached(regions: &FloorRegions, is_reached: &[bool]) -> Resul
             set[cell] |= neighbours.into_iter().any(|other| before.get(other) == Some(&true) && is_beside(other));
         }
     }
-    Mask { width: columns, set }.shapes(Placing { origin, step: Point::new(side, 0.0) }, side)
+    PixelMask { width: columns, set }.shapes(GridPose { origin, step: Point::new(side, 0.0) }, side)
 }

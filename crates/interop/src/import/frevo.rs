@@ -3,9 +3,7 @@
 use glassbot_controllers::machine::Transition;
 use glassbot_controllers::net::Activation;
 use glassbot_controllers::{Controller, Machine, Mealy, Net};
-use glassbot_formats::InputError;
-use glassbot_formats::Result;
-use glassbot_formats::Source;
+use glassbot_formats::{InputError, Result, Source};
 use glassbot_simulation::{ValidationError, task::Robot};
 use glassbot_training::ControllerPlan;
 use glassbot_training::plan::{Encoding, RecurrentPlan};
@@ -17,9 +15,9 @@ use std::sync::Arc;
 /// FREVO nests elements 8 deep, and the XML parser recurses.
 const MAX_NESTING: usize = 64;
 
-pub fn read(source: &Source, robot: &Robot) -> Result<Controller> {
+pub(super) fn read(source: &Source, robot: &Robot) -> Result<Controller> {
     let text = source.text.trim_start();
-    let reader = Reader { source, skipped: source.text.len() - text.len() };
+    let reader = FrevoReader { source, skipped: source.text.len() - text.len() };
     reader.check_nesting()?;
     let document = Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..Default::default() })
         .map_err(|error| {
@@ -52,12 +50,13 @@ fn all<'a, 'd>(parent: Node<'a, 'd>, name: &'a str) -> impl Iterator<Item = Node
     parent.descendants().filter(move |node| node.has_tag_name(name))
 }
 
-struct Reader<'s> {
+struct FrevoReader<'s> {
     source: &'s Source,
+    /// The bytes of white space before the XML, which the parser's positions leave out.
     skipped: usize,
 }
 
-impl Reader<'_> {
+impl FrevoReader<'_> {
     fn check_nesting(&self) -> Result<()> {
         let mut depth: usize = 0;
         for tag in self.source.text.split('<').skip(1).filter_map(|rest| Some(rest.split_once('>')?.0)) {
@@ -111,8 +110,8 @@ impl Reader<'_> {
         }
         let entry = all(root, "representationentry").find(|entry| entry.attribute("key") == Some("iterations"));
         let iterations = entry.map_or(Ok(2), |entry| self.attribute(entry, "value"))?;
-        let (nodes, inputs): (usize, usize) =
-            (self.attribute(member, "nodes")?, self.attribute(member, "input_nodes")?);
+        let nodes: usize = self.attribute(member, "nodes")?;
+        let inputs: usize = self.attribute(member, "input_nodes")?;
         let plan = RecurrentPlan {
             hidden: nodes.saturating_sub(inputs).saturating_sub(2),
             iterations,
@@ -150,9 +149,10 @@ impl Reader<'_> {
                 *place = self.number(weight, weight.text().unwrap_or_default())?;
             }
         }
-        match parameters.iter().all(|value| value.is_finite()) {
-            true => Ok(Controller::Net(Net { design: Arc::new(design), parameters })),
-            false => Err(self.error(member, "a weight or bias of this net is missing or not finite")),
+        if parameters.iter().all(|value| value.is_finite()) {
+            Ok(Controller::Net(Net { design: Arc::new(design), parameters }))
+        } else {
+            Err(self.error(member, "a weight or bias of this net is missing or not finite"))
         }
     }
 
@@ -166,8 +166,8 @@ impl Reader<'_> {
         let thresholds_of =
             |input: Node| list(input, input.attribute("thresholds").or(input.attribute("threshold")).unwrap_or("null"));
         let thresholds: Vec<Vec<u16>> = all(member, "input").map(thresholds_of).collect::<Result<_>>()?;
-        let (states, start): (u8, u8) =
-            (self.attribute(member, "num_of_states")?, self.attribute(member, "init_state")?);
+        let states: u8 = self.attribute(member, "num_of_states")?;
+        let start: u8 = self.attribute(member, "init_state")?;
         let units: u16 = self.attribute(self.first(member, "fsm_state")?, "nunit")?;
         let transition = |entry: Node| {
             let next = self.attribute(entry, "next_state")?;
@@ -212,7 +212,8 @@ pub fn as_released(
     let table = (0..4).flat_map(|seen| &stored.table[row(seen) * stored.states..][..stored.states]).copied().collect();
     let mut machine = Mealy { thresholds: vec![1, 1], table, ..*stored }.to_machine(robot)?;
     for input in &mut machine.inputs {
-        (input.levels, input.thresholds) = (vec!["DARK".into(), "SEEN".into()], vec![1]);
+        input.levels = vec!["DARK".into(), "SEEN".into()];
+        input.thresholds = vec![1];
     }
     Ok(machine)
 }

@@ -1,8 +1,7 @@
 //! The light paper's string for a Mealy machine, alone in a file. Lines that begin with # are comments.
 
 use glassbot_controllers::{Controller, Mealy};
-use glassbot_formats::Result;
-use glassbot_formats::Source;
+use glassbot_formats::{Result, Source};
 use glassbot_simulation::task::Robot;
 
 pub fn read(source: &Source, robot: &Robot) -> Result<Controller> {

@@ -1,12 +1,9 @@
 //! Micromouse mazes: drawn as text, listed a cell a line (.num), or a byte a cell (.maz).
 
 use super::arena::FoundArena;
-use super::outline::tidy;
-use crate::disk::read_bytes;
-use crate::disk::read_source;
-use glassbot_formats::InputError;
-use glassbot_formats::Result;
-use glassbot_formats::Source;
+use super::outline::round_to_micro;
+use crate::disk::{read_bytes, read_source};
+use glassbot_formats::{InputError, Result, Source};
 use glassbot_simulation::task::Shape;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -44,8 +41,8 @@ pub fn read(path: &Path, width: Option<f64>) -> Result<FoundArena> {
     } else {
         let source = read_source(path)?;
         let lines: Vec<Line> =
-            (1..).zip(source.text.lines().map(str::trim_end)).filter(|line| !line.1.is_empty()).collect();
-        match lines.iter().position(|line| is_top_wall(line.1)) {
+            (1..).zip(source.text.lines().map(str::trim_end)).filter(|(_, text)| !text.is_empty()).collect();
+        match lines.iter().position(|(_, text)| is_top_wall(text)) {
             Some(top) => {
                 allowed_gaps = MAX_GAPS;
                 drawn(&source, &lines, top)?
@@ -76,21 +73,24 @@ fn remark((number, text): Line) -> Option<String> {
 }
 
 fn drawn(source: &Source, lines: &[Line], top: usize) -> Result<Maze> {
+    let (_, top_wall) = lines[top];
     let posts: Vec<usize> =
-        lines[top].1.chars().enumerate().filter(|(_, c)| POSTS.contains(c)).map(|post| post.0).collect();
-    let is_drawing = |line: &Line| {
-        let text = line.1.trim_start();
+        top_wall.chars().enumerate().filter(|(_, c)| POSTS.contains(c)).map(|(column, _)| column).collect();
+    let is_drawing = |(_, text): &Line| {
+        let text = text.trim_start();
         text.starts_with('|')
             || (text.starts_with(POSTS) && text.chars().all(|c| POSTS.contains(&c) || "- ".contains(c)))
     };
     let bottom = lines.iter().rposition(is_drawing).unwrap_or(top);
-    let (columns, rows) = (posts.len() - 1, (bottom - top) / 2);
-    if let Some(line) = lines[..top].iter().find(|line| is_drawing(line)) {
-        return Err(source.error_on_line(line.0, "a maze begins with a line of posts and walls, such as o---o---o"));
+    let columns = posts.len() - 1;
+    let rows = (bottom - top) / 2;
+    if let Some(&(number, _)) = lines[..top].iter().find(|line| is_drawing(line)) {
+        return Err(source.error_on_line(number, "a maze begins with a line of posts and walls, such as o---o---o"));
     }
     if (bottom - top) % 2 == 1 || rows == 0 || columns == 0 {
+        let (number, _) = lines[bottom];
         return Err(source.error_on_line(
-            lines[bottom].0,
+            number,
             "lines of posts and of cells take turns, and posts come last; \
          a line is missing, or the file has been cut short",
         ));
@@ -103,7 +103,8 @@ fn drawn(source: &Source, lines: &[Line], top: usize) -> Result<Maze> {
     let skipped = lines[..top].iter().chain(&lines[bottom + 1..]).copied().filter_map(remark).collect();
     let mut maze = Maze { size: [columns, rows], skipped, ..Maze::default() };
     for (index, &(number, text)) in lines[top..=bottom].iter().rev().enumerate() {
-        let (y, is_posts) = (index / 2, index % 2 == 0);
+        let y = index / 2;
+        let is_posts = index % 2 == 0;
         let mut line: Vec<char> = text.chars().collect();
         let misplaced = |column: usize, wanted: &str| {
             source.error_on_line(
@@ -138,7 +139,8 @@ fn drawn(source: &Source, lines: &[Line], top: usize) -> Result<Maze> {
 }
 
 fn listed(source: &Source, lines: &[Line]) -> Result<Maze> {
-    let (mut cells, mut skipped) = (BTreeMap::new(), Vec::new());
+    let mut cells = BTreeMap::new();
+    let mut skipped = Vec::new();
     for &line @ (number, text) in lines {
         let words =
             text.split('#').next().unwrap_or_default().split([' ', '\t', ',', ';']).filter(|word| !word.is_empty());
@@ -180,25 +182,37 @@ impl Maze {
         let mut maze = Self::default();
         for (&[x, y], &[north, east, south, west]) in cells {
             maze.size = [maze.size[0].max(x + 1), maze.size[1].max(y + 1)];
-            maze.horizontal.extend(north.then_some((y + 1, x)).into_iter().chain(south.then_some((y, x))));
-            maze.vertical.extend(east.then_some((x + 1, y)).into_iter().chain(west.then_some((x, y))));
+            if north {
+                maze.horizontal.insert((y + 1, x));
+            }
+            if east {
+                maze.vertical.insert((x + 1, y));
+            }
+            if south {
+                maze.horizontal.insert((y, x));
+            }
+            if west {
+                maze.vertical.insert((x, y));
+            }
         }
         let disagree = cells.iter().filter(|(cell, walls)| maze.walls_of(**cell) != **walls).count();
-        maze.notes.extend(
-            (disagree > 0).then(|| format!("{disagree} cells lack a wall that their neighbour has; it stands.")),
-        );
+        if disagree > 0 {
+            maze.notes.push(format!("{disagree} cells lack a wall that their neighbour has; it stands."));
+        }
         maze
     }
 
     fn walls_of(&self, [x, y]: [usize; 2]) -> [bool; 4] {
-        let (horizontal, vertical) = (|y| self.horizontal.contains(&(y, x)), |x| self.vertical.contains(&(x, y)));
+        let horizontal = |y| self.horizontal.contains(&(y, x));
+        let vertical = |x| self.vertical.contains(&(x, y));
         [horizontal(y + 1), vertical(x + 1), horizontal(y), vertical(x)]
     }
 
     fn gaps(&self) -> usize {
         let [columns, rows] = self.size;
-        let outer =
-            |walls: &BTreeSet<(usize, usize)>, last| walls.iter().filter(|wall| wall.0 == 0 || wall.0 == last).count();
+        let outer = |walls: &BTreeSet<(usize, usize)>, last| {
+            walls.iter().filter(|&&(line, _)| line == 0 || line == last).count()
+        };
         2 * (columns + rows) - outer(&self.horizontal, rows) - outer(&self.vertical, columns)
     }
 
@@ -206,9 +220,11 @@ impl Maze {
         let [columns, rows] = self.size;
         let contest_pitch = if columns.max(rows) > CLASSIC_CELLS { CLASSIC_PITCH / 2.0 } else { CLASSIC_PITCH };
         let pitch = width.map_or(contest_pitch, |width| width / columns as f64);
-        let scaled = |corners: [usize; 4]| corners.map(|value| tidy(value as f64 * pitch));
+        let scaled = |corners: [usize; 4]| corners.map(|value| round_to_micro(value as f64 * pitch));
         let wall = |corners| {
-            Shape::from_box(super::outline::grown(scaled(corners), pitch * THICKNESS_PER_PITCH / 2.0).map(tidy))
+            Shape::from_box(
+                super::outline::inflate(scaled(corners), pitch * THICKNESS_PER_PITCH / 2.0).map(round_to_micro),
+            )
         };
         let mut found = FoundArena::default();
         found.arena.bounds = scaled([0, 0, columns, rows]);
@@ -220,18 +236,18 @@ impl Maze {
         let touches =
             |walls: &BTreeSet<_>, line, at: usize| walls.contains(&(line, at)) || walls.contains(&(line, at - 1));
         for (x, y) in (1..columns).flat_map(|x| (1..rows).map(move |y| (x, y))) {
-            walls.extend(
-                (!touches(&self.horizontal, y, x) && !touches(&self.vertical, x, y)).then(|| wall([x, y, x, y])),
-            );
+            if !touches(&self.horizontal, y, x) && !touches(&self.vertical, x, y) {
+                walls.push(wall([x, y, x, y]));
+            }
         }
 
         let mut notes = vec![format!(
             "The maze is {columns} x {rows} cells of {} m; the option `width` changes that.",
-            tidy(pitch)
+            round_to_micro(pitch)
         )];
-        notes.extend(
-            (self.gaps() > 0).then(|| "The arena is walled all round, so the maze's ways out are shut.".into()),
-        );
+        if self.gaps() > 0 {
+            notes.push("The arena is walled all round, so the maze's ways out are shut.".into());
+        }
         if self.starts.is_empty() {
             self.starts.push([0, 0]);
             notes.push("No cell is marked S, so trials start in the south-west corner, as in a contest.".into());
@@ -255,7 +271,7 @@ impl Maze {
         for &cell @ [x, y] in &self.starts {
             let open_side = self.walls_of(cell).iter().position(|&wall| !wall).unwrap_or(0);
             let pose = [(x as f64 + 0.5) * pitch, (y as f64 + 0.5) * pitch, [90.0, 0.0, -90.0, 180.0][open_side]];
-            found.starts.push((format!("the start in cell {x} {y}"), pose.map(tidy)));
+            found.starts.push((format!("the start in cell {x} {y}"), pose.map(round_to_micro)));
         }
         found.counts.extend([("horizontal_walls", self.horizontal.len()), ("vertical_walls", self.vertical.len())]);
         FoundArena { skipped: self.skipped, notes: [notes, self.notes].concat(), ..found }
@@ -265,5 +281,10 @@ impl Maze {
 /// Each unbroken run of walls: its line, and its first and last post.
 fn runs(walls: &BTreeSet<(usize, usize)>) -> Vec<(usize, usize, usize)> {
     let walls: Vec<_> = walls.iter().collect();
-    walls.chunk_by(|a, b| (a.0, a.1 + 1) == **b).map(|run| (run[0].0, run[0].1, run[0].1 + run.len())).collect()
+    let runs = walls.chunk_by(|&&(line, post), &&next| (line, post + 1) == next);
+    runs.map(|run| {
+        let &(line, first) = run[0];
+        (line, first, first + run.len())
+    })
+    .collect()
 }

@@ -1,8 +1,7 @@
-//! Other programs' files, read as ours.
+//! Importers of arenas, calibrations and controllers. A file's ending chooses its reader.
 
 mod arena;
 mod calibration;
-
 mod floor;
 pub mod frevo;
 mod mealy_string;
@@ -20,12 +19,10 @@ pub use arena::{FoundArena, ImportedArena};
 pub use calibration::ImportedRobot;
 pub use task_text::section;
 
-use crate::disk::extension;
-use crate::disk::read_source;
-use glassbot_formats::InputError;
-use glassbot_formats::Result;
+use crate::disk::{extension, read_source};
 use glassbot_formats::controller::ControllerFile;
 use glassbot_formats::csv_table::{CsvTable, column_name};
+use glassbot_formats::{InputError, Result};
 use glassbot_simulation::Task;
 use glassbot_simulation::validation::within;
 use std::path::Path;
@@ -44,13 +41,8 @@ pub struct ArenaOptions {
 
 /// Reads a Webots world, a ROS map, a picture or a micromouse maze, or gives `None` for any other ending.
 ///
-/// The task's robot decides which starts fit, and how many steps a trial gets.
-pub fn arena(path: &Path, options: ArenaOptions, task: &Task) -> Result<Option<ImportedArena>> {
-    find_arena(path, options, task.robot.radius)?.map(|found| found.finish(path, task)).transpose()
-}
-
-/// What the reader for this ending finds in a file, for a robot of this radius.
-pub fn find_arena(path: &Path, options: ArenaOptions, radius: f64) -> Result<Option<arena::FoundArena>> {
+/// The robot's radius decides which bodies are in its way, and how finely outlines are kept.
+pub fn find_arena(path: &Path, options: ArenaOptions, radius: f64) -> Result<Option<FoundArena>> {
     let ArenaOptions { width, invert } = options;
     within("", width.unwrap_or(1.0), 1e-3..=1e6).map_err(|fault| InputError::in_option("width", fault.message))?;
     let found = match extension(path).as_str() {

@@ -4,12 +4,12 @@ use glassbot_simulation::geometry::{Point, Solids};
 use glassbot_simulation::task::{Outline, Shape};
 
 /// Rounds to a micrometre, so that the written file is short and has no -0.
-pub fn tidy(value: f64) -> f64 {
+pub fn round_to_micro(value: f64) -> f64 {
     (value * 1e6).round() / 1e6 + 0.0
 }
 
 pub fn polygon(edge: &[Point], holes: &[Vec<Point>]) -> Shape {
-    let listed = |ring: &[Point]| ring.iter().map(|point| [point.x, point.y].map(tidy)).collect();
+    let listed = |ring: &[Point]| ring.iter().map(|point| [point.x, point.y].map(round_to_micro)).collect();
     Shape { polygon: Some(listed(edge)), holes: holes.iter().map(|hole| listed(hole)).collect(), ..Shape::default() }
 }
 
@@ -27,7 +27,7 @@ pub fn extent_of(shapes: &[Shape]) -> [f64; 4] {
     }))
 }
 
-pub fn grown([x0, y0, x1, y1]: [f64; 4], margin: f64) -> [f64; 4] {
+pub fn inflate([x0, y0, x1, y1]: [f64; 4], margin: f64) -> [f64; 4] {
     [x0 - margin, y0 - margin, x1 + margin, y1 + margin]
 }
 
@@ -50,7 +50,7 @@ pub fn corners([x0, y0, x1, y1]: [f64; 4]) -> [Point; 4] {
 pub fn outside(bounds: [f64; 4], edge: &[Point]) -> Option<Shape> {
     let size = (bounds[2] - bounds[0]).max(bounds[3] - bounds[1]);
     let is_a_corner = |point: &Point| corners(bounds).iter().any(|&corner| (corner - *point).length() < 2e-3 * size);
-    (!edge.iter().all(is_a_corner)).then(|| polygon(&corners(grown(bounds, size / 100.0)), &[edge.to_vec()]))
+    (!edge.iter().all(is_a_corner)).then(|| polygon(&corners(inflate(bounds, size / 100.0)), &[edge.to_vec()]))
 }
 
 /// A wall around the outside of a convex `edge`.
@@ -69,7 +69,8 @@ pub fn is_framed(walls: &[Shape], reach: f64) -> bool {
     if walls.is_empty() {
         return false;
     }
-    let (solids, ring) = (Solids::new(grown(around, 2.0 * reach), walls), corners(around));
+    let solids = Solids::new(inflate(around, 2.0 * reach), walls);
+    let ring = corners(around);
     let along = |side: usize, step: u8| ring[side] + (ring[(side + 1) % 4] - ring[side]) * (f64::from(step) / 50.0);
     let gaps =
         (0..4).flat_map(|side| (0..50).map(move |step| along(side, step))).filter(|&at| solids.has_room(at, reach));

@@ -1,11 +1,10 @@
-//! Pictures. In a picture of a maze, dark is wall.
+//! Image files as arenas, by thresholding halfway between the darkest and the lightest shade. Dark is wall.
 
 use super::arena::FoundArena;
-use super::outline::{self, corners, extent_of, grown, is_framed, tidy};
-use super::pixels::{Mask, Placing};
+use super::outline::{self, corners, extent_of, inflate, is_framed, round_to_micro};
+use super::pixels::{GridPose, PixelMask};
 use crate::disk::read_bytes;
-use glassbot_formats::InputError;
-use glassbot_formats::Result;
+use glassbot_formats::{InputError, Result};
 use glassbot_simulation::geometry::Point;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use std::io::Cursor;
@@ -18,14 +17,14 @@ const BLUR: isize = 2;
 pub const TOLERANCE: f64 = 0.1;
 
 /// The first row is the lowest, as in an arena.
-pub struct Picture {
+pub struct GreyImage {
     pub width: usize,
     pub height: usize,
     /// Each pixel's mean over its colours, and how opaque it is.
     pub pixels: Vec<[u8; 2]>,
 }
 
-impl Picture {
+impl GreyImage {
     pub fn read(path: &Path) -> Result<Self> {
         let refused = |why: &dyn std::fmt::Display| {
             InputError::in_file(
@@ -54,7 +53,8 @@ impl Picture {
             Ok(image)
         };
         let image = decode().map_err(|cause: ImageError| refused(&cause))?;
-        let (width, height) = (image.width() as usize, image.height() as usize);
+        let width = image.width() as usize;
+        let height = image.height() as usize;
         let pixels = match image {
             DynamicImage::ImageLuma8(grey) => grey.chunks(width).rev().flatten().map(|&shade| [shade, 255]).collect(),
             other => {
@@ -66,8 +66,8 @@ impl Picture {
         Ok(Self { width, height, pixels })
     }
 
-    pub fn mask(&self, is_set: impl Fn([u8; 2]) -> bool) -> Mask {
-        Mask { width: self.width, set: self.pixels.iter().map(|&pixel| is_set(pixel)).collect() }
+    pub fn mask(&self, is_set: impl Fn([u8; 2]) -> bool) -> PixelMask {
+        PixelMask { width: self.width, set: self.pixels.iter().map(|&pixel| is_set(pixel)).collect() }
     }
 
     /// Cuts away the rows and columns at the edges that have no pixel to keep, and gives the new lower left corner.
@@ -92,11 +92,16 @@ impl Picture {
     }
 
     /// An arena as large as the picture, with these walls.
-    pub fn arena(&self, walls: &Mask, placing: Placing, radius: f64) -> std::result::Result<FoundArena, String> {
-        let edge = corners([0.0, 0.0, self.width as f64, self.height as f64]).map(|corner| placing.of(corner));
+    pub fn arena(
+        &self,
+        walls: &PixelMask,
+        grid_pose: GridPose,
+        radius: f64,
+    ) -> std::result::Result<FoundArena, String> {
+        let edge = corners([0.0, 0.0, self.width as f64, self.height as f64]).map(|corner| grid_pose.of(corner));
         let mut found = FoundArena::default();
-        found.arena.bounds = outline::extent(edge).map(tidy);
-        found.arena.walls = walls.shapes(placing, TOLERANCE * radius)?;
+        found.arena.bounds = outline::extent(edge).map(round_to_micro);
+        found.arena.walls = walls.shapes(grid_pose, TOLERANCE * radius)?;
         if !found.arena.walls.is_empty() {
             found.drawn_extent = Some(extent_of(&found.arena.walls));
         }
@@ -107,10 +112,12 @@ impl Picture {
 }
 
 /// How many pixels of floor differ from its usual shade by over `contrast`, apart from the blurred edges of walls.
-fn faint_pixels(shades: &[u8], walls: &Mask, contrast: u8) -> usize {
+fn faint_pixels(shades: &[u8], walls: &PixelMask, contrast: u8) -> usize {
     let floor = || (0..shades.len()).filter(|&at| !walls.set[at]);
     let mut histogram = [0_usize; 256];
-    floor().for_each(|at| histogram[usize::from(shades[at])] += 1);
+    for at in floor() {
+        histogram[usize::from(shades[at])] += 1;
+    }
     let usual = (0..=255).max_by_key(|&shade: &u8| histogram[usize::from(shade)]).unwrap_or_default();
     let is_near_wall = |at: usize| {
         let [x, y] = [at % walls.width, at / walls.width].map(|along| along as isize);
@@ -122,15 +129,12 @@ fn faint_pixels(shades: &[u8], walls: &Mask, contrast: u8) -> usize {
 /// Reads a picture whose whole width is `width`. With `invert`, light is wall.
 pub fn read(path: &Path, width: Option<f64>, invert: bool, radius: f64) -> Result<FoundArena> {
     let refused = |message: String| InputError::in_file(path.display(), message);
-    let picture = Picture::read(path)?;
+    let picture = GreyImage::read(path)?;
     let width = width.ok_or_else(|| {
-        refused(
-            "a picture has no size of its own: give it in metres, as in --width 1.2, \
-         or import a ROS map by its .yaml file"
-                .into(),
-        )
+        refused("a picture has no size of its own".into())
+            .advise("import a ROS map by its .yaml file, or give the width in metres with", "width")
     })?;
-    // What shows through is floor.
+    // A transparent pixel is floor.
     let floor = if invert { 0 } else { 255 };
     let shade = |[shade, alpha]: [u8; 2]| (u32::from(shade) * u32::from(alpha) + floor * u32::from(255 - alpha)) / 255;
     let (darkest, lightest) =
@@ -139,8 +143,8 @@ pub fn read(path: &Path, width: Option<f64>, invert: bool, radius: f64) -> Resul
         return Err(refused("the picture is all one shade, so it shows no wall".into()));
     }
     let walls = picture.mask(|pixel| (2 * shade(pixel) < darkest + lightest) != invert);
-    let placing = Placing { origin: Point::default(), step: Point::new(width / picture.width as f64, 0.0) };
-    let mut found = picture.arena(&walls, placing, radius).map_err(refused)?;
+    let grid_pose = GridPose { origin: Point::default(), step: Point::new(width / picture.width as f64, 0.0) };
+    let mut found = picture.arena(&walls, grid_pose, radius).map_err(refused)?;
 
     let shades: Vec<u8> = picture.pixels.iter().map(|&pixel| shade(pixel) as u8).collect();
     let faint = faint_pixels(&shades, &walls, ((lightest - darkest) / 8) as u8);
@@ -154,14 +158,15 @@ pub fn read(path: &Path, width: Option<f64>, invert: bool, radius: f64) -> Resul
             .notes
             .push("Most of the picture is wall. If its walls are the light part, use the option `invert`.".into());
     }
-    let (bounds, maze) = (found.arena.bounds, extent_of(&found.arena.walls));
-    let has_margin = grown(bounds, -2.0 * radius)
+    let bounds = found.arena.bounds;
+    let maze = extent_of(&found.arena.walls);
+    let has_margin = inflate(bounds, -2.0 * radius)
         .iter()
         .zip(maze)
         .zip([1.0, 1.0, -1.0, -1.0])
         .any(|((edge, wall), inward)| (wall - edge) * inward > 0.0);
     if has_margin && is_framed(&found.arena.walls, radius) {
-        found.arena.no_start.push(outline::polygon(&corners(grown(bounds, radius)), &[corners(maze).to_vec()]));
+        found.arena.no_start.push(outline::polygon(&corners(inflate(bounds, radius)), &[corners(maze).to_vec()]));
         found.notes.push("No trial starts in the margin around the maze.".into());
     }
     Ok(found)

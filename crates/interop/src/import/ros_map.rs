@@ -1,12 +1,10 @@
 //! Maps of ROS's map_server: a YAML file, and the picture that it names.
 
 use super::arena::FoundArena;
-use super::picture::{Picture, TOLERANCE};
-use super::pixels::Placing;
-use glassbot_formats::InputError;
-use glassbot_formats::Result;
-use glassbot_formats::Source;
+use super::picture::{GreyImage, TOLERANCE};
+use super::pixels::GridPose;
 use glassbot_formats::document::typed;
+use glassbot_formats::{InputError, Result, Source};
 use glassbot_simulation::geometry::{Point, direction};
 use glassbot_simulation::validation::{ValidationError, require, within};
 use serde::Deserialize;
@@ -20,7 +18,7 @@ const MAX_YAML_BYTES: usize = 1 << 20;
 
 /// Numbers are kept as text: ROS also reads "0.05" in quotes, and map_saver can write a yaw of `nan`.
 #[derive(Deserialize)]
-struct Map {
+struct MapFile {
     image: String,
     resolution: String,
     origin: Vec<String>,
@@ -33,14 +31,14 @@ struct Map {
 
 #[derive(Clone, Copy, Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
-enum Mode {
+enum MapMode {
     Trinary,
     Scale,
     Raw,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Cell {
+enum Occupancy {
     Wall,
     Free,
     /// Given an occupancy from 1 to 99 in `raw` mode. A costmap takes that for free.
@@ -54,30 +52,30 @@ fn number(key: &str, text: &str, range: RangeInclusive<f64>) -> std::result::Res
     within(key, number, range).map(|()| number)
 }
 
-impl Map {
-    fn placing(&self) -> std::result::Result<Placing, ValidationError> {
+impl MapFile {
+    fn grid_pose(&self) -> std::result::Result<GridPose, ValidationError> {
         let resolution = number("resolution", &self.resolution, 1e-5..=1e3)?;
         match self.origin.iter().map(|text| text.parse().ok()).collect::<Vec<Option<f64>>>()[..] {
             [Some(x), Some(y), Some(yaw)] if x.is_finite() && y.is_finite() && !yaw.is_infinite() => {
                 let yaw = if yaw.is_nan() { 0.0 } else { yaw };
-                Ok(Placing { origin: Point::new(x, y), step: direction(yaw.to_degrees()) * resolution })
+                Ok(GridPose { origin: Point::new(x, y), step: direction(yaw.to_degrees()) * resolution })
             }
             _ => Err(ValidationError::new("origin", "must be three numbers: [x, y, yaw]")),
         }
     }
 
-    fn mode(&self) -> std::result::Result<Mode, ValidationError> {
+    fn mode(&self) -> std::result::Result<MapMode, ValidationError> {
         typed("mode", self.mode.as_deref().unwrap_or("trinary").to_lowercase().into())
     }
 
     /// What each shade of an opaque pixel means. Occupancy is compared in single precision, as nav2 does it.
-    fn cells(&self, mode: Mode) -> std::result::Result<[Cell; 256], ValidationError> {
-        if mode == Mode::Raw {
+    fn cells(&self, mode: MapMode) -> std::result::Result<[Occupancy; 256], ValidationError> {
+        if mode == MapMode::Raw {
             return Ok(std::array::from_fn(|shade| match shade {
-                0 => Cell::Free,
-                1..100 => Cell::Graded,
-                100 => Cell::Wall,
-                _ => Cell::Unexplored,
+                0 => Occupancy::Free,
+                1..100 => Occupancy::Graded,
+                100 => Occupancy::Wall,
+                _ => Occupancy::Unexplored,
             }));
         }
         let occupied_thresh = number("occupied_thresh", &self.occupied_thresh, 0.0..=1.0)? as f32;
@@ -90,11 +88,11 @@ impl Map {
             // A `free_thresh` of 0.25 calls the grey of unexplored floor free, so that grey is told by its shade.
             let is_grey = shade as u8 == if negate { 255 - UNEXPLORED } else { UNEXPLORED };
             if occupancy <= free_thresh {
-                if is_grey { Cell::Unexplored } else { Cell::Free }
+                if is_grey { Occupancy::Unexplored } else { Occupancy::Free }
             } else if occupancy >= occupied_thresh {
-                Cell::Wall
+                Occupancy::Wall
             } else {
-                Cell::Unexplored
+                Occupancy::Unexplored
             }
         }))
     }
@@ -104,7 +102,7 @@ pub fn read(source: &Source, path: &Path, radius: f64) -> Result<FoundArena> {
     if source.text.len() > MAX_YAML_BYTES {
         return Err(source.error("a map's YAML file is a few lines, and this is larger than the limit of 1 MB"));
     }
-    let map: Map = serde_saphyr::from_str(&source.text).map_err(|error| {
+    let map: MapFile = serde_saphyr::from_str(&source.text).map_err(|error| {
         let line = error.location().map_or(1, |location| location.line().max(1) as usize);
         source.error_on_line(line, format_args!("this is not a whole ROS map: {}", error.without_snippet()))
     })?;
@@ -112,7 +110,7 @@ pub fn read(source: &Source, path: &Path, radius: f64) -> Result<FoundArena> {
         let line = source.text.lines().position(|line| line.trim_start().starts_with(&fault.key));
         source.error_on_line(line.unwrap_or(0) + 1, fault)
     };
-    let mut placing = map.placing().map_err(locate)?;
+    let mut grid_pose = map.grid_pose().map_err(locate)?;
     let mode = map.mode().map_err(locate)?;
     let cells = map.cells(mode).map_err(locate)?;
 
@@ -121,21 +119,21 @@ pub fn read(source: &Source, path: &Path, radius: f64) -> Result<FoundArena> {
     let beside = path.with_file_name(map.image.rsplit(['/', '\\']).next().unwrap_or_default());
     let missing = || locate(ValidationError::new("image", format_args!("there is no file {}", named.display())));
     let image = [&named, &beside].into_iter().find(|path| path.is_file()).ok_or_else(missing)?;
-    let mut picture = Picture::read(image)?;
+    let mut picture = GreyImage::read(image)?;
 
     let cell_of = |[shade, alpha]: [u8; 2]| {
-        if alpha < 255 && mode != Mode::Raw { Cell::Unexplored } else { cells[usize::from(shade)] }
+        if alpha < 255 && mode != MapMode::Raw { Occupancy::Unexplored } else { cells[usize::from(shade)] }
     };
-    let count = |wanted: Cell| picture.pixels.iter().filter(|&&pixel| cell_of(pixel) == wanted).count();
-    let [free, graded, unexplored] = [Cell::Free, Cell::Graded, Cell::Unexplored].map(count);
+    let count = |wanted: Occupancy| picture.pixels.iter().filter(|&&pixel| cell_of(pixel) == wanted).count();
+    let [free, graded, unexplored] = [Occupancy::Free, Occupancy::Graded, Occupancy::Unexplored].map(count);
     let whole = picture.pixels.len();
-    placing.origin = placing.of(picture.crop(|pixel| cell_of(pixel) != Cell::Unexplored));
+    grid_pose.origin = grid_pose.of(picture.crop(|pixel| cell_of(pixel) != Occupancy::Unexplored));
 
-    let mask = |wanted: Cell| picture.mask(|pixel| cell_of(pixel) == wanted);
+    let mask = |wanted: Occupancy| picture.mask(|pixel| cell_of(pixel) == wanted);
     let refused = |message: String| InputError::in_file(image.display(), message);
-    let mut found = picture.arena(&mask(Cell::Wall), placing, radius).map_err(refused)?;
-    found.arena.no_start = mask(Cell::Unexplored).shapes(placing, TOLERANCE * radius).map_err(refused)?;
-    found.crop_margin = Some(2.0 * placing.step.length());
+    let mut found = picture.arena(&mask(Occupancy::Wall), grid_pose, radius).map_err(refused)?;
+    found.arena.no_start = mask(Occupancy::Unexplored).shapes(grid_pose, TOLERANCE * radius).map_err(refused)?;
+    found.crop_margin = Some(2.0 * grid_pose.step.length());
     found.counts.extend([("free_pixels", free + graded), ("unexplored_pixels", unexplored)]);
     if picture.pixels.len() < whole {
         let margin = whole - picture.pixels.len();

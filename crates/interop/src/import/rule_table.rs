@@ -1,9 +1,8 @@
 //! A rule table, the way the maze paper prints one: a level or `*` for each input, then two speeds.
 
 use glassbot_controllers::{Controller, LevelledInput, Machine, Rule};
-use glassbot_formats::Result;
-use glassbot_formats::Source;
-use glassbot_formats::csv_table::{CsvTable, Row};
+use glassbot_formats::csv_table::{CsvRow, CsvTable};
+use glassbot_formats::{Result, Source};
 use glassbot_simulation::task::Robot;
 use glassbot_simulation::validation::unknown;
 
@@ -33,21 +32,22 @@ pub fn read(source: &Source, robot: &Robot) -> Result<Controller> {
     }
 
     let speed_unit = Machine::speed_unit_for(robot.max_command);
-    let speed = |row: &Row, column: usize| {
+    let speed = |row: &CsvRow, column: usize| {
         let command = table.number(row, column)?;
         let units = command / f64::from(speed_unit);
-        match command.abs() <= robot.max_command && (units - units.round()).abs() < 1e-3 {
-            true => Ok(units.round() as i16),
-            false => Err(table.error(
+        if command.abs() <= robot.max_command && (units - units.round()).abs() < 1e-3 {
+            Ok(units.round() as i16)
+        } else {
+            Err(table.error(
                 row,
                 format_args!(
                     "a speed is a whole multiple of {speed_unit} up to the robot's limit of {}, and {command} is not",
                     robot.max_command
                 ),
-            )),
+            ))
         }
     };
-    let rule = |row: &Row| {
+    let rule = |row: &CsvRow| {
         let range = |(input, &column): (&LevelledInput, &usize)| match table.text(row, column) {
             "*" => Ok([0, input.top_level()]),
             "" => Err(table.error(row, format_args!("`{}` is empty; write a level, or * for any", input.name))),

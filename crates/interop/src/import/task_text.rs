@@ -30,7 +30,7 @@ impl ImportedArena {
         text += &section("arena", to_value(Arena { walls: Vec::new(), no_start: Vec::new(), ..arena.clone() }));
         // A map can have a million corners, and they are written several times as fast without a tree of values.
         for (key, shapes) in
-            [("walls", &arena.walls), ("no_start", &arena.no_start)].iter().filter(|list| !list.1.is_empty())
+            [("walls", &arena.walls), ("no_start", &arena.no_start)].iter().filter(|(_, shapes)| !shapes.is_empty())
         {
             _ = writeln!(text, "{key} = [");
             for shape in *shapes {

@@ -1,8 +1,8 @@
 //! An arena from above, with paths, marks and shaded cells on it.
 
-use super::axes::{Frame, Pen, ticks};
+use super::axes::{PathBuilder, Viewport, ticks};
 use super::shapes;
-use super::svg::{Colour, LETTER, Legend, Svg, WIDTH, label};
+use super::svg::{CHARACTER_WIDTH, Colour, Legend, Svg, WIDTH, label};
 use super::zones::Zones;
 use glassbot_simulation::geometry::direction;
 use glassbot_simulation::task::Arena;
@@ -18,47 +18,67 @@ const MOST_MARKS: usize = 4000;
 /// Draws the arena without its layouts: give it a [`glassbot_simulation::World`]'s layout to see one.
 #[derive(Clone, Debug)]
 pub struct ArenaPicture<'a> {
+    /// The walls, zones and floor.
     pub arena: &'a Arena,
     /// What a screen reader says.
     pub title: String,
-    /// Of length, for the axes. It may be empty.
+    /// The unit of length, for the axes. It may be empty.
     pub unit: &'static str,
-    pub cells: Vec<Cells>,
+    /// Drawn under the walls.
+    pub cells: Vec<ShadedBoxes>,
+    /// Drawn over the walls.
     pub paths: Vec<Paths>,
+    /// Drawn last.
     pub marks: Vec<Marks>,
 }
 
-/// Shaded boxes, under the walls. In each of these groups, `name` is for the legend and may be empty.
+/// Shaded boxes of one colour.
 #[derive(Clone, Debug)]
-pub struct Cells {
+pub struct ShadedBoxes {
+    /// For the legend. It may be empty.
     pub name: String,
+    /// The fill.
     pub colour: Colour,
     /// x0, y0, x1, y1.
     pub boxes: Vec<[f64; 4]>,
 }
 
+/// Polylines of one colour.
 #[derive(Clone, Debug)]
 pub struct Paths {
+    /// For the legend. It may be empty.
     pub name: String,
+    /// The stroke.
     pub colour: Colour,
+    /// The x and y of each point of each line.
     pub lines: Vec<Vec<[f64; 2]>>,
 }
 
+/// Markers of one kind.
 #[derive(Clone, Debug)]
 pub struct Marks {
+    /// For the legend. It may be empty.
     pub name: String,
+    /// The colour of each mark.
     pub colour: Colour,
+    /// The symbol.
     pub marker: Marker,
     /// x, y and heading in degrees, which only an arrow shows.
     pub poses: Vec<[f64; 3]>,
 }
 
+/// The symbol that marks a place.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Marker {
+    /// A small filled circle.
     Dot,
+    /// An open circle.
     Ring,
+    /// A diagonal cross.
     Cross,
+    /// A triangle that points along the heading.
     Arrow,
+    /// For a light.
     Star,
     /// For a collision.
     Burst,
@@ -91,6 +111,7 @@ impl Marker {
 }
 
 impl Paths {
+    /// A closed polyline that approximates a circle.
     pub fn circle([x, y]: [f64; 2], radius: f64) -> Vec<[f64; 2]> {
         (0..=72)
             .map(|step| direction(5.0 * f64::from(step)))
@@ -100,6 +121,7 @@ impl Paths {
 }
 
 impl Marks {
+    /// A marker at each pose.
     pub fn new(name: &str, colour: Colour, marker: Marker, poses: impl IntoIterator<Item = [f64; 3]>) -> Self {
         Self { name: name.into(), colour, marker, poses: poses.into_iter().collect() }
     }
@@ -114,12 +136,15 @@ impl<'a> ArenaPicture<'a> {
     /// The arena as its file describes it: also with its listed starts, and where its lights can be.
     pub fn described(arena: &'a Arena, title: &str) -> Self {
         let mut picture = Self::new(arena, title);
-        let (mut lines, mut fixed) = (Vec::new(), Vec::new());
+        let mut lines = Vec::new();
+        let mut fixed = Vec::new();
         for light in &arena.lights {
             let centre @ [x, y] = light.at.unwrap_or_default();
             lines.extend(light.ring.into_iter().flatten().map(|radius| Paths::circle(centre, radius)));
             lines.extend(light.within.map(|[x0, y0, x1, y1]| vec![[x0, y0], [x1, y0], [x1, y1], [x0, y1], [x0, y0]]));
-            fixed.extend(light.is_fixed().then_some([x, y, 0.0]));
+            if light.is_fixed() {
+                fixed.push([x, y, 0.0]);
+            }
         }
         picture.paths.push(Paths { name: "where a light can be".into(), colour: Colour::ORANGE, lines });
         picture.marks.push(Marks::new("light", Colour::ORANGE, Marker::Star, fixed));
@@ -128,23 +153,26 @@ impl<'a> ArenaPicture<'a> {
     }
 
     /// Where the arena lies in the picture.
-    pub fn frame(&self) -> Frame {
+    pub(crate) fn frame(&self) -> Viewport {
         let data @ [x0, y0, x1, y1] = self.arena.bounds;
-        let widest = ticks(y0, y1, 7.0).iter().map(|tick| tick.1.len()).max().unwrap_or(0).min(12);
-        let left = 14.0 + LETTER * widest as f64;
+        let widest = ticks(y0, y1, 7.0).iter().map(|(_, label)| label.len()).max().unwrap_or(0).min(12);
+        let left = 14.0 + CHARACTER_WIDTH * widest as f64;
         let room = WIDTH - left - 20.0;
         let scale = (room / (x1 - x0)).min(TALLEST / (y1 - y0));
         let [width, height] = [x1 - x0, y1 - y0].map(|length| (length * scale).max(1.0));
-        Frame { data, pixels: [left + (room - width) / 2.0, 16.0, width, height] }
+        Viewport { data, pixels: [left + (room - width) / 2.0, 16.0, width, height] }
     }
 
+    /// Draws it.
     pub fn svg(&self) -> Svg {
-        let (frame, mut legend) = (self.frame(), Legend::default());
+        let frame = self.frame();
+        let mut legend = Legend::default();
         let zones = Zones::new(&self.arena.zones);
         let floor = self.floor(&frame, &zones, &mut legend);
         let walls = shapes::layer(&frame, &self.arena.walls, false, |_| WALL);
         let paths = self.lines(&frame, &mut legend);
-        let ([x0, y0, x1, y1], [.., width, height]) = (frame.data, frame.pixels);
+        let [x0, y0, x1, y1] = frame.data;
+        let [.., width, height] = frame.pixels;
         let axes = frame.axes(&ticks(x0, x1, width / 60.0), &ticks(y0, y1, (height / 40.0).min(7.0)), 1.5);
         let mut body = frame.clipped(&(floor + &walls + &paths)) + &axes + &zones.labels(&frame);
         body += &self.points(&frame, &mut legend);
@@ -157,7 +185,7 @@ impl<'a> ArenaPicture<'a> {
         legend.finish(&self.title, body, bottom)
     }
 
-    fn floor(&self, frame: &Frame, zones: &Zones, legend: &mut Legend) -> String {
+    fn floor(&self, frame: &Viewport, zones: &Zones, legend: &mut Legend) -> String {
         let Arena { patches, no_start, .. } = self.arena;
         let square = |colour: Colour, opacity: f64| {
             format!("<path d=\"M-7-6h14v12h-14z\" fill=\"{colour}\" fill-opacity=\"{opacity}\"/>")
@@ -172,29 +200,37 @@ impl<'a> ArenaPicture<'a> {
         for (name, shapes, colour) in [("dark floor", patches, Colour(0x8c8c8c)), ("no starts", no_start, NO_START)] {
             legend.add(if shapes.is_empty() { "" } else { name }, square(colour, 1.0));
         }
-        for Cells { name, colour, boxes } in self.cells.iter().filter(|cells| !cells.boxes.is_empty()) {
+        for ShadedBoxes { name, colour, boxes } in self.cells.iter().filter(|cells| !cells.boxes.is_empty()) {
             _ = writeln!(drawn, "<g opacity=\".6\">{}</g>", shapes::boxes(frame, boxes, *colour));
             legend.add(name, square(*colour, 0.6));
         }
         drawn
     }
 
-    fn lines(&self, frame: &Frame, legend: &mut Legend) -> String {
+    fn lines(&self, frame: &Viewport, legend: &mut Legend) -> String {
         let total: usize = self.paths.iter().flat_map(|paths| &paths.lines).map(Vec::len).sum();
-        let (stride, mut drawn) = (total.div_ceil(MOST_PATH_POINTS).max(1), String::new());
+        let stride = total.div_ceil(MOST_PATH_POINTS).max(1);
+        let mut drawn = String::new();
         for Paths { name, colour, lines } in self.paths.iter().filter(|paths| !paths.lines.is_empty()) {
-            let mut pen = Pen::new(frame);
-            lines.iter().for_each(|line| _ = pen.line(line.iter().step_by(stride).chain(line.last()).copied()));
-            _ = writeln!(drawn, "<path d=\"{}\" stroke=\"{colour}\" stroke-width=\"12\" opacity=\".85\"/>", pen.path);
+            let mut builder = PathBuilder::new(frame);
+            for line in lines.iter() {
+                _ = builder.line(line.iter().step_by(stride).chain(line.last()).copied());
+            }
+            _ = writeln!(
+                drawn,
+                "<path d=\"{}\" stroke=\"{colour}\" stroke-width=\"12\" opacity=\".85\"/>",
+                builder.path
+            );
             legend.add(name, format!("<path d=\"M-11 0h22\" stroke=\"{colour}\" stroke-width=\"2\"/>"));
         }
         drawn
     }
 
-    fn points(&self, frame: &Frame, legend: &mut Legend) -> String {
+    fn points(&self, frame: &Viewport, legend: &mut Legend) -> String {
         let mut drawn = String::new();
         for Marks { name, colour, marker, poses } in self.marks.iter().filter(|marks| !marks.poses.is_empty()) {
-            let (style, mut path) = (marker.style(*colour), String::new());
+            let style = marker.style(*colour);
+            let mut path = String::new();
             for &[x, y, heading] in poses.iter().step_by(poses.len().div_ceil(MOST_MARKS)) {
                 let [x, y] = frame.place([x, y]);
                 _ = write!(path, "M{x:.1} {y:.1}{}", marker.outline(heading));

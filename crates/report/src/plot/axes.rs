@@ -1,4 +1,4 @@
-//! From data to pixels, and the axes that say so.
+//! The transform from data to pixel coordinates, axes with ticks, and SVG paths.
 
 use super::svg::{label, number};
 use serde::Serialize;
@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 /// A box of data, and the box of pixels that shows it. Data's y points up, and the pixels' down.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Frame {
+pub struct Viewport {
     /// x0, y0, x1, y1.
     pub data: [f64; 4],
     /// Left, top, width and height.
@@ -16,9 +16,10 @@ pub struct Frame {
 /// A place on an axis, and what is written there.
 pub(super) type Tick = (f64, String);
 
-impl Frame {
+impl Viewport {
     pub(super) fn place(&self, [x, y]: [f64; 2]) -> [f64; 2] {
-        let ([x0, y0, x1, y1], [left, top, width, height]) = (self.data, self.pixels);
+        let [x0, y0, x1, y1] = self.data;
+        let [left, top, width, height] = self.pixels;
         [left + (x - x0) / (x1 - x0) * width, top + (y1 - y) / (y1 - y0) * height]
     }
 
@@ -33,8 +34,10 @@ impl Frame {
 
     /// The box, with ticks below it and to its left.
     pub(super) fn axes(&self, x_ticks: &[Tick], y_ticks: &[Tick], thickness: f64) -> String {
-        let ([left, top, width, height], bottom) = (self.pixels, self.bottom());
-        let (mut lines, mut words) = (format!("M{left:.1} {top:.1}h{width:.1}v{height:.1}H{left:.1}z"), String::new());
+        let [left, top, width, height] = self.pixels;
+        let bottom = self.bottom();
+        let mut lines = format!("M{left:.1} {top:.1}h{width:.1}v{height:.1}H{left:.1}z");
+        let mut words = String::new();
         for (value, name) in x_ticks {
             let [x, _] = self.place([*value, 0.0]);
             _ = write!(lines, "M{x:.1} {bottom:.1}v4");
@@ -48,10 +51,10 @@ impl Frame {
         format!("<path d=\"{lines}\" fill=\"none\" stroke=\"#222\" stroke-width=\"{thickness}\"/>\n{words}")
     }
 
-    /// Holds what is drawn with a [`Pen`], and cuts it off at the box.
+    /// Holds what is drawn with a [`PathBuilder`], and cuts it off at the box.
     pub(super) fn clipped(&self, drawn: &str) -> String {
         let [left, top, width, height] = self.pixels;
-        let view = self.pixels.map(|value| format!("{:.0}", value * Pen::FINE)).join(" ");
+        let view = self.pixels.map(|value| format!("{:.0}", value * PathBuilder::UNITS_PER_PIXEL)).join(" ");
         format!(
             "<svg x=\"{left:.1}\" y=\"{top:.1}\" width=\"{width:.1}\" height=\"{height:.1}\" viewBox=\"{view}\" \
              fill=\"none\" stroke-linejoin=\"round\">\n{drawn}</svg>\n"
@@ -66,9 +69,12 @@ pub(super) fn ticks(low: f64, high: f64, room: f64) -> Vec<Tick> {
     let step = [1.0, 2.0, 5.0].into_iter().map(|times| times * power).find(|&step| step >= least * 0.999);
     let step = step.unwrap_or(10.0 * power);
     let decimals = (-libm::log10(step)).ceil().clamp(0.0, 12.0) as usize;
-    let name = |value: f64| match step >= 1000.0 && high.abs().max(low.abs()) >= 1e4 {
-        true => large(value),
-        false => format!("{:.decimals$}", value + 0.0),
+    let name = |value: f64| {
+        if step >= 1000.0 && high.abs().max(low.abs()) >= 1e4 {
+            large(value)
+        } else {
+            format!("{:.decimals$}", value + 0.0)
+        }
     };
     let first = (low / step - 1e-9).ceil();
     let values = (0..=room as u32 + 1).map(|count| (first + f64::from(count)) * step);
@@ -78,25 +84,26 @@ pub(super) fn ticks(low: f64, high: f64, room: f64) -> Vec<Tick> {
 /// 2500000 as 2.5M.
 pub(super) fn large(value: f64) -> String {
     let unit =
-        [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|unit| value.abs() >= unit.0 * 0.99999);
+        [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|(size, _)| value.abs() >= size * 0.99999);
     unit.map_or(number(value), |(size, letter)| number(value / size) + letter)
 }
 
 /// Writes a path in whole tenths of a pixel, each point relative to the last, which keeps files small.
-pub(super) struct Pen<'a> {
-    frame: &'a Frame,
+pub(super) struct PathBuilder<'a> {
+    frame: &'a Viewport,
     pub path: String,
 }
 
-impl<'a> Pen<'a> {
-    pub const FINE: f64 = 10.0;
+impl<'a> PathBuilder<'a> {
+    /// Path units in a pixel.
+    pub const UNITS_PER_PIXEL: f64 = 10.0;
 
-    pub fn new(frame: &'a Frame) -> Self {
+    pub fn new(frame: &'a Viewport) -> Self {
         Self { frame, path: String::new() }
     }
 
     fn place(&self, point: [f64; 2]) -> [i64; 2] {
-        self.frame.place(point).map(|value| (value * Self::FINE).clamp(-1e9, 1e9).round() as i64)
+        self.frame.place(point).map(|value| (value * Self::UNITS_PER_PIXEL).clamp(-1e9, 1e9).round() as i64)
     }
 
     /// Points within a third of a pixel of the one before are left out.
@@ -120,8 +127,10 @@ impl<'a> Pen<'a> {
 
     /// Anticlockwise, like a solid ring, so that where they overlap both are filled.
     pub fn circle(&mut self, centre: [f64; 2], radius: f64) {
-        let ([x, y], radius) = (self.place(centre), (radius * self.frame.scale() * Self::FINE).clamp(1.0, 1e9) as i64);
-        let (arc, across) = (format!("a{radius} {radius} 0 1 0"), 2 * radius);
+        let [x, y] = self.place(centre);
+        let radius = (radius * self.frame.scale() * Self::UNITS_PER_PIXEL).clamp(1.0, 1e9) as i64;
+        let arc = format!("a{radius} {radius} 0 1 0");
+        let across = 2 * radius;
         _ = write!(self.path, "M{} {y}{arc} {across} 0{arc} -{across} 0z", x - radius);
     }
 }

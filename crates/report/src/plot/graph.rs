@@ -1,6 +1,6 @@
 //! A machine's states on a circle, with an arrow for the rules that lead from one to another.
 
-use super::svg::{LETTER, Svg, label, text};
+use super::svg::{CHARACTER_WIDTH, Svg, label, text};
 use glassbot_controllers::Machine;
 use glassbot_simulation::geometry::{Point, direction};
 use glassbot_statistics::shortened;
@@ -21,9 +21,11 @@ const MARGIN: f64 = 62.0;
 pub fn state_graph(machine: &Machine) -> Svg {
     let shown = machine.states.len().min(MOST_STATES);
     let mut names: Vec<&str> = machine.states[..shown].iter().map(|state| state.name.as_str()).collect();
-    names.extend((!machine.always.is_empty()).then_some("any"));
+    if !machine.always.is_empty() {
+        names.push("any");
+    }
     let key = |node: usize| if node == shown { "any".into() } else { node.to_string() };
-    let layout = LayoutExtras::new(&names);
+    let layout = CircularLayout::new(&names);
 
     let mut arrows = BTreeMap::<_, Vec<usize>>::new();
     for (number, (state, rule)) in machine.rules().enumerate() {
@@ -32,10 +34,13 @@ pub fn state_graph(machine: &Machine) -> Svg {
             arrows.entry((from, rule.go_to.map_or(from, usize::from))).or_default().push(number + 1);
         }
     }
-    let (mut body, mut labels, mut placed) = (layout.entry(), String::new(), Vec::new());
+    let mut body = layout.entry();
+    let mut labels = String::new();
+    let mut placed = Vec::new();
     for (&(from, to), numbers) in &arrows {
-        let (arrow, words) = (layout.arrow(from, to), ranges(numbers));
-        let half_width = LETTER * words.chars().count() as f64 / 2.0 + 1.0;
+        let arrow = layout.arrow(from, to);
+        let words = ranges(numbers);
+        let half_width = CHARACTER_WIDTH * words.chars().count() as f64 / 2.0 + 1.0;
         let others = arrows.keys().filter(|&&other| other != (from, to) && arrows.len() <= MOST_TIDIED);
         let mut taken: Vec<Point> = others.flat_map(|&(from, to)| inner_points(layout.arrow(from, to))).collect();
         taken.extend(&placed);
@@ -44,15 +49,17 @@ pub fn state_graph(machine: &Machine) -> Svg {
         placed.extend(
             [-half_width, 0.0, half_width].into_iter().flat_map(|dx| [-7.0, 7.0].map(|dy| Point::new(x + dx, y + dy))),
         );
-        let (ends, left, top) =
-            (format!("data-from=\"{}\" data-to=\"{}\"", key(from), key(to)), x - half_width, y - 7.0);
+        let ends = format!("data-from=\"{}\" data-to=\"{}\"", key(from), key(to));
+        let left = x - half_width;
+        let top = y - 7.0;
         _ = writeln!(body, "<g {ends}>{}</g>", curve(arrow));
         let backing = format!("x=\"{left:.1}\" y=\"{top:.1}\" width=\"{:.1}\" height=\"14\"", 2.0 * half_width);
         _ = writeln!(labels, "<g {ends}><rect {backing} fill=\"#fff\"/>{}</g>", label([x, y], "middle", &words));
     }
     body += &labels;
     for (node, name) in names.iter().enumerate() {
-        let (Point { x, y }, radius) = (layout.centre(node), layout.radius);
+        let Point { x, y } = layout.centre(node);
+        let radius = layout.radius;
         let style = if node == shown { "fill=\"#fff\" stroke-dasharray=\"4 3\"" } else { "fill=\"#eaf2f8\"" };
         _ = write!(body, "<g data-state=\"{}\"><title>{}</title>", key(node), text(name, 64));
         _ = write!(body, "<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"{radius:.1}\" stroke=\"#222\" {style}/>");
@@ -76,8 +83,8 @@ fn ranges(numbers: &[usize]) -> String {
 /// A cubic Bézier curve.
 type Curve = [Point; 4];
 
-/// In pixels, with y pointing down.
-struct LayoutExtras {
+/// Where the states lie, in pixels, with y pointing down.
+struct CircularLayout {
     count: usize,
     radius: f64,
     /// The radius of the circle that the states lie on.
@@ -86,10 +93,11 @@ struct LayoutExtras {
     size: [f64; 2],
 }
 
-impl LayoutExtras {
+impl CircularLayout {
     fn new(names: &[&str]) -> Self {
         let longest = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(LONGEST_NAME);
-        let (count, radius) = (names.len(), (LETTER * longest as f64 / 2.0 + 6.0).max(22.0));
+        let count = names.len();
+        let radius = (CHARACTER_WIDTH * longest as f64 / 2.0 + 6.0).max(22.0);
         let orbit = if count == 1 {
             0.0
         } else {
@@ -101,7 +109,8 @@ impl LayoutExtras {
             furthest + radius + MARGIN + 36.0 * way.x.abs() - 10.0 * way.y.abs()
         };
         let [right, below, left, above] = [0.0, 90.0, 180.0, 270.0].map(|angle| reach(direction(angle)));
-        (layout.middle, layout.size) = (Point::new(left, above), [left + right, above + below]);
+        layout.middle = Point::new(left, above);
+        layout.size = [left + right, above + below];
         layout
     }
 
@@ -122,7 +131,8 @@ impl LayoutExtras {
     }
 
     fn arrow(&self, from: usize, to: usize) -> Curve {
-        let (start, end) = (self.centre(from), self.centre(to));
+        let start = self.centre(from);
+        let end = self.centre(to);
         if from == to {
             let out = self.outward(from);
             let at = |angle: f64, distance: f64| start + out.turned(direction(angle)) * (self.radius + distance);
@@ -145,7 +155,7 @@ fn between(from: Point, to: Point, share: f64) -> Point {
     from + (to - from) * share
 }
 
-/// Evenly spaced points of a curve, away from its ends.
+/// Points of a curve at even steps of its parameter, away from its ends, by de Casteljau's algorithm.
 fn inner_points([a, b, c, d]: Curve) -> impl Iterator<Item = Point> {
     (4..=16).map(move |step| {
         let along = |from: Point, to: Point| between(from, to, f64::from(step) / 20.0);
@@ -161,12 +171,13 @@ fn clearest(curve: Curve, half_width: f64, taken: &[Point]) -> Point {
         taken.iter().map(gap).fold(14.0, f64::min) - 0.02 * (*at - middle).length()
     };
     let rated = inner_points(curve).map(|at| (merit(&at), at));
-    rated.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(middle, |(_, at)| at)
+    rated.max_by(|(a, _), (b, _)| a.total_cmp(b)).map_or(middle, |(_, at)| at)
 }
 
 /// Draws it with an arrowhead. Markers would need ids, which clash within a page.
 fn curve(points: Curve) -> String {
-    let (tip, back) = (points[3], points[2] - points[3]);
+    let tip = points[3];
+    let back = points[2] - points[3];
     let barb = |angle: f64| tip + back.turned(direction(angle)) * (9.0 / back.length());
     let [a, b, c, d, left, right] =
         [points[0], points[1], points[2], tip, barb(22.0), barb(-22.0)].map(|Point { x, y }| format!("{x:.1} {y:.1}"));

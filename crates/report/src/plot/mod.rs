@@ -8,18 +8,17 @@ mod axes;
 mod chart;
 mod graph;
 mod page;
-
 mod shapes;
 mod svg;
 #[cfg(test)]
 mod tests;
 mod zones;
 
-pub use arena::{ArenaPicture, Cells, Marker, Marks, Paths};
-pub use axes::Frame;
+pub use arena::{ArenaPicture, Marker, Marks, Paths, ShadedBoxes};
+pub(crate) use axes::Viewport;
 pub use chart::{LineChart, Series};
 pub use graph::state_graph;
-pub use page::{Element, Figure, Page, Table};
+pub use page::{CaptionedSvg, Element, Page, TextTable};
 
 pub(crate) use glassbot_statistics::shortened;
 pub use svg::{Colour, Svg, number};

@@ -9,6 +9,7 @@ use glassbot_statistics::shortened;
 /// More columns than this do not fit across a sheet of A4.
 const MOST_COLUMNS: usize = 8;
 
+/// A report: a title, an introduction and sections.
 #[derive(Template)]
 #[template(path = "page.html")]
 pub struct Page {
@@ -18,6 +19,7 @@ pub struct Page {
     sections: Vec<(String, Vec<Element>)>,
 }
 
+/// A part of a section.
 pub enum Element {
     /// A paragraph.
     Text(String),
@@ -27,30 +29,38 @@ pub enum Element {
     Code(String),
     /// Headline figures, each as its name and its value.
     Facts(Vec<(String, String)>),
-    Table(Table),
+    /// A table.
+    Table(TextTable),
     /// Side by side, where there is room.
-    Figures(Vec<Figure>),
+    Figures(Vec<CaptionedSvg>),
     /// A template's output. This alone is not escaped.
     Html(String),
 }
 
+/// Rows of text under a header.
 #[derive(Clone, Debug, Default)]
-pub struct Table {
+pub struct TextTable {
+    /// The header.
     pub columns: Vec<String>,
+    /// A cell for each column.
     pub rows: Vec<Vec<String>>,
     /// How many of the first columns say what a row is about. A table that is split repeats them.
     pub naming_columns: usize,
 }
 
+/// A figure of a page.
 #[derive(Clone, Debug)]
-pub struct Figure {
+pub struct CaptionedSvg {
     /// The file's name, without `.svg`.
     pub name: String,
+    /// Plain text.
     pub caption: String,
+    /// The picture.
     pub svg: Svg,
 }
 
-impl Table {
+impl TextTable {
+    /// A table whose first column names each row.
     pub fn new(columns: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Self {
         Self {
             columns: columns.iter().map(|&name| name.into()).collect(),
@@ -76,7 +86,7 @@ impl Table {
     }
 }
 
-impl Figure {
+impl CaptionedSvg {
     /// `name` becomes the name of its file, so it must differ from those of the page's other figures.
     pub fn new(name: &str, caption: &str, svg: Svg) -> Self {
         Self { name: Self::file_stem(name), caption: caption.into(), svg }
@@ -88,6 +98,7 @@ impl Figure {
 }
 
 impl Page {
+    /// A page with no sections yet.
     pub fn new(title: &str, subtitle: &str) -> Self {
         Self { title: shortened(title, 200), introduction: vec![subtitle.into()], sections: Vec::new() }
     }
@@ -102,11 +113,13 @@ impl Page {
         self.sections.push((heading.into(), blocks.into_iter().collect()));
     }
 
+    /// The whole HTML document.
     pub fn html(&self) -> String {
         self.render().expect("writing to a string cannot fail")
     }
 
-    pub fn figures(&self) -> impl Iterator<Item = &Figure> {
+    /// The figures of all sections, in order.
+    pub fn figures(&self) -> impl Iterator<Item = &CaptionedSvg> {
         let blocks = self.sections.iter().flat_map(|(_, blocks)| blocks);
         blocks.flat_map(|block| if let Element::Figures(figures) = block { &figures[..] } else { &[] })
     }

@@ -6,8 +6,9 @@ use std::fmt::{self, Write};
 
 /// At this width, text is about 7 points when the picture fills a column of a paper.
 pub(super) const WIDTH: f64 = 480.0;
-/// A generous mean width of a character.
-pub(super) const LETTER: f64 = 7.2;
+/// The mean width of a character in pixels, rounded up.
+pub(super) const CHARACTER_WIDTH: f64 = 7.2;
+/// The height of a line of the legend, in pixels.
 const LINE: f64 = 19.0;
 /// The most characters in a line of a label or a legend.
 const LONGEST_LINE: usize = 56;
@@ -20,7 +21,9 @@ pub struct Svg(String);
 impl Svg {
     /// `title` is what a screen reader says.
     pub(super) fn new(title: &str, [width, height]: [f64; 2], body: &str) -> Self {
-        let (width, height, title) = (width.ceil(), height.ceil(), text(title, 300));
+        let width = width.ceil();
+        let height = height.ceil();
+        let title = text(title, 300);
         Self(format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" aria-label=\"{title}\" width=\"{width}\" \
              height=\"{height}\" viewBox=\"0 0 {width} {height}\" font-family=\"Helvetica, Arial, sans-serif\" \
@@ -28,6 +31,7 @@ impl Svg {
         ))
     }
 
+    /// The document's text.
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -47,12 +51,19 @@ pub struct Colour(pub u32);
 
 /// Okabe and Ito's colours, which stay apart under colour blindness.
 impl Colour {
+    /// Blue.
     pub const BLUE: Self = Self(0x0072b2);
+    /// Vermilion.
     pub const RED: Self = Self(0xd55e00);
+    /// Bluish green.
     pub const GREEN: Self = Self(0x009e73);
+    /// Reddish purple.
     pub const PINK: Self = Self(0xcc79a7);
+    /// Orange.
     pub const ORANGE: Self = Self(0xe69f00);
+    /// Sky blue.
     pub const SKY: Self = Self(0x56b4e9);
+    /// Near black.
     pub const BLACK: Self = Self(0x222222);
 
     /// The colour of a numbered series.
@@ -103,11 +114,13 @@ impl Legend {
     /// Finishes a picture that is `height` tall so far.
     pub fn finish(&self, title: &str, mut body: String, height: f64) -> Svg {
         const LEFT: f64 = 16.0;
-        let (mut x, mut y) = (f64::INFINITY, height - LINE / 2.0);
+        let mut x = f64::INFINITY;
+        let mut y = height - LINE / 2.0;
         for (name, sample) in &self.0 {
-            let width = 28.0 + LETTER * name.chars().count() as f64;
+            let width = 28.0 + CHARACTER_WIDTH * name.chars().count() as f64;
             if x + width > WIDTH {
-                (x, y) = (LEFT, y + LINE);
+                x = LEFT;
+                y += LINE;
             }
             _ = write!(body, "<g transform=\"translate({:.1} {y:.1})\">{sample}</g>", x + 11.0);
             // Long names often differ only at their ends, so they are wrapped and not cut.

@@ -38,7 +38,7 @@ fn numbers(text: &str) -> Vec<f64> {
     text.split(|c: char| !c.is_ascii_digit() && c != '-' && c != '.').filter_map(|word| word.parse().ok()).collect()
 }
 
-/// The pixels of one line that a pen drew.
+/// The pixels of one line that a builder drew.
 fn corners(path: Node) -> Vec<[f64; 2]> {
     let moves = numbers(path.attribute("d").unwrap());
     let add = |at: &mut [f64; 2], step: &[f64]| {
@@ -93,7 +93,7 @@ fn walls_paths_cells_and_marks_lie_where_the_axes_say() {
     let arena = arena(vec![Shape::from_box([-2.0, 1.0, 2.0, 5.0])]);
     let mut picture = ArenaPicture::new(&arena, HOSTILE);
     picture.paths.push(Paths { name: HOSTILE.into(), colour: Colour::BLUE, lines: vec![vec![[4.0, 1.0], [6.0, 4.0]]] });
-    picture.cells.push(Cells { name: String::new(), colour: Colour::PINK, boxes: vec![[-4.0, 2.0, -2.0, 3.0]] });
+    picture.cells.push(ShadedBoxes { name: String::new(), colour: Colour::PINK, boxes: vec![[-4.0, 2.0, -2.0, 3.0]] });
     picture.marks.push(Marks::new("", Colour::RED, Marker::Arrow, [[4.0, 5.0, 90.0]]));
     let svg = picture.svg();
     let document = parsed(&svg);
@@ -120,7 +120,8 @@ fn a_huge_arena_becomes_a_small_bitmap_of_the_same_walls() {
     let document = parsed(&svg);
     let bitmap = path_with(&document, "stroke", "#444444");
     let [across, _, _, down, left, top] = numbers(bitmap.attribute("transform").unwrap())[..] else { panic!() };
-    let (mut right, mut bottom) = (0.0_f64, 0.0);
+    let mut right = 0.0_f64;
+    let mut bottom = 0.0;
     for row in bitmap.attribute("d").unwrap().split('M').skip(1) {
         let lengths = numbers(&row[..row.rfind('m').unwrap()]);
         (right, bottom) = (right.max(lengths[2..].iter().sum()), lengths[1]);
@@ -132,7 +133,11 @@ fn a_huge_arena_becomes_a_small_bitmap_of_the_same_walls() {
 fn random_machine(states: usize, random: &mut Random) -> Machine {
     let inputs = vec![LevelledInput::with_thresholds("eye", 1.0, vec![5])];
     let mut rule = |_| {
-        Rule::otherwise(&inputs, [0, 0], Some(random.below(states + 1)).filter(|&it| it < states).map(|it| it as u8))
+        Rule::otherwise(
+            &inputs,
+            [0, 0],
+            Some(random.below(states + 1)).filter(|&state| state < states).map(|state| state as u8),
+        )
     };
     let always = (0..states % 2).map(&mut rule).collect();
     let states =
@@ -149,13 +154,14 @@ fn each_rule_is_on_the_arrow_between_its_states_and_inside_the_picture() {
         let document = parsed(&svg);
         let mut drawn = Vec::new();
         for text in tagged(&document, "text") {
-            let (arrow, root) = (text.parent().unwrap(), document.root_element());
+            let arrow = text.parent().unwrap();
+            let root = document.root_element();
             assert!((8.0..measure(root, "width") - 8.0).contains(&measure(text, "x")));
             assert!((10.0..measure(root, "height")).contains(&measure(text, "y")));
             let Some((from, to)) = arrow.attribute("data-from").zip(arrow.attribute("data-to")) else { continue };
             for range in text.text().unwrap().split(", ").map(numbers) {
                 drawn.extend(
-                    (range[0] as usize..=range[range.len() - 1] as usize).map(|it| (it, from.into(), to.into())),
+                    (range[0] as usize..=range[range.len() - 1] as usize).map(|rule| (rule, from.into(), to.into())),
                 );
             }
         }
@@ -176,8 +182,8 @@ fn a_page_keeps_text_as_text_and_figures_in_its_folder() {
         Element::Text(words()),
         Element::Code(words()),
         Element::Facts(vec![(words(), words())]),
-        Element::Table(Table::new(&[HOSTILE], [vec![words()]])),
-        Element::Figures(vec![Figure::new("../<b>", HOSTILE, LineChart::default().svg())]),
+        Element::Table(TextTable::new(&[HOSTILE], [vec![words()]])),
+        Element::Figures(vec![CaptionedSvg::new("../<b>", HOSTILE, LineChart::default().svg())]),
     ];
     page.section(HOSTILE, blocks);
     let html = page.html();

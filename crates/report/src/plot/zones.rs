@@ -1,8 +1,8 @@
 //! An arena's zones, each name in its own colour and written on the floor.
 
-use super::axes::Frame;
+use super::axes::Viewport;
 use super::shapes;
-use super::svg::{Colour, LETTER, label};
+use super::svg::{CHARACTER_WIDTH, Colour, label};
 use glassbot_simulation::task::Shape;
 use glassbot_statistics::shortened;
 use std::collections::BTreeMap;
@@ -30,8 +30,13 @@ impl<'a> Zones<'a> {
         Self { shapes, named: coloured.map(|((name, shape), colour)| (name, (shape, colour))).collect() }
     }
 
-    pub fn floor(&self, frame: &Frame) -> String {
-        let colour_of = |shape: &Shape| shape.name.as_deref().map_or(UNNAMED, |name| self.named[name].1);
+    pub fn floor(&self, frame: &Viewport) -> String {
+        let colour_of = |shape: &Shape| {
+            shape.name.as_deref().map_or(UNNAMED, |name| {
+                let (_, colour) = self.named[name];
+                colour
+            })
+        };
         shapes::layer(frame, self.shapes, true, colour_of)
     }
 
@@ -46,13 +51,13 @@ impl<'a> Zones<'a> {
     }
 
     /// Each name in the middle of its zone, or as near to that as keeps it in the frame.
-    pub fn labels(&self, frame: &Frame) -> String {
+    pub fn labels(&self, frame: &Viewport) -> String {
         let [left, top, width, height] = frame.pixels;
         let mut labels = String::new();
         for (name, (shape, _)) in self.named.iter().filter(|(_, (shape, _))| !is_line(shape)) {
             let Some(area) = shape.areas().into_iter().next() else { continue };
             let name = shortened(name, LONGEST_LABEL);
-            let half_width = (LETTER * name.chars().count() as f64).min(width) / 2.0;
+            let half_width = (CHARACTER_WIDTH * name.chars().count() as f64).min(width) / 2.0;
             let half_height = height.min(16.0) / 2.0;
             let [x, y] = frame.place([area.centre.x, area.centre.y]);
             let x = x.max(left + half_width).min(left + width - half_width);

@@ -3,28 +3,41 @@
 use super::markup::Section;
 use super::tables;
 use crate::plot::{self, Element, LineChart, Series, number, state_graph};
-use crate::{figures::trajectory, reading, shown::Shown};
-use glassbot_controllers::{Controller, evaluate};
-use glassbot_experiments::study::StudyDesign;
-use glassbot_experiments::study::{FigurePlan, Measure, Results, Show};
-use glassbot_simulation::{ValidationError, World};
+use crate::{figures::trajectory, reading};
+use glassbot_analysis::survey::{ControllerProfile, RecordedTrial};
+use glassbot_controllers::Controller;
+use glassbot_experiments::study::{FigurePlan, Measure, Results, RunRecord, Show, StudyDesign};
+use glassbot_simulation::World;
 
 /// More lines than this in one chart cannot be told apart.
 const CURVES_IN_A_CHART: usize = 6;
 const MOST_PICTURES: usize = 24;
-/// Failed trials are sought among this many.
-const TRIALS_SEARCHED: u64 = 1000;
 
-/// Gives a study's saved champions.
-pub trait Champions {
-    /// Why one could not be read or run.
-    type Error: From<ValidationError>;
+/// Gives the trials of a study's saved champions. Each is in the variant's own task, or in the plan's named test.
+pub trait ChampionTrials {
+    /// Why a champion could not be read or run.
+    type Error;
 
-    /// A run's champion, with its own task or that of a named test.
-    fn load(&self, variant: usize, seed: u64, test: Option<&str>) -> Result<(World, Controller), Self::Error>;
+    /// The task, and up to `count` of the trials that `plan` asks for. `name_of` is given a trial's number.
+    fn paths(
+        &self,
+        variant: usize,
+        run: &RunRecord,
+        plan: &FigurePlan,
+        count: usize,
+        name_of: impl Fn(u64) -> String,
+    ) -> Result<(World, Vec<RecordedTrial>), Self::Error>;
+
+    /// A run's champion, and what it does in the test.
+    fn profile(
+        &self,
+        variant: usize,
+        run: &RunRecord,
+        plan: &FigurePlan,
+    ) -> Result<(Controller, ControllerProfile), Self::Error>;
 }
 
-pub fn sections<C: Champions>(
+pub fn sections<C: ChampionTrials>(
     design: &StudyDesign,
     results: &Results,
     champions: &C,
@@ -42,7 +55,9 @@ pub fn sections<C: Champions>(
             Show::Runs => ("Runs", drawing.runs()),
         };
         let heading = if figure.title.is_empty() { heading.into() } else { figure.title.clone() };
-        sections.extend((!blocks.is_empty()).then_some((heading, blocks)));
+        if !blocks.is_empty() {
+            sections.push((heading, blocks));
+        }
     }
     Ok(sections)
 }
@@ -57,11 +72,11 @@ struct Drawing<'a, C> {
     variants: Vec<usize>,
 }
 
-fn side_by_side(pictures: Vec<plot::Figure>) -> Vec<Element> {
+fn side_by_side(pictures: Vec<plot::CaptionedSvg>) -> Vec<Element> {
     if pictures.is_empty() { Vec::new() } else { vec![Element::Figures(pictures)] }
 }
 
-impl<C: Champions> Drawing<'_, C> {
+impl<C: ChampionTrials> Drawing<'_, C> {
     fn curves(&self) -> Vec<Element> {
         let axis = self.figure.along.unwrap_or(self.design.axis);
         let series = |&variant: &usize| {
@@ -72,32 +87,28 @@ impl<C: Champions> Drawing<'_, C> {
         };
         let series: Vec<Series> = self.variants.iter().filter_map(series).collect();
         let chart = |(part, series): (usize, &[Series])| {
-            let (x_label, y_label) = (axis.name().into(), "best score in training".into());
+            let x_label = axis.name().into();
+            let y_label = "best score in training".into();
             let chart = LineChart { x_label, y_label, series: series.into(), ..LineChart::default() };
             let caption =
                 "Each generation's best score on its own trials: the median of the runs, and their middle half.";
-            plot::Figure::new(&format!("curves-{}-{}", self.number, part + 1), caption, chart.svg())
+            plot::CaptionedSvg::new(&format!("curves-{}-{}", self.number, part + 1), caption, chart.svg())
         };
         side_by_side(series.chunks(CURVES_IN_A_CHART).take(MOST_PICTURES).enumerate().map(chart).collect())
     }
 
     fn paths(&self) -> Result<Vec<Element>, C::Error> {
-        let (FigurePlan { count, failed, .. }, mut pictures) = (self.figure, Vec::new());
+        let mut pictures = Vec::new();
         for &variant in &self.variants {
             let ranked = self.results.ranked(&[variant]);
             let Some(&(_, run)) = ranked.get(ranked.len() / 2).filter(|_| pictures.len() < MOST_PICTURES) else {
                 continue;
             };
-            let (world, champion) = self.champions.load(variant, run.seed, self.figure.test.as_deref())?;
-
-            let trials = world.test_trials(run.seed);
-            let searched = world.task.test.trials.min(if *failed { TRIALS_SEARCHED } else { *count as u64 });
-            let outcomes = evaluate(&world, std::slice::from_ref(&champion), &trials, 0..searched)?.trials;
-            let chosen = (0..searched).filter(|&trial| !failed || !outcomes[trial as usize].success);
-            for trial in chosen.take((*count).min(MOST_PICTURES - pictures.len())) {
-                let name = format!("{}, seed {} (the median champion), trial {trial}", run.variant, run.seed);
-                let shown = Shown::record(name, &world, &champion, &trials, trial)?;
-                pictures.push(trajectory(100 * self.number + pictures.len(), &shown));
+            let count = self.figure.count.min(MOST_PICTURES - pictures.len());
+            let name_of = |trial| format!("{}, seed {} (the median champion), trial {trial}", run.variant, run.seed);
+            let (world, trials) = self.champions.paths(variant, run, self.figure, count, name_of)?;
+            for trial in &trials {
+                pictures.push(trajectory(&world, 100 * self.number + pictures.len(), trial));
             }
         }
         Ok(side_by_side(pictures))
@@ -105,17 +116,19 @@ impl<C: Champions> Drawing<'_, C> {
 
     fn best(&self) -> Result<Vec<Element>, C::Error> {
         let Some(&(variant, run)) = self.results.ranked(&self.variants).last() else { return Ok(Vec::new()) };
-        let (world, champion) = self.champions.load(variant, run.seed, self.figure.test.as_deref())?;
+        let (champion, profile) = self.champions.profile(variant, run, self.figure)?;
         let score = run.measures.get("score").and_then(Measure::number).map(number).unwrap_or_default();
         let words = format!("{}, seed {}, has the highest test score: {score}.", run.variant, run.seed);
         let mut blocks = vec![Element::Text(words)];
-        let rules = reading::rules_of(&world, &champion);
-        blocks.extend(reading::section(&world, &champion, rules.as_ref(), &world.test_trials(run.seed))?);
+        blocks.extend(reading::section(&champion, &profile));
         // A study may have several state graphs, so each is drawn under a name of its own.
         blocks.retain(|block| !matches!(block, Element::Figures(_)));
         if let Controller::Machine(machine) = &champion {
-            let graph = plot::Figure::new(&format!("states-{}", self.number), "Its states.", state_graph(machine));
-            blocks.extend((machine.states.len() > 1).then(|| Element::Figures(vec![graph])));
+            let graph =
+                plot::CaptionedSvg::new(&format!("states-{}", self.number), "Its states.", state_graph(machine));
+            if machine.states.len() > 1 {
+                blocks.push(Element::Figures(vec![graph]));
+            }
         }
         Ok(blocks)
     }

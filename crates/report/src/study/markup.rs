@@ -1,6 +1,7 @@
-//! Tables as plain text, Markdown, LaTeX and CSV. In each, a user's words stay words.
+//! Tables as plain text, Markdown, LaTeX and CSV. Each escapes what a user wrote.
 
-use crate::plot::{Element, Table, shortened};
+use crate::plot::{Element, TextTable, shortened};
+use glassbot_analysis::format_table;
 use std::fmt::Write;
 
 /// A heading and what stands under it.
@@ -13,25 +14,30 @@ pub fn one_line(text: &str) -> String {
     shortened(text, 10_000)
 }
 
-/// The header and then each row, with the cells of a column padded alike.
-fn aligned(table: &Table, escape: fn(&str) -> String) -> Vec<Vec<String>> {
+/// The header and then each row, escaped and padded, so that Markdown and LaTeX also read well as source.
+fn aligned(table: &TextTable, escape: fn(&str) -> String) -> Vec<Vec<String>> {
     let all = [&table.columns].into_iter().chain(&table.rows);
     let mut rows: Vec<Vec<String>> = all.map(|row| row.iter().map(|cell| escape(cell)).collect()).collect();
     for column in 0..table.columns.len() {
         let width = rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(200);
-        rows.iter_mut().for_each(|row| row[column] = format!("{:width$}", row[column]));
+        for row in rows.iter_mut() {
+            row[column] = format!("{:width$}", row[column]);
+        }
     }
     rows
 }
 
-pub fn plain(table: &Table) -> String {
-    aligned(table, one_line).iter().map(|row| format!("  {}\n", row.join("  ").trim_end())).collect()
+pub fn plain(table: &TextTable) -> String {
+    let cells = |row: &Vec<String>| row.iter().map(|cell| one_line(cell)).collect::<Vec<_>>();
+    let columns = cells(&table.columns);
+    format_table(&columns.iter().map(String::as_str).collect::<Vec<_>>(), table.rows.iter().map(cells))
 }
 
 fn markdown_text(text: &str) -> String {
     let letters: Vec<char> = one_line(text).chars().collect();
     let is_in_word = |at: usize| {
-        at > 0 && [at - 1, at + 1].map(|at| letters.get(at)).iter().all(|it| it.is_some_and(|c| c.is_alphanumeric()))
+        let is_alphanumeric = |at: usize| letters.get(at).is_some_and(|letter| letter.is_alphanumeric());
+        at > 0 && is_alphanumeric(at - 1) && is_alphanumeric(at + 1)
     };
     let escaped = |(at, &letter): (usize, &char)| {
         let is_special = "\\`*[]<>|&#~$".contains(letter) || letter == '_' && !is_in_word(at);
@@ -91,7 +97,8 @@ pub fn latex(sections: &[Section]) -> String {
             let columns: String = rows[0].iter().map(|cell| if is_long(&cell) { &wrapped } else { "l" }).collect();
             let line = |row: &Vec<String>| format!("    {} \\\\\n", row.join(" & "));
             for part in rows[1..].chunks(LATEX_ROWS) {
-                let (header, body) = (line(&rows[0]), part.iter().map(line).collect::<String>());
+                let header = line(&rows[0]);
+                let body = part.iter().map(line).collect::<String>();
                 _ = write!(text, "\\begin{{table}}\n  \\centering\\footnotesize\n  \\caption{{{caption}}}\n");
                 text += "  \\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n";
                 _ = write!(text, "  \\begin{{tabular}}{{{columns}}}\n    \\hline\n{header}    \\hline\n{body}");
@@ -102,13 +109,15 @@ pub fn latex(sections: &[Section]) -> String {
     text
 }
 
-pub fn csv(table: &Table) -> String {
+pub fn csv(table: &TextTable) -> String {
     // A spreadsheet would run a cell that begins like a formula.
-    let as_text =
-        |cell: &String| match cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err() {
-            true => format!("'{}", one_line(cell)),
-            false => one_line(cell),
-        };
+    let as_text = |cell: &String| {
+        if cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err() {
+            format!("'{}", one_line(cell))
+        } else {
+            one_line(cell)
+        }
+    };
     let mut writer = csv::Writer::from_writer(Vec::new());
     for row in [&table.columns].into_iter().chain(&table.rows) {
         writer.write_record(row.iter().map(as_text)).expect("each row has a cell for each column");

@@ -4,7 +4,7 @@ mod figures;
 mod markup;
 mod tables;
 
-pub use figures::Champions;
+pub use figures::ChampionTrials;
 
 use crate::plot::{Element, Page, number};
 use crate::{PAGE, PLOTS};
@@ -29,7 +29,7 @@ const ABOUT_TESTS: &str =
     "The same champions in the study's named tests. To compare them there, add `TEST.score` or the like to `measures`.";
 
 /// A study's page, and the name and text of each file of its tables.
-pub fn render<C: Champions>(
+pub fn render<C: ChampionTrials>(
     design: &StudyDesign,
     results: &Results,
     champions: &C,
@@ -52,7 +52,8 @@ pub fn render<C: Champions>(
 /// A run ends only after a whole generation, so it can overshoot a small budget by far.
 fn spent_unequally(design: &StudyDesign, results: &Results) -> bool {
     let variants = results.variants.iter();
-    let spent = variants.filter_map(|it| if design.axis == Axis::Evaluations { it.evaluations } else { it.steps });
+    let spent = variants
+        .filter_map(|variant| if design.axis == Axis::Evaluations { variant.evaluations } else { variant.steps });
     let spent = spent.filter(|&spent| spent > 0.0);
     spent.clone().fold(0.0, f64::max) > 1.25 * spent.fold(f64::INFINITY, f64::min)
 }
@@ -75,15 +76,20 @@ fn about_medians(design: &StudyDesign, results: &Results) -> String {
 }
 
 fn about_comparisons(design: &StudyDesign, results: &Results) -> String {
-    let (count, differing) = (results.comparisons.len(), results.comparisons.iter().filter(|it| it.differs).count());
+    let count = results.comparisons.len();
+    let differing = results.comparisons.iter().filter(|comparison| comparison.differs).count();
     format!(
         "Mann-Whitney tests find a difference in {differing} of {count} comparisons, at level {} after Holm's correction.",
         design.level
     )
 }
 
-fn sections<C: Champions>(design: &StudyDesign, results: &Results, champions: &C) -> Result<Vec<Section>, C::Error> {
-    let section = |heading: &str, words: String, table: crate::plot::Table| {
+fn sections<C: ChampionTrials>(
+    design: &StudyDesign,
+    results: &Results,
+    champions: &C,
+) -> Result<Vec<Section>, C::Error> {
+    let section = |heading: &str, words: String, table: crate::plot::TextTable| {
         (!table.rows.is_empty()).then(|| (heading.to_string(), vec![Element::Text(words), Element::Table(table)]))
     };
     let effect = " A is the chance that a run of the first has the higher value.";
@@ -134,7 +140,9 @@ pub fn for_terminal(design: &StudyDesign, results: &Results) -> String {
     let mut claims = tables::claims(results);
     if !claims.rows.is_empty() {
         claims.columns.pop();
-        claims.rows.iter_mut().for_each(|row| _ = row.pop());
+        for row in &mut claims.rows {
+            _ = row.pop();
+        }
         _ = write!(text, "\nThe claims, as these runs judge them:\n{}", plain(&claims));
     }
     text

@@ -1,6 +1,6 @@
 //! A study's results as rows: rounded for people, and in full as CSV.
 
-use crate::plot::{Table, number};
+use crate::plot::{TextTable, number};
 use glassbot_experiments::study::{ClaimResult, Comparison, Measure, Results, RunRecord, StudyDesign, VariantSummary};
 use glassbot_statistics::Estimate;
 use indexmap::IndexSet;
@@ -31,7 +31,7 @@ fn with_interval(median: Option<&Estimate>) -> String {
 }
 
 /// A row for each variant in each of the study's named tests.
-pub fn tests(results: &Results) -> Table {
+pub fn tests(results: &Results) -> TextTable {
     let names: IndexSet<&String> = results.variants.iter().flat_map(|variant| variant.tests.keys()).collect();
     let mut rows = Vec::new();
     for name in names {
@@ -41,10 +41,10 @@ pub fn tests(results: &Results) -> Table {
             rows.push([name.clone(), variant.name.clone()].into_iter().chain(cells).collect());
         }
     }
-    Table::new(&[&["test", "variant"][..], &VariantSummary::TEST_MEASURES].concat(), rows)
+    TextTable::new(&[&["test", "variant"][..], &VariantSummary::TEST_MEASURES].concat(), rows)
 }
 
-pub fn medians(design: &StudyDesign, results: &Results) -> Table {
+pub fn medians(design: &StudyDesign, results: &Results) -> TextTable {
     let row = |variant: &VariantSummary| {
         let failed = if variant.failed > 0 { format!(" ({} failed)", variant.failed) } else { String::new() };
         let costs = [variant.evaluations, variant.steps].map(|cost| cost.map_or("-".into(), rounded));
@@ -52,13 +52,13 @@ pub fn medians(design: &StudyDesign, results: &Results) -> Table {
         let first = [variant.name.clone(), format!("{}{failed}", variant.runs)];
         first.into_iter().chain(costs).chain(design.measures.iter().map(cell)).collect()
     };
-    Table::new(
+    TextTable::new(
         &header(&["variant", "runs", "evaluations", "steps"], &design.measures),
         results.variants.iter().map(row),
     )
 }
 
-pub fn comparisons<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>) -> Table {
+pub fn comparisons<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>) -> TextTable {
     let row = |Comparison { measure, first, second, effect, p, p_holm, differs, .. }: &Comparison| {
         let finding = match differs {
             true if *effect > 0.5 => "higher",
@@ -68,11 +68,11 @@ pub fn comparisons<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>) ->
         let names = [measure, first, second].map(String::clone);
         names.into_iter().chain([format!("{effect:.2}"), p_value(*p), p_value(*p_holm), finding.into()]).collect()
     };
-    Table::new(&["measure", "first", "second", "A", "p", "p (Holm)", "first is"], comparisons.into_iter().map(row))
+    TextTable::new(&["measure", "first", "second", "A", "p", "p (Holm)", "first is"], comparisons.into_iter().map(row))
 }
 
 /// The last column says what was tested.
-pub fn claims(results: &Results) -> Table {
+pub fn claims(results: &Results) -> TextTable {
     let row =
         |ClaimResult { claim, source, verdict, test, medians, averaged_by_seed, commonest, met, p }: &ClaimResult| {
             let medians: Vec<String> = medians.iter().map(|&median| rounded(median)).collect();
@@ -91,20 +91,20 @@ pub fn claims(results: &Results) -> Table {
                 test.clone(),
             ]
         };
-    Table::new(&["verdict", "claim", "evidence", "test"], results.claims.iter().map(row))
+    TextTable::new(&["verdict", "claim", "evidence", "test"], results.claims.iter().map(row))
 }
 
-pub fn runs<'a>(runs: impl Iterator<Item = &'a RunRecord>, measures: &[String]) -> Table {
+pub fn runs<'a>(runs: impl Iterator<Item = &'a RunRecord>, measures: &[String]) -> TextTable {
     let row = |run: &RunRecord| {
         let cell = |name: &String| run.measures.get(name).map_or("-".into(), |measure| cell(measure, rounded));
         [run.variant.clone(), run.seed.to_string()].into_iter().chain(measures.iter().map(cell)).collect()
     };
-    Table { naming_columns: 2, ..Table::new(&header(&["variant", "seed"], measures), runs.map(row)) }
+    TextTable { naming_columns: 2, ..TextTable::new(&header(&["variant", "seed"], measures), runs.map(row)) }
 }
 
-pub fn failures(results: &Results) -> Table {
+pub fn failures(results: &Results) -> TextTable {
     let row = |run: &RunRecord| vec![run.variant.clone(), run.seed.to_string(), run.error.clone().unwrap_or_default()];
-    Table::new(&["variant", "seed", "error"], results.failures().map(row))
+    TextTable::new(&["variant", "seed", "error"], results.failures().map(row))
 }
 
 fn cell(measure: &Measure, write: fn(f64) -> String) -> String {
@@ -115,7 +115,7 @@ fn cell(measure: &Measure, write: fn(f64) -> String) -> String {
 }
 
 /// One row for each run, with every digit.
-pub fn tidy_runs(design: &StudyDesign, results: &Results) -> Table {
+pub fn tidy_runs(design: &StudyDesign, results: &Results) -> TextTable {
     let keys: IndexSet<&String> = design.variants.iter().flat_map(|variant| variant.grid.keys()).collect();
     let measures: IndexSet<&String> = results.runs.iter().flatten().flat_map(|run| run.measures.keys()).collect();
     let mut rows = Vec::new();
@@ -129,10 +129,10 @@ pub fn tidy_runs(design: &StudyDesign, results: &Results) -> Table {
             rows.push(row);
         }
     }
-    Table::new(&[header(&["variant", "seed"], keys.into_iter().chain(measures)), vec!["error"]].concat(), rows)
+    TextTable::new(&[header(&["variant", "seed"], keys.into_iter().chain(measures)), vec!["error"]].concat(), rows)
 }
 
-pub fn tidy_curves(design: &StudyDesign, results: &Results) -> Table {
+pub fn tidy_curves(design: &StudyDesign, results: &Results) -> TextTable {
     let mut rows = Vec::new();
     for (variant, runs) in design.variants.iter().zip(&results.runs) {
         for point in design.axis.curve(runs) {
@@ -140,11 +140,11 @@ pub fn tidy_curves(design: &StudyDesign, results: &Results) -> Table {
             rows.push([variant.name.clone(), point.at.to_string()].into_iter().chain(scores).collect());
         }
     }
-    Table::new(&["variant", design.axis.name(), "median", "lower_quartile", "upper_quartile"], rows)
+    TextTable::new(&["variant", design.axis.name(), "median", "lower_quartile", "upper_quartile"], rows)
 }
 
 /// The only table that differs from one machine to the next.
-pub fn timings(results: &Results) -> Table {
+pub fn timings(results: &Results) -> TextTable {
     let row = |run: &RunRecord| vec![run.variant.clone(), run.seed.to_string(), format!("{:.4}", run.seconds)];
-    Table::new(&["variant", "seed", "seconds"], results.runs.iter().flatten().map(row))
+    TextTable::new(&["variant", "seed", "seconds"], results.runs.iter().flatten().map(row))
 }

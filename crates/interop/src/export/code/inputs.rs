@@ -1,15 +1,14 @@
 //! How raw readings become a controller's inputs, in code.
 
-use super::Constant;
-use super::language::{Language, list};
+use super::language::{Constant, Language, list};
 use crate::export::names;
 use glassbot_controllers::net::NetInput;
 use glassbot_controllers::{Controller, LevelledInput};
 use glassbot_formats::controller::ControllerFile;
 use glassbot_simulation::task::Combine;
 
-pub struct Inputs {
-    pub all: Vec<Input>,
+pub struct InputsCode {
+    pub all: Vec<InputCode>,
     /// True for a machine whose sensors read whole numbers. Its scales are then folded into its
     /// thresholds, so that nothing is multiplied or divided on the robot.
     pub are_whole: bool,
@@ -19,7 +18,7 @@ pub struct Inputs {
     pub threshold_type: &'static str,
 }
 
-pub struct Input {
+pub struct InputCode {
     pub name: String,
     pub word: String,
     /// False if the controller never depends on it.
@@ -35,7 +34,7 @@ pub struct Input {
     pub thresholds: Vec<i32>,
 }
 
-impl Inputs {
+impl InputsCode {
     pub fn new(saved: &ControllerFile, language: Language, name: &str, sensors: &[Constant]) -> Self {
         let robot = &saved.robot;
         let groups = robot.controller_inputs();
@@ -59,14 +58,17 @@ impl Inputs {
             let (factor, adjustment, thresholds) = match &forms[index] {
                 NetInput::Linear { gain, offset, .. } => (*gain, *offset, Vec::new()),
                 NetInput::Levelled(input) => {
-                    let threshold = |level: u8| match are_whole {
-                        true => least_sum_at(input, level + 1, summed),
-                        false => input.thresholds[usize::from(level)].into(),
+                    let threshold = |level: u8| {
+                        if are_whole {
+                            least_sum_at(input, level + 1, summed)
+                        } else {
+                            input.thresholds[usize::from(level)].into()
+                        }
                     };
                     (input.scale, 1.0 / f32::from(input.top_level()), (0..input.top_level()).map(threshold).collect())
                 }
             };
-            all.push(Input {
+            all.push(InputCode {
                 name: group.name.clone(),
                 word,
                 is_used: is_used[index],
@@ -80,19 +82,20 @@ impl Inputs {
 
         let fits = |value: f64| (f64::from(i16::MIN)..=f64::from(i16::MAX)).contains(&value);
         let short_readings = robot.sensors.iter().flat_map(|sensor| robot.model_of(sensor).span()).all(fits);
-        let is_short =
-            |input: &Input| input.combine != Some(Combine::Mean) && input.thresholds.iter().all(|&at| fits(at.into()));
+        let is_short = |input: &InputCode| {
+            input.combine != Some(Combine::Mean) && input.thresholds.iter().all(|&at| fits(at.into()))
+        };
         let integer = |is_short: bool| if is_short { "int16_t" } else { "int32_t" };
         let reading_type = if are_whole { integer(short_readings) } else { "float" };
         let threshold_type = integer(!are_whole || short_readings && all.iter().all(is_short));
         Self { all, are_whole, reading_type, threshold_type }
     }
 
-    pub fn used(&self) -> impl Iterator<Item = &Input> {
+    pub fn used(&self) -> impl Iterator<Item = &InputCode> {
         self.all.iter().filter(|input| input.is_used)
     }
 
-    pub fn levelled(&self) -> impl Iterator<Item = &Input> {
+    pub fn levelled(&self) -> impl Iterator<Item = &InputCode> {
         self.used().filter(|input| !input.thresholds.is_empty())
     }
 
@@ -109,11 +112,11 @@ impl Inputs {
     }
 
     pub fn use_mean(&self) -> bool {
-        self.used().any(Input::is_mean)
+        self.used().any(InputCode::is_mean)
     }
 }
 
-impl Input {
+impl InputCode {
     pub fn constant(&self) -> String {
         self.word.to_uppercase()
     }
@@ -143,10 +146,11 @@ fn forms_and_uses(controller: &Controller) -> (Vec<NetInput>, Vec<bool>) {
     }
 }
 
-/// The least sum of `count` whole readings whose mean reaches a level, found by asking the simulator's own arithmetic.
+/// The least sum of `count` whole readings whose mean reaches a level, by bisection on the simulator's arithmetic.
 fn least_sum_at(input: &LevelledInput, level: u8, count: usize) -> i32 {
     // No sum of readings lies outside these.
-    let (mut below, mut reached) = (-(1 << 29), 1 << 29);
+    let mut below = -(1 << 29);
+    let mut reached = 1 << 29;
     while reached - below > 1 {
         let middle = (below + reached) / 2;
         if input.level_of(middle as f32 / count as f32) >= level { reached = middle } else { below = middle }

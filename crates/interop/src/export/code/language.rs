@@ -2,6 +2,12 @@
 
 use glassbot_simulation::task::{Combine, NoEcho};
 
+/// One of a list of constants that count up from 0.
+pub struct Constant {
+    pub name: String,
+    pub comment: String,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
     C,
@@ -66,7 +72,8 @@ impl Language {
 
 /// The items of an array or list, in lines of at most about 100 characters.
 pub fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
-    let (mut text, mut line_start) = (String::new(), 0);
+    let mut text = String::new();
+    let mut line_start = 0;
     for item in items {
         if text.len() - line_start > 90 {
             text += ",\n    ";

@@ -1,8 +1,7 @@
 //! A machine's rules as `if` statements, in the order that they are tried.
 
-use super::Constant;
-use super::inputs::Inputs;
-use super::language::Language;
+use super::inputs::InputsCode;
+use super::language::{Constant, Language};
 use crate::export::names;
 use glassbot_controllers::{LevelledInput, Machine, Rule};
 
@@ -28,7 +27,7 @@ pub struct RuleCode {
 }
 
 impl MachineCode {
-    pub fn new(machine: &Machine, inputs: &Inputs, language: Language, prefix: &str) -> Self {
+    pub fn new(machine: &Machine, inputs: &InputsCode, language: Language, prefix: &str) -> Self {
         let levels = level_constants(&machine.inputs);
         let words = names::words(machine.states.iter().map(|state| &state.name));
         let state_constant = |state: usize| format!("{prefix}STATE_{}", words[state].to_uppercase());
@@ -51,7 +50,9 @@ impl MachineCode {
                     }
                 }
             }
-            tests.extend((rule.after > 0).then(|| format!("{timer} >= {}", rule.after)));
+            if rule.after > 0 {
+                tests.push(format!("{timer} >= {}", rule.after));
+            }
             let go_to = rule.go_to.map_or("STAY".into(), |target| state_constant(target.into()));
             RuleCode {
                 condition: tests.join(language.and()),
@@ -63,7 +64,8 @@ impl MachineCode {
             constant: Constant { name: state_constant(index), comment: state.name.clone() },
             rules: state.rules.iter().map(rule_code).collect(),
         });
-        let (always, states) = (machine.always.iter().map(rule_code).collect(), states.collect());
+        let always = machine.always.iter().map(rule_code).collect();
+        let states = states.collect();
         Self { levels, always, states, speed_unit: machine.speed_unit }
     }
 }

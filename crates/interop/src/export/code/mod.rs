@@ -5,14 +5,15 @@ mod language;
 mod machine;
 mod tables;
 
-use super::{Rendered, banner, fill, names};
+use super::names;
+use super::output::{Rendered, banner, fill};
 use askama::Template;
 use glassbot_controllers::Controller;
 use glassbot_controllers::net::{Activation, Topology};
 use glassbot_formats::controller::ControllerFile;
 use glassbot_simulation::task::{Robot, SensorKind};
-use inputs::Inputs;
-use language::Language;
+use inputs::InputsCode;
+use language::{Constant, Language};
 use machine::MachineCode;
 use tables::{NetCode, QTableCode};
 
@@ -24,7 +25,7 @@ pub struct Code<'a> {
     prefix: String,
     robot: &'a Robot,
     sensors: Vec<Constant>,
-    inputs: Inputs,
+    inputs: InputsCode,
     logic: Logic<'a>,
 }
 
@@ -32,12 +33,6 @@ enum Logic<'a> {
     Machine(MachineCode),
     Net(NetCode<'a>),
     QTable(QTableCode),
-}
-
-/// One of a list of constants that count up from 0.
-struct Constant {
-    name: String,
-    comment: String,
 }
 
 #[derive(Template)]
@@ -77,7 +72,7 @@ impl<'a> Code<'a> {
     fn new(saved: &'a ControllerFile, language: Language, name: &'a str, prefix: String) -> Self {
         let robot = &saved.robot;
         let sensors = sensor_constants(robot, &prefix);
-        let inputs = Inputs::new(saved, language, name, &sensors);
+        let inputs = InputsCode::new(saved, language, name, &sensors);
         let logic = match &saved.controller {
             Controller::Machine(machine) => Logic::Machine(MachineCode::new(machine, &inputs, language, &prefix)),
             Controller::Net(net) => Logic::Net(NetCode::new(net, robot, language)),

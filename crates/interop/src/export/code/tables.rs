@@ -8,11 +8,11 @@ use glassbot_simulation::task::Robot;
 pub struct NetCode<'a> {
     pub design: &'a Architecture,
     language: Language,
-    pub layers: Vec<Layer>,
+    pub layers: Vec<LayerCode>,
     pub max_command: f32,
 }
 
-pub struct Layer {
+pub struct LayerCode {
     pub sources: usize,
     pub rows: Vec<String>,
     /// The name of its activation function. An RBF net has none.
@@ -21,7 +21,8 @@ pub struct Layer {
 
 impl<'a> NetCode<'a> {
     pub fn new(net: &'a Net, robot: &Robot, language: Language) -> Self {
-        let (design, sizes) = (&*net.design, net.design.layers());
+        let design = &*net.design;
+        let sizes = net.design.layers();
         let mut blocks = net.blocks().into_iter();
         let layer = |(index, &(count, sources)): (usize, &(usize, usize))| {
             let activation = match design.shape {
@@ -36,7 +37,7 @@ impl<'a> NetCode<'a> {
                 }
                 list(values.into_iter().map(|value| language.literal(value)))
             };
-            Layer {
+            LayerCode {
                 sources,
                 rows: blocks.by_ref().take(count).map(row).collect(),
                 activation: activation.map_or("", function_name),

@@ -1,6 +1,6 @@
 //! A robot's sensors as Webots devices.
 
-use super::{Sizes, numbers};
+use super::measures::{Sizes, numbers};
 use glassbot_simulation::geometry::direction;
 use glassbot_simulation::task::{Robot, Sensor, SensorKind, SensorModel};
 use std::f64::consts::FRAC_PI_2;
@@ -48,7 +48,8 @@ fn rays(sensor: &Sensor, model: &SensorModel) -> Vec<Part> {
 
 pub fn of(robot: &Robot, sizes: Sizes) -> Vec<Device<'_>> {
     let device = |sensor| {
-        let (model, &Sensor { x, y, angle, .. }) = (robot.model_of(sensor), sensor);
+        let model = robot.model_of(sensor);
+        let &Sensor { x, y, angle, .. } = sensor;
         let facing = [0.0, 0.0, 1.0, angle.to_radians()];
         let (place, rotation, rows) = match model.kind {
             SensorKind::Distance => ([x, y, 0.0], facing, distance_rows(model)),

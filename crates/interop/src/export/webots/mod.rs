@@ -5,18 +5,20 @@
 //! it by the kinematics of two wheels, as our simulator does.
 
 mod devices;
+mod measures;
 mod scenery;
 
 use super::code::Code;
-use super::{Rendered, banner, fill, names};
+use super::names;
+use super::output::{Rendered, banner, fill};
 use askama::Template;
 use devices::Device;
 use glassbot_formats::Result;
 use glassbot_formats::controller::ControllerFile;
 use glassbot_simulation::World;
 use glassbot_simulation::task::{Robot, SensorKind};
+use measures::{Sizes, number, numbers};
 use scenery::{Form, Piece};
-use std::borrow::Borrow;
 
 /// The release whose conventions the world follows.
 const RELEASE: &str = "R2023b";
@@ -62,22 +64,9 @@ struct Driver<'a> {
     light_count: usize,
 }
 
-/// The measures that a flat world lacks, in proportion to the robot.
-#[derive(Clone, Copy)]
-struct Sizes {
-    /// Of the robot's origin. Webots finds the axle's length from the wheels' distance to it.
-    axle_height: f64,
-    wall_height: f64,
-    /// Of a wall that has none.
-    thickness: f64,
-    /// Of the floor sensors, below the body.
-    floor_sensor_height: f64,
-    /// The thickness of paint on the floor: too little to change a floor sensor's distance.
-    film: f64,
-}
-
 pub fn render(saved: &ControllerFile, name: &str) -> Result<Rendered> {
-    let (robot, banner) = (&saved.robot, &banner(saved));
+    let robot = &saved.robot;
+    let banner = &banner(saved);
     // One step of the first trial shows where the robot and the lights are placed.
     let mut first_step = saved.clone();
     first_step.arena.jitter = 0.0;
@@ -101,7 +90,8 @@ pub fn render(saved: &ControllerFile, name: &str) -> Result<Rendered> {
     let senses_light = has(SensorKind::Light);
     let step_ms = ((robot.time_step * 1000.0).round() as u64).max(1);
     // Webots has a Python module named `controller`, so neither file may take the bare name.
-    let (driver, module) = (&format!("drive_{name}"), &format!("exported_{name}"));
+    let driver = &format!("drive_{name}");
+    let module = &format!("exported_{name}");
     let [x0, y0, x1, y1] = arena.bounds;
     let [x, y, heading] = arena.starts.first().copied().unwrap_or(trace.steps[0].pose);
     let max_velocity = robot.max_command * robot.command_unit * 1.001;
@@ -149,13 +139,4 @@ pub fn render(saved: &ControllerFile, name: &str) -> Result<Rendered> {
         ],
         notes: differences.iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_string()).collect(),
     })
-}
-
-/// Without the last digits that arithmetic leaves.
-fn number(value: impl Borrow<f64>) -> String {
-    ((value.borrow() * 1e12).round() / 1e12 + 0.0).to_string()
-}
-
-fn numbers(values: impl AsRef<[f64]>) -> String {
-    values.as_ref().iter().map(number).collect::<Vec<_>>().join(" ")
 }

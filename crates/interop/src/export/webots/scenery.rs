@@ -1,6 +1,6 @@
-//! An arena's flat shapes as solid ones.
+//! An arena's 2D shapes, extruded into Webots solids.
 
-use super::{Sizes, number, numbers};
+use super::measures::{Sizes, number, numbers};
 use glassbot_simulation::geometry::Point;
 use glassbot_simulation::task::{Area, Arena, Outline, Shape};
 
@@ -31,16 +31,16 @@ pub enum Form {
 }
 
 /// Makes pieces of one height and colour.
-struct Maker {
+struct Extruder {
     base: f64,
     height: f64,
     colour: [f64; 3],
 }
 
-impl Maker {
+impl Extruder {
     fn piece(&self, at: Point, axis: Point, form: Form) -> Piece {
-        let (translation, angle) =
-            (numbers([at.x, at.y, self.base + self.height / 2.0]), number(axis.degrees().to_radians()));
+        let translation = numbers([at.x, at.y, self.base + self.height / 2.0]);
+        let angle = number(axis.degrees().to_radians());
         Piece { translation, angle, colour: numbers(self.colour), form }
     }
 
@@ -58,7 +58,8 @@ impl Maker {
     }
 
     fn sides(&self, outlines: &[Outline]) -> Piece {
-        let (mut points, mut triangles) = (Vec::new(), Vec::new());
+        let mut points = Vec::new();
+        let mut triangles = Vec::new();
         for outline in outlines {
             let Outline::Ring(ring) = outline else { continue };
             // Each corner has a low point and then a high one.
@@ -85,15 +86,15 @@ impl Maker {
 }
 
 pub fn walls(arena: &Arena, sizes: Sizes) -> Vec<Piece> {
-    let maker = Maker { base: 0.0, height: sizes.wall_height, colour: WALL_COLOUR };
+    let extruder = Extruder { base: 0.0, height: sizes.wall_height, colour: WALL_COLOUR };
     let piece = |outline: &Outline| match *outline {
         // Only a polygon has a ring that is no rectangle.
-        Outline::Ring(ref at) => maker.bar((at[0] + at[3]) * 0.5, (at[1] + at[2]) * 0.5, (at[3] - at[0]).length()),
-        Outline::Segment(from, to) => maker.bar(from, to, sizes.thickness),
-        Outline::Circle(centre, radius) => maker.post(centre, radius),
+        Outline::Ring(ref at) => extruder.bar((at[0] + at[3]) * 0.5, (at[1] + at[2]) * 0.5, (at[3] - at[0]).length()),
+        Outline::Segment(from, to) => extruder.bar(from, to, sizes.thickness),
+        Outline::Circle(centre, radius) => extruder.post(centre, radius),
     };
     let pieces = |wall: &Shape| match wall.polygon {
-        Some(_) => vec![maker.sides(&wall.outlines())],
+        Some(_) => vec![extruder.sides(&wall.outlines())],
         None => wall.outlines().iter().map(piece).collect(),
     };
     arena.walls.iter().flat_map(pieces).collect()
@@ -103,14 +104,14 @@ pub fn walls(arena: &Arena, sizes: Sizes) -> Vec<Piece> {
 pub fn patches(arena: &Arena, sizes: Sizes) -> Vec<Piece> {
     let pieces = |(index, patch): (usize, &Shape)| {
         let height = sizes.film * (1.0 + index as f64 / arena.patches.len() as f64);
-        Maker { base: 0.0, height, colour: [patch.shade; 3] }.areas(patch)
+        Extruder { base: 0.0, height, colour: [patch.shade; 3] }.areas(patch)
     };
     arena.patches.iter().enumerate().flat_map(pieces).collect()
 }
 
 /// Films under the patches, or under the floor if a sensor could see them.
 pub fn zones(arena: &Arena, sizes: Sizes, are_hidden: bool) -> Vec<Piece> {
-    let maker =
-        Maker { base: if are_hidden { -sizes.film } else { 0.0 }, height: sizes.film / 2.0, colour: ZONE_COLOUR };
-    arena.zones.iter().flat_map(|zone| maker.areas(zone)).collect()
+    let extruder =
+        Extruder { base: if are_hidden { -sizes.film } else { 0.0 }, height: sizes.film / 2.0, colour: ZONE_COLOUR };
+    arena.zones.iter().flat_map(|zone| extruder.areas(zone)).collect()
 }

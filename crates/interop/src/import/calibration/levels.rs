@@ -1,28 +1,31 @@
 //! Moves a robot's levels to a new response, so that each begins at the distance where it did before.
 
-use crate::import::outline::tidy;
+use crate::import::outline::round_to_micro;
 use glassbot_simulation::task::{Combine, Levels, Robot, SensorModel};
 
-/// Open space has to be this many standard deviations from the first level that feels a wall.
+/// Open space has to be this many standard deviations from the first level that means a wall.
 const CLEAR_OF_NOISE: f64 = 3.0;
 
 /// Gives the levels of `new` the meaning of those of `old`, and notes where that could not be kept.
 pub fn carry_over(old: &Robot, new: &mut Robot) -> Result<Vec<String>, String> {
-    let (mut inputs, mut notes) = (old.controller_inputs(), Vec::new());
+    let mut inputs = old.controller_inputs();
+    let mut notes = Vec::new();
     for input in &mut inputs {
         let models = |index: &usize| (old.model_of(&old.sensors[*index]), new.model_of(&new.sensors[*index]));
         let pairs: Vec<(&SensorModel, &SensorModel)> = old.sensors_of(input).iter().map(models).collect();
         if pairs.iter().all(|(before, after)| before == after) {
             continue;
         }
-        let (fell, falls) = (pairs[0].0.reads_more_when_near(), pairs[0].1.reads_more_when_near());
-        if pairs.iter().any(|pair| pair.1.reads_more_when_near() != falls) {
+        let (first_before, first_after) = pairs[0];
+        let fell = first_before.reads_more_when_near();
+        let falls = first_after.reads_more_when_near();
+        if pairs.iter().any(|(_, after)| after.reads_more_when_near() != falls) {
             return Err(format!(
                 "of the sensors of `{}`, some read more near a wall and some less; measure them all",
                 input.name
             ));
         }
-        input.no_echo_is_far |= input.sensors.len() == 1 && pairs[0].1.no_echo().is_some();
+        input.no_echo_is_far |= input.sensors.len() == 1 && first_after.no_echo().is_some();
         if fell != falls {
             input.combine = match input.combine {
                 Combine::Max => Combine::Min,
@@ -47,15 +50,15 @@ pub fn carry_over(old: &Robot, new: &mut Robot) -> Result<Vec<String>, String> {
         }
         let span = new.span_of(input);
         if let Some(last) = thresholds.len().checked_sub(1) {
-            let edges = pairs.iter().map(|pair| edge_of_open_space(pair.1));
+            let edges = pairs.iter().map(|(_, after)| edge_of_open_space(after));
             let furthest = &mut thresholds[if falls { 0 } else { last }];
             *furthest = edges.fold(*furthest, if falls { f64::max } else { f64::min });
         }
-        let whole = pairs.iter().all(|pair| pair.1.whole);
+        let whole = pairs.iter().all(|(_, after)| after.whole);
         if whole {
             set_apart(&mut thresholds, falls, span);
         }
-        let rounded = |threshold: f64| if whole { tidy(threshold).ceil() } else { tidy(threshold) };
+        let rounded = |threshold: f64| if whole { round_to_micro(threshold).ceil() } else { round_to_micro(threshold) };
         let starts =
             |thresholds: Vec<f64>| [span[0].min(0.0)].into_iter().chain(thresholds.into_iter().map(rounded)).collect();
         let mut from: Vec<f64> = starts(thresholds);
@@ -74,7 +77,9 @@ pub fn carry_over(old: &Robot, new: &mut Robot) -> Result<Vec<String>, String> {
     // Levels that all inputs share are written once.
     if inputs.iter().all(|input| input.levels.iter().eq(&inputs[0].levels)) {
         new.levels = inputs[0].levels.clone();
-        inputs.iter_mut().for_each(|input| input.levels.clear());
+        for input in inputs.iter_mut() {
+            input.levels.clear();
+        }
     } else {
         new.levels.clear();
     }
@@ -88,7 +93,7 @@ pub fn carry_over(old: &Robot, new: &mut Robot) -> Result<Vec<String>, String> {
 
 /// Moves thresholds that would round to one whole number apart, away from the wall, if the span has room.
 fn set_apart(thresholds: &mut [f64], falls: bool, [low, high]: [f64; 2]) {
-    let mut apart: Vec<f64> = thresholds.iter().map(|&threshold| tidy(threshold).ceil()).collect();
+    let mut apart: Vec<f64> = thresholds.iter().map(|&threshold| round_to_micro(threshold).ceil()).collect();
     for step in 1..apart.len() {
         if falls {
             let index = apart.len() - 1 - step;
@@ -113,18 +118,22 @@ fn edge_of_open_space(model: &SensorModel) -> f64 {
 
 /// The new reading at the distance where each level after the first began.
 fn moved(levels: &Levels, before: &SensorModel, after: &SensorModel, notes: &mut Vec<String>) -> Vec<f64> {
-    let ([near, far], [new_near, new_far]) = (useful_range(before), useful_range(after));
+    let [near, far] = useful_range(before);
+    let [new_near, new_far] = useful_range(after);
     let distance = |&threshold: &f64| {
         let off_by = |distance: f64| (threshold - before.reading_at(distance)).abs();
         before.measured_for(threshold).unwrap_or(if off_by(near) < off_by(far) { near } else { far })
     };
     let mut distances: Vec<f64> = levels.values().skip(1).map(distance).collect();
     // One level past each end of what was measured still begins at that end. More than one would coincide.
-    let (too_near, too_far) =
-        (distances.iter().filter(|&&it| it <= new_near).count(), distances.iter().filter(|&&it| it >= new_far).count());
+    let too_near = distances.iter().filter(|&&distance| distance <= new_near).count();
+    let too_far = distances.iter().filter(|&&distance| distance >= new_far).count();
     if too_near.max(too_far) > 1 {
-        let (from, to) = (new_near, new_far.min(new_near + far - near));
-        distances.iter_mut().for_each(|it| *it = from + (*it - near) / (far - near) * (to - from));
+        let from = new_near;
+        let to = new_far.min(new_near + far - near);
+        for distance in distances.iter_mut() {
+            *distance = from + (*distance - near) / (far - near) * (to - from);
+        }
         notes.push("The measurements do not cover the levels' distances, so those were scaled to fit.".into());
     }
     distances.into_iter().map(|distance| after.reading_at(distance.clamp(new_near, new_far))).collect()

@@ -4,9 +4,8 @@ mod blindness;
 mod levels;
 mod response;
 
-use glassbot_formats::InputError;
-use glassbot_formats::Result;
-use glassbot_formats::csv_table::{CsvTable, Row, column_name};
+use glassbot_formats::csv_table::{CsvRow, CsvTable, column_name};
+use glassbot_formats::{InputError, Result};
 use glassbot_simulation::task::{Robot, SensorKind, Task};
 use glassbot_simulation::validation::unknown;
 use indexmap::IndexMap;
@@ -24,12 +23,16 @@ const METRES_PER_UNIT: [(&[&str], f64); 4] = [
     (&["in", "inch", "inche"], 0.0254),
 ];
 
+/// A task's robot with measured sensors.
 #[derive(Clone, Debug, Serialize)]
 pub struct ImportedRobot {
+    /// With the new responses, and its levels moved to match.
     pub robot: Robot,
     /// The sensor models that were measured.
     pub models: Vec<String>,
+    /// The columns and sensors that were not used, and why.
     pub skipped: Vec<String>,
+    /// What a person should know about the measurements.
     pub notes: Vec<String>,
 }
 
@@ -125,7 +128,9 @@ fn samples(table: &CsvTable, robot: &Robot, sensors: &[usize], skipped: &mut Vec
     };
     let among = |names: &[&str]| only(&|column| names.contains(&bare(column)));
     let distance = only(&is_distance)?.ok_or_else(|| table.header_error("there is no column `distance`"))?;
-    let (reading, deviation, label) = (among(&READING)?, among(&DEVIATION)?, among(&["sensor", "sensor_name"])?);
+    let reading = among(&READING)?;
+    let deviation = among(&DEVIATION)?;
+    let label = among(&["sensor", "sensor_name"])?;
     let names = || sensors.iter().map(|&index| &robot.sensors[index].name);
     let by_name = |name: &str| {
         names().position(|known| column_name(known) == bare(&column_name(name))).map(|found| sensors[found])
@@ -135,13 +140,15 @@ fn samples(table: &CsvTable, robot: &Robot, sensors: &[usize], skipped: &mut Vec
     let deviation = deviation.filter(|_| reading.is_some());
     for (column, name) in table.columns.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
         let is_used = [Some(distance), reading, deviation, label].contains(&Some(column)) || by_name(name).is_some();
-        skipped.extend((!is_used).then(|| format!("column {name:?}: it names no distance sensor of the robot")));
+        if !is_used {
+            skipped.push(format!("column {name:?}: it names no distance sensor of the robot"));
+        }
     }
 
     let plausible =
         sensors.iter().map(|&index| 10.0 * robot.model_of(&robot.sensors[index]).range()).fold(2.0, f64::max);
-    let metres = |row: &Row| distance_in(table, row, distance, plausible);
-    let sensor_of = |row: &Row| -> Result<Option<usize>> {
+    let metres = |row: &CsvRow| distance_in(table, row, distance, plausible);
+    let sensor_of = |row: &CsvRow| -> Result<Option<usize>> {
         let name = label.map_or("", |column| table.text(row, column));
         let by_number = || sensors.get(name.parse::<usize>().ok()?).copied();
         match by_name(name).or_else(by_number) {
@@ -151,13 +158,14 @@ fn samples(table: &CsvTable, robot: &Robot, sensors: &[usize], skipped: &mut Vec
             sensor => Ok(sensor),
         }
     };
-    let not_negative = |row: &Row, column: usize| match table.number(row, column)? {
+    let not_negative = |row: &CsvRow, column: usize| match table.number(row, column)? {
         number if number < 0.0 => Err(table.error(row, format_args!("`{}` cannot be negative", table.columns[column]))),
         number => Ok::<_, InputError>(number),
     };
     let mut samples = Samples::new();
     for row in &table.rows {
-        let (distance, is_filled) = (metres(row)?, |column: &usize| !table.text(row, *column).is_empty());
+        let distance = metres(row)?;
+        let is_filled = |column: &usize| !table.text(row, *column).is_empty();
         if let Some(column) = reading.filter(|column| is_filled(column) || own_columns.is_empty()) {
             let deviation = deviation.filter(is_filled).map_or(Ok(0.0), |column| not_negative(row, column))?;
             samples.entry(sensor_of(row)?).or_default().push(Sample {
@@ -166,7 +174,7 @@ fn samples(table: &CsvTable, robot: &Robot, sensors: &[usize], skipped: &mut Vec
                 deviation,
             });
         }
-        for &(column, sensor) in own_columns.iter().filter(|own| is_filled(&own.0)) {
+        for &(column, sensor) in own_columns.iter().filter(|(column, _)| is_filled(column)) {
             samples.entry(Some(sensor)).or_default().push(Sample {
                 distance,
                 reading: table.number(row, column)?,
@@ -178,8 +186,9 @@ fn samples(table: &CsvTable, robot: &Robot, sensors: &[usize], skipped: &mut Vec
 }
 
 /// A distance, in the unit of its cell or its header. With neither it is in metres, if that is `plausible`.
-fn distance_in(table: &CsvTable, row: &Row, column: usize, plausible: f64) -> Result<f64> {
-    let (cell, name) = (table.text(row, column), &table.columns[column]);
+fn distance_in(table: &CsvTable, row: &CsvRow, column: usize, plausible: f64) -> Result<f64> {
+    let cell = table.text(row, column);
+    let name = &table.columns[column];
     let digits = cell.trim_end_matches(char::is_alphabetic);
     let number = table.number_in(row, column, digits.trim_end())?;
     let own_unit = Some(cell[digits.len()..].to_lowercase()).filter(|unit| !unit.is_empty());
@@ -191,8 +200,8 @@ fn distance_in(table: &CsvTable, row: &Row, column: usize, plausible: f64) -> Re
         None if number > plausible => Err(refused("this distance is too large to be in metres")),
         None => Ok(number),
         Some(word) => {
-            let unit = METRES_PER_UNIT.iter().find(|unit| unit.0.contains(&word.trim_end_matches('s')));
-            unit.map(|unit| number * unit.1).ok_or_else(|| refused(&format!("`{word}` is no known unit")))
+            let unit = METRES_PER_UNIT.iter().find(|(names, _)| names.contains(&word.trim_end_matches('s')));
+            unit.map(|(_, metres)| number * metres).ok_or_else(|| refused(&format!("`{word}` is no known unit")))
         }
     }
 }

@@ -1,11 +1,11 @@
 //! From one sensor's measurements to its response table.
 
-use crate::import::outline::tidy;
+use crate::import::outline::round_to_micro;
 use glassbot_simulation::task::SensorModel;
 
 const MAX_ROWS: usize = 256;
-/// A sweep with more distances than a table has rows is averaged in this many stretches.
-const STRETCHES: usize = 64;
+/// A sweep with more distances than a table has rows is averaged in this many bins of equal width.
+const BINS: usize = 64;
 
 #[derive(Clone, Copy)]
 pub struct Sample {
@@ -45,49 +45,60 @@ pub fn oddities(model: &SensorModel) -> Vec<String> {
 
 /// A row for each distance.
 fn table_of(samples: &[Sample], before: &SensorModel) -> Result<SensorModel, String> {
-    let mut samples: Vec<Sample> = samples.iter().map(|&it| Sample { distance: tidy(it.distance), ..it }).collect();
+    let mut samples: Vec<Sample> =
+        samples.iter().map(|&sample| Sample { distance: round_to_micro(sample.distance), ..sample }).collect();
     samples.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.reading.total_cmp(&b.reading)));
     let mut groups: Vec<&[Sample]> = samples.chunk_by(|a, b| a.distance == b.distance).collect();
     if groups.len() < 2 {
         return Err("a response needs readings at two distances or more".into());
     }
     if groups.len() > MAX_ROWS {
-        let (near, far) = (samples[0].distance, samples[samples.len() - 1].distance);
-        let stretch =
-            |it: &Sample| (((it.distance - near) / (far - near) * STRETCHES as f64) as usize).min(STRETCHES - 1);
-        groups = samples.chunk_by(|a, b| stretch(a) == stretch(b)).collect();
+        let near = samples[0].distance;
+        let far = samples[samples.len() - 1].distance;
+        let bin = |sample: &Sample| (((sample.distance - near) / (far - near) * BINS as f64) as usize).min(BINS - 1);
+        groups = samples.chunk_by(|a, b| bin(a) == bin(b)).collect();
     }
     let means: Vec<Sample> = groups.into_iter().map(mean).collect();
     // The table's noise is a share of the reading, which cannot describe a reading near 0.
-    let noise = means.iter().filter(|it| it.reading.abs() < it.deviation).map(|it| it.deviation).fold(0.0, f64::max);
+    let noise = means
+        .iter()
+        .filter(|sample| sample.reading.abs() < sample.deviation)
+        .map(|sample| sample.deviation)
+        .fold(0.0, f64::max);
     let row = |&Sample { distance, reading, deviation }: &Sample| {
         let share =
             if deviation > noise { (deviation * deviation - noise * noise).sqrt() / reading.abs() } else { 0.0 };
-        [distance, reading, share].map(tidy).to_vec()
+        [distance, reading, share].map(round_to_micro).to_vec()
     };
     Ok(SensorModel {
         response: means.iter().map(row).collect(),
         nothing: None,
         noise_scale: 1.0,
-        noise: tidy(noise),
-        whole: samples.iter().all(|it| it.reading.fract() == 0.0) && means.iter().any(|it| it.reading.abs() > 1.0),
+        noise: round_to_micro(noise),
+        whole: samples.iter().all(|sample| sample.reading.fract() == 0.0)
+            && means.iter().any(|sample| sample.reading.abs() > 1.0),
         ..before.clone()
     })
 }
 
-/// The mean of some samples. Their scatter is taken about a straight line, so that a slope does not count as noise.
+/// The mean of some samples. Their deviation is about the least-squares line, so that a slope does not count as noise.
 fn mean(samples: &[Sample]) -> Sample {
     let count = samples.len() as f64;
     let sum = |term: &dyn Fn(&Sample) -> f64| samples.iter().map(term).sum::<f64>();
-    let (distance, reading) = (sum(&|it| it.distance) / count, sum(&|it| it.reading) / count);
+    let distance = sum(&|sample| sample.distance) / count;
+    let reading = sum(&|sample| sample.reading) / count;
     let has_slope = samples[0].distance != samples[samples.len() - 1].distance;
-    let slope = match has_slope {
-        true => {
-            sum(&|it| (it.distance - distance) * (it.reading - reading)) / sum(&|it| (it.distance - distance).powi(2))
-        }
-        false => 0.0,
+    let slope = if has_slope {
+        sum(&|sample| (sample.distance - distance) * (sample.reading - reading))
+            / sum(&|sample| (sample.distance - distance).powi(2))
+    } else {
+        0.0
     };
-    let scatter = sum(&|it| (it.reading - reading - slope * (it.distance - distance)).powi(2));
-    let freedom = (count - if has_slope { 2.0 } else { 1.0 }).max(1.0);
-    Sample { distance, reading, deviation: (scatter / freedom + sum(&|it| it.deviation.powi(2)) / count).sqrt() }
+    let scatter = sum(&|sample| (sample.reading - reading - slope * (sample.distance - distance)).powi(2));
+    let degrees_of_freedom = (count - if has_slope { 2.0 } else { 1.0 }).max(1.0);
+    Sample {
+        distance,
+        reading,
+        deviation: (scatter / degrees_of_freedom + sum(&|sample| sample.deviation.powi(2)) / count).sqrt(),
+    }
 }

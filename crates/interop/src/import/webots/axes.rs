@@ -1,10 +1,10 @@
-//! Which way is up. A wrong answer would lay the arena on its side, so the header is not trusted alone.
+//! Infers a world's vertical axis from its header, its floor and the spread of its objects.
+//! The header alone can be wrong, which would lay the arena on its side.
 
 use super::library::{FLOORS, ROBOTS};
 use super::space::{Frame, is_vertical};
 use super::syntax::{File, Node, Release};
-use glassbot_formats::Result;
-use glassbot_formats::Source;
+use glassbot_formats::{Result, Source};
 
 /// From here on, a world that states no `coordinateSystem` has z up.
 const FIRST_ENU: Release = (2020, 'b');
@@ -42,7 +42,8 @@ impl Axes {
         };
         // While the default was changing, worlds of both kinds were saved with nothing to tell them apart.
         let (up, other) = if by_header.world_has_y_up { (1, 2) } else { (2, 1) };
-        let ([lowest, highest], [other_lowest, other_highest]) = (range(world, up), range(world, other));
+        let [lowest, highest] = range(world, up);
+        let [other_lowest, other_highest] = range(world, other);
         let is_half_buried = lowest < -0.1 && highest > 0.1 && highest - lowest > 4.0 * (other_highest - other_lowest);
         let is_in_doubt = stated.is_none() && ((FIRST_ENU..=FIRST_FLU).contains(&world.release) || is_half_buried);
         let likelier = by_header.world_has_y_up != (is_in_doubt && other_highest - other_lowest < highest - lowest);

@@ -1,4 +1,4 @@
-//! What a node holds that an arena cannot, in the words of the list of skipped things.
+//! Messages for the parts of a world that are skipped.
 
 use super::syntax::{Item, Node};
 use crate::disk::extension;

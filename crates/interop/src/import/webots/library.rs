@@ -1,6 +1,6 @@
 //! The nodes that come with Webots, and the sizes that they have where a world gives none.
 
-use super::space::{Body, Frame, Vector};
+use super::space::{Body, Frame, Vector3};
 use super::syntax::{Node, Release};
 
 /// The first two have a wall around them.
@@ -67,9 +67,10 @@ pub fn default_height(kind: &str, y_up: bool) -> f64 {
 /// A field of lengths.
 pub fn lengths<const N: usize>(node: &Node, name: &str, default: [f64; N]) -> Result<[f64; N], String> {
     let lengths = node.numbers(name, default)?;
-    match lengths.iter().all(|&length| length > 0.0) {
-        true => Ok(lengths),
-        false => Err(format!("`{name}` of {} must be above 0", node.kind)),
+    if lengths.iter().all(|&length| length > 0.0) {
+        Ok(lengths)
+    } else {
+        Err(format!("`{name}` of {} must be above 0", node.kind))
     }
 }
 
@@ -78,7 +79,7 @@ pub fn body(node: &Node, frame: &Frame, y_up: bool, release: Release) -> Result<
     let length = |name: &str, default: f64| lengths(node, name, [default]).map(|[length]| length);
     let standing = if y_up { frame.with_y_as_z() } else { *frame };
     let centred = |side: f64| lengths(node, "size", [side; 3]).map(|size| Body::cuboid(frame, size));
-    let on_its_base = |default: Vector| {
+    let on_its_base = |default: Vector3| {
         let size = lengths(node, "size", default)?;
         let centre = if y_up { [0.0, size[1] / 2.0, 0.0] } else { [0.0, 0.0, size[2] / 2.0] };
         Ok::<_, String>(Body::cuboid(&frame.moved(centre), size))

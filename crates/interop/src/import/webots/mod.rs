@@ -1,6 +1,7 @@
 //! Webots worlds (.wbt). Bodies are placed in three dimensions, and then cut at the robot's height.
 
 mod axes;
+mod budget;
 mod dropped;
 mod library;
 mod mesh;
@@ -10,35 +11,31 @@ mod space;
 mod syntax;
 
 use super::arena::FoundArena;
-use super::outline::{self, area, extent, extent_of, is_framed, polygon, tidy};
+use super::outline::{self, area, extent, extent_of, is_framed, polygon, round_to_micro};
 use super::stand_in::FileRobot;
-use glassbot_formats::Result;
-use glassbot_formats::Source;
+use glassbot_formats::{Result, Source};
 use glassbot_simulation::geometry::{Point, Solids};
 use glassbot_simulation::task::{Arena, Light, Shape};
-use scene::{Floor, Object, Role, Scene};
+use scene::{FloorNode, Object, Role, Scene};
 use space::flat;
 use std::collections::BTreeSet;
 use std::path::Path;
 
 /// A robot drives over what is lower than this share of its radius: 3 mm for an e-puck.
 const FLAT: f64 = 0.08;
-/// What has no boundingObject is passed under the sensors up to this share of the radius: 11 mm for an e-puck.
+/// Sensors look over a shape with no boundingObject if it is lower than this share of the radius: 11 mm for an e-puck.
 const UNSEEN: f64 = 0.3;
 const ALL_HEIGHTS: [f64; 2] = [f64::MIN, f64::MAX];
-/// Work is counted in numbers handled. A node costs about this many.
-const NODE_WORK: usize = 20;
-const MAX_WORK: usize = 10_000_000;
 
 /// The heights between which a body is in the robot's way.
 #[derive(Clone, Copy)]
-struct Cut {
+struct HeightBand {
     floor: f64,
     bounding: [f64; 2],
     visible: [f64; 2],
 }
 
-impl Cut {
+impl HeightBand {
     fn above(floor: f64, radius: f64) -> Self {
         let top = floor + (1.5 * radius).max(0.06);
         Self { floor, bounding: [floor + FLAT * radius, top], visible: [floor + UNSEEN * radius, top] }
@@ -59,11 +56,6 @@ impl Cut {
     }
 }
 
-fn spend(work: &mut usize, amount: usize) -> std::result::Result<(), String> {
-    *work = work.saturating_add(amount);
-    if *work <= MAX_WORK { Ok(()) } else { Err(syntax::too_large()) }
-}
-
 /// Reads the world at `path`, for a robot of this radius.
 pub fn read(source: &Source, path: &Path, radius: f64) -> Result<FoundArena> {
     let world = syntax::parse(source, false)?;
@@ -78,18 +70,21 @@ pub fn read(source: &Source, path: &Path, radius: f64) -> Result<FoundArena> {
     };
 
     let robot = scene.robots.first().map(|robot| flat(robot.place));
-    let holds_robot = |floor: &&Floor| robot.is_some_and(|at| covers(&polygon(&floor.edge, &[]), at));
+    let holds_robot = |floor: &&FloorNode| robot.is_some_and(|at| covers(&polygon(&floor.edge, &[]), at));
     let walled = || scene.floors.iter().filter(|floor| floor.wall.is_some());
-    let by_size = |a: &&Floor, b: &&Floor| area(extent(a.edge.clone())).total_cmp(&area(extent(b.edge.clone())));
+    let by_size =
+        |a: &&FloorNode, b: &&FloorNode| area(extent(a.edge.clone())).total_cmp(&area(extent(b.edge.clone())));
     let arena = walled().filter(holds_robot).min_by(by_size).or(walled().max_by(by_size));
     let floor = arena.or(scene.floors.iter().find(holds_robot)).or(scene.floors.first());
     let slab = slab(&scene, floor.is_some());
-    let level = floor.map(|floor| floor.height).into_iter().chain(slab.map(|slab| slab.1)).reduce(f64::max);
+    let level = floor.map(|floor| floor.height).into_iter().chain(slab.map(|(_, top)| top)).reduce(f64::max);
     let level = level.unwrap_or(0.0);
 
-    let cut = Cut::above(level, radius);
+    let band = HeightBand::above(level, radius);
     let inside = arena.map(|arena| square_bounds(&arena.edge));
-    scene.objects.iter().for_each(|object| add_object(&mut found, object, cut, inside));
+    for object in &scene.objects {
+        add_object(&mut found, object, band, inside);
+    }
     for other in walled().filter(|floor| !arena.is_some_and(|arena| std::ptr::eq(arena, *floor))) {
         found.skipped.push(format!("{}: it is another arena, and only its walls are taken", other.label));
         found.arena.walls.push(outline::rim(&other.edge, other.wall.unwrap_or_default()));
@@ -99,7 +94,7 @@ pub fn read(source: &Source, path: &Path, radius: f64) -> Result<FoundArena> {
             found.arena.walls.extend(outline::outside(bounds, &arena.edge));
             bounds
         }
-        None => open_bounds(&scene, slab.map(|slab| slab.0), &mut found, radius)
+        None => open_bounds(&scene, slab.map(|(extent, _)| extent), &mut found, radius)
             .ok_or_else(|| source.error(nothing_in_it(&found.skipped)))?,
     };
 
@@ -108,7 +103,7 @@ pub fn read(source: &Source, path: &Path, radius: f64) -> Result<FoundArena> {
         // Saved poses carry the jitter of the physics engine, and 3.1415 means a half turn.
         let heading = (robot.heading.unwrap_or(0.0) * 10.0).round() / 10.0;
         let heading = if heading == -180.0 { 180.0 } else { heading };
-        found.starts.push((robot.label.to_string(), [x, y, heading].map(tidy)));
+        found.starts.push((robot.label.to_string(), [x, y, heading].map(round_to_micro)));
         if robot.heading.is_none() {
             found.arena.heading_jitter = 180.0;
             found
@@ -125,9 +120,10 @@ pub fn read(source: &Source, path: &Path, radius: f64) -> Result<FoundArena> {
         }
     }
     for (label, at) in &scene.lights {
-        match found.arena.lights.len() < Arena::MAX_LIGHTS {
-            true => found.arena.lights.push(Light { at: Some([at.x, at.y].map(tidy)), ..Light::default() }),
-            false => found.skipped.push(format!("{label}: the limit is {} lights", Arena::MAX_LIGHTS)),
+        if found.arena.lights.len() < Arena::MAX_LIGHTS {
+            found.arena.lights.push(Light { at: Some([at.x, at.y].map(round_to_micro)), ..Light::default() })
+        } else {
+            found.skipped.push(format!("{label}: the limit is {} lights", Arena::MAX_LIGHTS))
         }
     }
     Ok(found)
@@ -146,8 +142,9 @@ fn covers(shape: &Shape, point: Point) -> bool {
 /// The box around a floor. One that is turned by 1.5708 is taken to be square with the axes.
 fn square_bounds(edge: &[Point]) -> [f64; 4] {
     let middles = || edge.iter().zip(edge.iter().cycle().skip(1)).map(|(&from, &to)| (from + to) * 0.5);
-    let (outer, inner) = (extent(edge.iter().copied()), extent(middles()));
-    (if edge.len() == 4 && area(inner) > 0.995 * area(outer) { inner } else { outer }).map(tidy)
+    let outer = extent(edge.iter().copied());
+    let inner = extent(middles());
+    (if edge.len() == 4 && area(inner) > 0.995 * area(outer) { inner } else { outer }).map(round_to_micro)
 }
 
 /// The extent and top of a plain body that serves as the floor: it is under the robot, or under everything.
@@ -155,7 +152,8 @@ fn slab(scene: &Scene, has_floor: bool) -> Option<([f64; 4], f64)> {
     let bodies = scene.objects.iter().flat_map(|object| &object.bodies);
     let (shapes, tops): (Vec<Shape>, Vec<f64>) =
         bodies.filter_map(|(_, body)| Some((body.footprint(ALL_HEIGHTS)?, body.heights()[1]))).unzip();
-    let (whole, highest) = (area(extent_of(&shapes)), tops.iter().copied().fold(f64::MIN, f64::max));
+    let whole = area(extent_of(&shapes));
+    let highest = tops.iter().copied().fold(f64::MIN, f64::max);
     let is_slab = |&(shape, top): &(&Shape, f64)| match scene.robots.first() {
         Some(robot) => top < robot.place[2] + 0.02 && covers(shape, flat(robot.place)),
         None => {
@@ -165,33 +163,34 @@ fn slab(scene: &Scene, has_floor: bool) -> Option<([f64; 4], f64)> {
                 && area(extent_of(std::slice::from_ref(shape))) > whole / 2.0
         }
     };
-    let (shape, top) = shapes.iter().zip(tops).filter(is_slab).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let (shape, top) = shapes.iter().zip(tops).filter(is_slab).max_by(|(_, a), (_, b)| a.total_cmp(b))?;
     Some((extent_of(std::slice::from_ref(shape)), top))
 }
 
 /// Adds the part of an object that lies between two heights, or says why there is none.
-fn add_object(found: &mut FoundArena, object: &Object, cut: Cut, inside: Option<[f64; 4]>) {
+fn add_object(found: &mut FoundArena, object: &Object, band: HeightBand, inside: Option<[f64; 4]>) {
     let Object { label, bodies, .. } = object;
-    let of_role = |role: Role| bodies.iter().filter(move |body| body.0 == role).map(|body| &body.1);
+    let of_role = |role: Role| bodies.iter().filter(move |(own, _)| *own == role).map(|(_, body)| body);
     if object.name.to_lowercase().starts_with("zone") && of_role(Role::Bounding).next().is_none() {
         let shapes: Vec<Shape> = bodies.iter().filter_map(|(_, body)| body.footprint(ALL_HEIGHTS)).collect();
         if !shapes.is_empty() && shapes.iter().all(|shape| !shape.areas().is_empty()) {
             return found.arena.zones.extend(shapes);
         }
     }
-    let mut walls: Vec<Shape> = of_role(Role::Bounding).filter_map(|body| body.footprint(cut.bounding)).collect();
+    let mut walls: Vec<Shape> = of_role(Role::Bounding).filter_map(|body| body.footprint(band.bounding)).collect();
     // Sensors see what is drawn, so a shape is a wall too unless a boundingObject stands in for it.
-    let bounding = Solids::new(outline::grown(extent_of(&walls), 1.0), &walls);
+    let bounding = Solids::new(outline::inflate(extent_of(&walls), 1.0), &walls);
     let has_no_stand_in = |shape: &Shape| {
         let [x0, y0, x1, y1] = extent_of(std::slice::from_ref(shape));
-        let (centre, reach) = (Point::new(x0 + x1, y0 + y1) * 0.5, 0.01);
+        let centre = Point::new(x0 + x1, y0 + y1) * 0.5;
+        let reach = 0.01;
         let is_face = shape.segment.is_some() || shape.polygon.is_some();
-        let [x0, y0, x1, y1] = outline::grown(bounding.bounds, reach - 1.0);
+        let [x0, y0, x1, y1] = outline::inflate(bounding.bounds, reach - 1.0);
         let is_near = (x0..=x1).contains(&centre.x) && (y0..=y1).contains(&centre.y);
         walls.is_empty() || !is_near || (!is_face && bounding.has_room(centre, reach))
     };
     let seen: Vec<Shape> =
-        of_role(Role::Visible).filter_map(|body| body.footprint(cut.visible)).filter(has_no_stand_in).collect();
+        of_role(Role::Visible).filter_map(|body| body.footprint(band.visible)).filter(has_no_stand_in).collect();
     let is_only_seen = !seen.is_empty();
     walls.extend(seen);
 
@@ -201,7 +200,7 @@ fn add_object(found: &mut FoundArena, object: &Object, cut: Cut, inside: Option<
         return found.skipped.push(format!("{label}: it is outside the arena"));
     }
     let mut reasons: BTreeSet<String> =
-        object.shapes.iter().filter_map(|&(role, heights)| cut.misses(role, heights)).collect();
+        object.shapes.iter().filter_map(|&(role, heights)| band.misses(role, heights)).collect();
     if walls.is_empty() && reasons.is_empty() && !bodies.is_empty() {
         reasons.insert("has no body at the robot's height".into());
     }
@@ -222,7 +221,7 @@ fn open_bounds(scene: &Scene, slab: Option<[f64; 4]>, found: &mut FoundArena, ra
     let around_walls @ [x0, y0, x1, y1] = extent_of(walls);
     let robots = || scene.robots.iter().map(|robot| flat(robot.place));
     if is_framed(walls, radius) && robots().all(|at| (x0..x1).contains(&at.x) && (y0..y1).contains(&at.y)) {
-        return Some(around_walls.map(tidy));
+        return Some(around_walls.map(round_to_micro));
     }
     let mut boxes: Vec<[f64; 4]> = scene.floors.iter().map(|floor| square_bounds(&floor.edge)).chain(slab).collect();
     if boxes.is_empty() && walls.is_empty() {
@@ -230,8 +229,12 @@ fn open_bounds(scene: &Scene, slab: Option<[f64; 4]>, found: &mut FoundArena, ra
     }
     // With no floor to go by, there is room to drive round everything.
     let margin = if boxes.is_empty() { 6.0 * radius } else { 0.0 };
-    boxes.extend((!walls.is_empty()).then_some(outline::grown(around_walls, margin)));
-    boxes.extend(robots().map(|Point { x, y }| outline::grown([x, y, x, y], margin)));
+    if !walls.is_empty() {
+        boxes.push(outline::inflate(around_walls, margin));
+    }
+    boxes.extend(robots().map(|Point { x, y }| outline::inflate([x, y, x, y], margin)));
     found.notes.push("The world is open at its edge, and the arena has a wall there.".into());
-    Some(extent(boxes.iter().flat_map(|&[x0, y0, x1, y1]| [Point::new(x0, y0), Point::new(x1, y1)])).map(tidy))
+    Some(
+        extent(boxes.iter().flat_map(|&[x0, y0, x1, y1]| [Point::new(x0, y0), Point::new(x1, y1)])).map(round_to_micro),
+    )
 }

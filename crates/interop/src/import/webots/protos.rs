@@ -1,8 +1,8 @@
-//! The author's own PROTOs: finding their files, and writing out an instance. Nothing is downloaded.
+//! The author's own PROTOs: finding their files, and expanding an instance. Nothing is downloaded.
 
+use super::budget::{NODE_WORK, spend};
 use super::syntax::{self, Fields, File, Item, Node, Proto};
-use crate::disk::extension;
-use crate::disk::read_source;
+use crate::disk::{extension, read_source};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -23,7 +23,8 @@ impl Protos {
     pub fn of_world(world: &File, path: &Path) -> Self {
         let mut protos = Self::default();
         // Before EXTERNPROTO, Webots looked through the folder `protos` beside `worlds`.
-        let (mut pending, mut seen) = (vec![path.with_file_name("..").join("protos")], 0);
+        let mut pending = vec![path.with_file_name("..").join("protos")];
+        let mut seen = 0;
         while let Some(path) = pending.pop().filter(|_| seen < MAX_ENTRIES) {
             let mut entries: Vec<PathBuf> =
                 path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
@@ -42,9 +43,10 @@ impl Protos {
         self.read.extend(file.protos.iter().map(|(name, proto)| (name.clone(), Ok(proto.clone()))));
         for address in &file.external {
             let local = path.parent().unwrap_or(path).join(address.replace("\\\\", "/"));
-            match address.contains("://") {
-                true => self.paths.remove(&stem(&local)),
-                false => self.paths.insert(stem(&local), local),
+            if address.contains("://") {
+                self.paths.remove(&stem(&local))
+            } else {
+                self.paths.insert(stem(&local), local)
             };
         }
     }
@@ -53,11 +55,12 @@ impl Protos {
     pub fn find(&mut self, name: &Rc<str>) -> Option<Result<Rc<Proto>, String>> {
         if !self.read.contains_key(name) {
             let path = self.paths.get(&**name)?.clone();
-            let file = match path.is_file() {
-                true => read_source(&path)
+            let file = if path.is_file() {
+                read_source(&path)
                     .and_then(|source| syntax::parse(&source, true))
-                    .map_err(|error| error.to_string().lines().next().unwrap_or_default().to_string()),
-                false => Err(format!("{} is missing", path.display())),
+                    .map_err(|error| error.to_string().lines().next().unwrap_or_default().to_string())
+            } else {
+                Err(format!("{} is missing", path.display()))
             };
             let fault = file.map(|file| self.add(&file, &path)).err();
             let fault = fault.unwrap_or_else(|| format!("{} does not define it", path.display()));
@@ -73,7 +76,7 @@ fn stem(path: &Path) -> String {
 }
 
 /// The PROTO's body, with the instance's fields in place of its parameters. `work` counts what is copied.
-pub fn write_out(proto: &Proto, instance: &Node, work: &mut usize) -> Result<Rc<Node>, String> {
+pub fn instantiate(proto: &Proto, instance: &Node, work: &mut usize) -> Result<Rc<Node>, String> {
     *work += proto.defaults.len();
     let arguments = proto.defaults.iter().chain(&instance.fields).map(|(name, items)| (&**name, &items[..])).collect();
     substitute(&proto.body, &arguments, instance.line, work)
@@ -98,10 +101,10 @@ fn substitute(
                 }
                 plain => value.push(plain.clone()),
             }
-            super::spend(work, 1 + value.len() - before)?;
+            spend(work, 1 + value.len() - before)?;
         }
         fields.push((name.clone(), value));
     }
-    super::spend(work, super::NODE_WORK + fields.len())?;
+    spend(work, NODE_WORK + fields.len())?;
     Node::new(node.kind.clone(), line, node.release, fields)
 }

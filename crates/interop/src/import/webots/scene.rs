@@ -1,17 +1,17 @@
 //! Walks a world's tree, and collects its floors, robots, lights and bodies, each where it stands.
 
 use super::axes::{Axes, FIRST_FLU};
+use super::budget::{NODE_WORK, spend};
 use super::dropped;
 use super::library::{self, FLOORS, GROUPS, ROBOTS, SCENERY, SOLIDS, lengths};
-use super::protos::{Protos, write_out};
-use super::space::{Body, Frame, Vector, flat, is_vertical};
+use super::protos::{Protos, instantiate};
+use super::space::{Body, Frame, Vector3, flat, is_vertical};
 use super::syntax::{MAX_DEPTH, Node, Release, too_deep};
-use super::{NODE_WORK, spend};
 use glassbot_simulation::geometry::{Point, direction};
 use std::rc::Rc;
 
 /// The line of the world that is at fault, and what is wrong.
-pub type Fault = (usize, String);
+pub type LineError = (usize, String);
 
 /// What messages call a thing: `line 12: Solid "red box"`.
 pub type Label = Rc<str>;
@@ -34,7 +34,7 @@ pub struct Object {
     pub shapes: Vec<(Role, [f64; 2])>,
 }
 
-pub struct Floor {
+pub struct FloorNode {
     pub label: Label,
     pub edge: Vec<Point>,
     pub height: f64,
@@ -42,9 +42,9 @@ pub struct Floor {
     pub wall: Option<f64>,
 }
 
-pub struct Robot {
+pub struct RobotNode {
     pub label: Label,
-    pub place: Vector,
+    pub place: Vector3,
     pub heading: Option<f64>,
     /// The built-in robot that models it.
     pub preset: Option<&'static str>,
@@ -52,8 +52,8 @@ pub struct Robot {
 
 pub struct Scene {
     pub objects: Vec<Object>,
-    pub floors: Vec<Floor>,
-    pub robots: Vec<Robot>,
+    pub floors: Vec<FloorNode>,
+    pub robots: Vec<RobotNode>,
     pub lights: Vec<(Label, Point)>,
     pub skipped: Vec<String>,
     pub notes: Vec<String>,
@@ -65,7 +65,7 @@ pub struct Scene {
 
 /// What a node inherits from those around it.
 #[derive(Clone, Copy)]
-struct Within {
+struct Inherited {
     frame: Frame,
     object: Option<usize>,
     role: Role,
@@ -75,7 +75,7 @@ struct Within {
 }
 
 impl Scene {
-    pub fn of(nodes: &[Rc<Node>], axes: Axes, release: Release, protos: Protos) -> Result<Self, Fault> {
+    pub fn of(nodes: &[Rc<Node>], axes: Axes, release: Release, protos: Protos) -> Result<Self, LineError> {
         let mut scene = Self {
             objects: Vec::new(),
             floors: Vec::new(),
@@ -88,19 +88,21 @@ impl Scene {
             release,
             work: 0,
         };
-        let top = Within { frame: axes.frame(), object: None, role: Role::Visible, depth: 0, preset: None };
+        let top = Inherited { frame: axes.frame(), object: None, role: Role::Visible, depth: 0, preset: None };
         nodes.iter().try_for_each(|node| scene.visit(node, top)).map(|()| scene)
     }
 
-    fn visit(&mut self, node: &Rc<Node>, within: Within) -> Result<(), Fault> {
-        let inner = self.take(node, within).map_err(|message| (node.line, message))?;
-        inner.into_iter().try_for_each(|(node, within)| self.visit(&node, Within { depth: within.depth + 1, ..within }))
+    fn visit(&mut self, node: &Rc<Node>, inherited: Inherited) -> Result<(), LineError> {
+        let inner = self.take(node, inherited).map_err(|message| (node.line, message))?;
+        inner
+            .into_iter()
+            .try_for_each(|(node, inherited)| self.visit(&node, Inherited { depth: inherited.depth + 1, ..inherited }))
     }
 
     /// Takes what a node itself adds, and gives the nodes inside it.
-    fn take(&mut self, node: &Rc<Node>, mut within: Within) -> Result<Vec<(Rc<Node>, Within)>, String> {
+    fn take(&mut self, node: &Rc<Node>, mut inherited: Inherited) -> Result<Vec<(Rc<Node>, Inherited)>, String> {
         spend(&mut self.work, NODE_WORK + node.fields.len())?;
-        if within.depth > MAX_DEPTH {
+        if inherited.depth > MAX_DEPTH {
             return Err(too_deep() + "; a PROTO may contain itself");
         }
         let kind = &*node.kind;
@@ -110,10 +112,10 @@ impl Scene {
         let name: String = node.text("name").unwrap_or_default().chars().take(80).collect();
         let quoted = if name.is_empty() { String::new() } else { format!(" {name:?}") };
         let label: Label = format!("line {}: {kind:.80}{quoted}", node.line).into();
-        let preset = within.preset.take().or(library::preset_for(node));
+        let preset = inherited.preset.take().or(library::preset_for(node));
         let unreadable = match self.protos.find(&node.kind) {
             Some(Ok(proto)) => {
-                return Ok(vec![(write_out(&proto, node, &mut self.work)?, Within { preset, ..within })]);
+                return Ok(vec![(instantiate(&proto, node, &mut self.work)?, Inherited { preset, ..inherited })]);
             }
             Some(Err(why)) => Some(why),
             None => None,
@@ -122,9 +124,9 @@ impl Scene {
         let y_up = node.release.map_or(self.axes.objects_have_y_up, |release| release < FIRST_FLU);
         let lift = library::default_height(kind, y_up);
         let translation = node.numbers("translation", if y_up { [0.0, lift, 0.0] } else { [0.0, 0.0, lift] })?;
-        let frame = within.frame.moved(translation).turned(node.numbers("rotation", [0.0; 4])?);
+        let frame = inherited.frame.moved(translation).turned(node.numbers("rotation", [0.0; 4])?);
         let is_group = GROUPS.contains(&kind) || SOLIDS.contains(&kind);
-        within.frame = if is_group { frame.scaled(node.numbers("scale", [1.0; 3])?) } else { frame };
+        inherited.frame = if is_group { frame.scaled(node.numbers("scale", [1.0; 3])?) } else { frame };
         let standing = if y_up { frame.with_y_as_z() } else { frame };
         let can_move =
             node.nodes("physics").next().is_some() || node.numbers("mass", [0.0]).is_ok_and(|mass| mass[0] > 0.0);
@@ -134,20 +136,23 @@ impl Scene {
             // Before R2022a each author chose a robot's axes, and only Webots' own robots are known to face -z.
             let is_known = (!y_up || ROBOTS.contains(&kind)) && is_vertical(standing.axes[2], 0.3);
             let heading = is_known.then(|| flat(standing.axes[usize::from(y_up)]).degrees());
-            self.notes.extend((!ROBOTS.contains(&kind)).then(|| format!("{label} is taken for a robot.")));
+            if !ROBOTS.contains(&kind) {
+                self.notes.push(format!("{label} is taken for a robot."));
+            }
             for extension in dropped::extensions(node) {
                 self.skipped
                     .push(format!("{label}: its {extension:.80}; what is plugged into a robot is not imported"));
             }
-            self.robots.push(Robot { label, place: frame.origin, heading, preset });
+            self.robots.push(RobotNode { label, place: frame.origin, heading, preset });
             return Ok(Vec::new());
         } else if is_group {
             if SOLIDS.contains(&kind) {
-                within.object = Some(self.objects.len());
+                inherited.object = Some(self.objects.len());
                 self.objects.push(object);
             }
-            let inner = |field, role| node.nodes(field).map(move |inner| (inner.clone(), Within { role, ..within }));
-            let held = ["children", "geometry", "endPoint"].into_iter().flat_map(|field| inner(field, within.role));
+            let inner =
+                |field, role| node.nodes(field).map(move |inner| (inner.clone(), Inherited { role, ..inherited }));
+            let held = ["children", "geometry", "endPoint"].into_iter().flat_map(|field| inner(field, inherited.role));
             return Ok(inner("boundingObject", Role::Bounding).chain(held).collect());
         } else if FLOORS.contains(&kind) {
             let edge = edge_of_floor(node, &standing)?;
@@ -155,10 +160,14 @@ impl Scene {
                 let wall = (kind != "Floor").then_some(node.numbers("wallThickness", [0.01])?[0].max(1e-4));
                 let edge = edge.into_iter().map(flat).collect();
                 self.skipped.extend(dropped::floor_texture(node).map(|texture| format!("{label}: {texture}")));
-                self.floors.push(Floor { label: label.clone(), edge, height: frame.origin[2], wall });
+                self.floors.push(FloorNode { label: label.clone(), edge, height: frame.origin[2], wall });
             } else if kind == "Floor" {
                 // A floor that is stood on its edge is a wall.
-                self.add(vec![Body::Hull(edge)], object, Within { object: None, role: Role::Bounding, ..within })?;
+                self.add(
+                    vec![Body::Hull(edge)],
+                    object,
+                    Inherited { object: None, role: Role::Bounding, ..inherited },
+                )?;
             } else {
                 return Err("this arena is not level".into());
             }
@@ -167,32 +176,36 @@ impl Scene {
         } else if kind == "IndexedFaceSet" {
             spend(&mut self.work, node.nodes("coord").filter_map(|coord| coord.field("point")).map(<[_]>::len).sum())?;
             spend(&mut self.work, node.field("coordIndex").unwrap_or_default().len())?;
-            self.add(super::mesh::bodies(node, &frame)?, object, within)?;
+            self.add(super::mesh::bodies(node, &frame)?, object, inherited)?;
         } else if let Some(body) = library::body(node, &frame, y_up, self.release)? {
             // A standard obstacle is a Solid of its own.
             let is_geometry = matches!(kind, "Box" | "Cylinder" | "Cone" | "Capsule" | "Sphere" | "Plane");
-            let own = Within { object: None, role: Role::Bounding, ..within };
-            self.add(vec![body], object, if is_geometry { within } else { own })?;
-            self.notes.extend((kind == "Door").then(|| format!("{label} is taken to be shut.")));
+            let own = Inherited { object: None, role: Role::Bounding, ..inherited };
+            self.add(vec![body], object, if is_geometry { inherited } else { own })?;
+            if kind == "Door" {
+                self.notes.push(format!("{label} is taken to be shut."));
+            }
         } else {
             let why = unreadable.unwrap_or_else(|| dropped::why_unknown(node));
             self.skipped.push(format!("{label} at ({:.3}, {:.3}): {why}", frame.origin[0], frame.origin[1]));
             return Ok(Vec::new());
         }
-        self.notes.extend(unreadable.map(|why| format!("{label} is taken to be Webots' own {kind}, since {why}")));
+        if let Some(why) = unreadable {
+            self.notes.push(format!("{label} is taken to be Webots' own {kind}, since {why}"));
+        }
         Ok(Vec::new())
     }
 
     /// Adds bodies to the Solid around them, or else to `own`.
-    fn add(&mut self, bodies: Vec<Body>, own: Object, within: Within) -> Result<(), String> {
+    fn add(&mut self, bodies: Vec<Body>, own: Object, inherited: Inherited) -> Result<(), String> {
         spend(&mut self.work, bodies.iter().map(Body::work).sum())?;
-        let index = within.object.unwrap_or_else(|| {
+        let index = inherited.object.unwrap_or_else(|| {
             self.objects.push(own);
             self.objects.len() - 1
         });
         let heights = bodies.iter().map(Body::heights).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-        self.objects[index].shapes.extend(heights.map(|heights| (within.role, heights)));
-        self.objects[index].bodies.extend(bodies.into_iter().map(|body| (within.role, body)));
+        self.objects[index].shapes.extend(heights.map(|heights| (inherited.role, heights)));
+        self.objects[index].bodies.extend(bodies.into_iter().map(|body| (inherited.role, body)));
         Ok(())
     }
 }
@@ -214,7 +227,7 @@ fn is_robot(node: &Node) -> bool {
     }
 }
 
-fn edge_of_floor(node: &Node, standing: &Frame) -> Result<Vec<Vector>, String> {
+fn edge_of_floor(node: &Node, standing: &Frame) -> Result<Vec<Vector3>, String> {
     let rectangle = |field: &str, side: f64| {
         let [x, y] = lengths(node, field, [side; 2])?.map(|side| side / 2.0);
         Ok::<_, String>([[-x, -y], [x, -y], [x, y], [-x, y]].map(Point::from).to_vec())
@@ -223,7 +236,8 @@ fn edge_of_floor(node: &Node, standing: &Frame) -> Result<Vec<Vector>, String> {
         "Floor" => rectangle("size", 10.0)?,
         "RectangleArena" => rectangle("floorSize", 1.0)?,
         _ => {
-            let ([radius], [sides]) = (lengths(node, "radius", [1.0])?, node.numbers("subdivision", [48.0])?);
+            let [radius] = lengths(node, "radius", [1.0])?;
+            let [sides] = node.numbers("subdivision", [48.0])?;
             let sides = sides.clamp(8.0, 360.0) as u32;
             (0..sides).map(|side| direction(360.0 * f64::from(side) / f64::from(sides)) * radius).collect()
         }

@@ -1,11 +1,11 @@
-//! Places in three dimensions, and what a solid there covers of the floor.
+//! Affine frames in three dimensions, and the footprints of convex solids on the floor.
 
-use crate::import::outline::{polygon, tidy};
+use crate::import::outline::{polygon, round_to_micro};
 use glassbot_simulation::geometry::{Point, direction};
 use glassbot_simulation::task::Shape;
 use std::array::from_fn;
 
-pub type Vector = [f64; 3];
+pub type Vector3 = [f64; 3];
 
 /// An axis that leans by less than this many radians is upright: worlds write a right angle as 1.57.
 const UPRIGHT: f64 = 2e-3;
@@ -14,20 +14,20 @@ const SIDES_OF_A_CIRCLE: u32 = 16;
 /// A node's own axes and origin, in coordinates whose third is height.
 #[derive(Clone, Copy)]
 pub struct Frame {
-    pub axes: [Vector; 3],
-    pub origin: Vector,
+    pub axes: [Vector3; 3],
+    pub origin: Vector3,
 }
 
-pub fn flat([x, y, _]: Vector) -> Point {
+pub fn flat([x, y, _]: Vector3) -> Point {
     Point::new(x, y)
 }
 
-fn length(vector: Vector) -> f64 {
+fn length(vector: Vector3) -> f64 {
     vector.iter().map(|value| value * value).sum::<f64>().sqrt()
 }
 
-/// Whether a vector points straight up or down, to within `lean` radians.
-pub fn is_vertical(vector: Vector, lean: f64) -> bool {
+/// Whether a vector points straight up or down, to inherited `lean` radians.
+pub fn is_vertical(vector: Vector3, lean: f64) -> bool {
     flat(vector).length() < lean * vector[2].abs()
 }
 
@@ -36,22 +36,23 @@ impl Frame {
     /// Seen from above, a world with y up is (x, -z). Taking (x, z) would mirror it.
     pub const Y_UP: Self = Self { axes: [[1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [0.0, -1.0, 0.0]], origin: [0.0; 3] };
 
-    fn turn(&self, local: Vector) -> Vector {
+    fn turn(&self, local: Vector3) -> Vector3 {
         from_fn(|row| (0..3).map(|axis| self.axes[axis][row] * local[axis]).sum())
     }
 
-    pub fn place(&self, local: Vector) -> Vector {
+    pub fn place(&self, local: Vector3) -> Vector3 {
         let turned = self.turn(local);
         from_fn(|row| self.origin[row] + turned[row])
     }
 
-    pub fn moved(&self, translation: Vector) -> Self {
+    pub fn moved(&self, translation: Vector3) -> Self {
         Self { origin: self.place(translation), ..*self }
     }
 
     /// Turned about an axis, by Rodrigues' formula.
     pub fn turned(&self, [x, y, z, angle]: [f64; 4]) -> Self {
-        let (size, (sin, cos)) = (length([x, y, z]), libm::sincos(angle));
+        let size = length([x, y, z]);
+        let (sin, cos) = libm::sincos(angle);
         if size == 0.0 {
             return *self;
         }
@@ -65,7 +66,7 @@ impl Frame {
         Self { axes: from_fn(|axis| self.turn(image(axis))), ..*self }
     }
 
-    pub fn scaled(&self, scale: Vector) -> Self {
+    pub fn scaled(&self, scale: Vector3) -> Self {
         Self { axes: from_fn(|axis| self.axes[axis].map(|value| value * scale[axis])), ..*self }
     }
 
@@ -80,14 +81,14 @@ impl Frame {
 pub enum Body {
     /// It has the same outline at every height between these two.
     Upright(Box<Shape>, [f64; 2]),
-    Ball(Vector, f64),
+    Ball(Vector3, f64),
     /// The hull of these points.
-    Hull(Vec<Vector>),
+    Hull(Vec<Vector3>),
 }
 
 impl Body {
     /// A box about the frame's origin.
-    pub fn cuboid(frame: &Frame, size: Vector) -> Self {
+    pub fn cuboid(frame: &Frame, size: Vector3) -> Self {
         let half = frame.scaled(size.map(|side| side / 2.0));
         for up in 0..3 {
             let [along, across] = [1, 2].map(|next| flat(half.axes[(up + next) % 3]));
@@ -107,10 +108,11 @@ impl Body {
     /// A cylinder about the frame's origin, along its z axis.
     pub fn cylinder(frame: &Frame, radius: f64, height: f64) -> Self {
         let half = frame.scaled([radius, radius, height / 2.0]);
-        let ([x, y, z], [along, across, _]) = (half.origin, half.axes.map(flat));
+        let [x, y, z] = half.origin;
+        let [along, across, _] = half.axes.map(flat);
         let is_round = (along.square() - across.square()).abs() + along.dot(across).abs() < 1e-4 * along.square();
         if is_vertical(half.axes[2], UPRIGHT) && is_round {
-            let circle = Shape { circle: Some([x, y, along.length()].map(tidy)), ..Shape::default() };
+            let circle = Shape { circle: Some([x, y, along.length()].map(round_to_micro)), ..Shape::default() };
             return Self::Upright(Box::new(circle), [-1.0, 1.0].map(|sign| z + sign * half.axes[2][2].abs()));
         }
         // The prism's sides touch the circle, so none of the cylinder is lost.
@@ -140,7 +142,7 @@ impl Body {
         }
     }
 
-    /// The shadow of the part that lies between two heights, if it has one.
+    /// The projection onto the floor of the part that lies between two heights, if it has one.
     pub fn footprint(&self, [low, high]: [f64; 2]) -> Option<Shape> {
         let [bottom, top] = self.heights();
         match self {
@@ -148,7 +150,7 @@ impl Body {
             Self::Upright(shape, _) => Some((**shape).clone()),
             Self::Ball([x, y, z], radius) => {
                 let away = z.clamp(low, high) - z;
-                let circle = [*x, *y, (radius * radius - away * away).max(0.0).sqrt()].map(tidy);
+                let circle = [*x, *y, (radius * radius - away * away).max(0.0).sqrt()].map(round_to_micro);
                 (circle[2] > 0.0).then(|| Shape { circle: Some(circle), ..Shape::default() })
             }
             Self::Hull(points) => {
@@ -170,19 +172,23 @@ impl Body {
 /// A box, from its centre, the vector to the middle of one side, and half its other size.
 fn rectangle(centre: Point, along: Point, half_width: f64) -> Shape {
     let quarters = (along.degrees() / 90.0).round();
-    let half = match quarters % 2.0 == 0.0 {
-        true => Point::new(along.length(), half_width),
-        false => Point::new(half_width, along.length()),
+    let half = if quarters % 2.0 == 0.0 {
+        Point::new(along.length(), half_width)
+    } else {
+        Point::new(half_width, along.length())
     };
-    let (low, high, angle) = (centre - half, centre + half, along.degrees() - 90.0 * quarters);
+    let low = centre - half;
+    let high = centre + half;
+    let angle = along.degrees() - 90.0 * quarters;
     // 1.5707 and 3.1415 mean right angles.
-    let angle = if angle.abs() < 0.01 { 0.0 } else { tidy(angle) };
-    Shape { angle, ..Shape::from_box([low.x, low.y, high.x, high.y].map(tidy)) }
+    let angle = if angle.abs() < 0.01 { 0.0 } else { round_to_micro(angle) };
+    Shape { angle, ..Shape::from_box([low.x, low.y, high.x, high.y].map(round_to_micro)) }
 }
 
 /// The convex hull, by Andrew's monotone chain. Points on one line give a segment.
 fn hull(points: Vec<Point>) -> Option<Shape> {
-    let mut points: Vec<Point> = points.iter().map(|point| Point::new(tidy(point.x), tidy(point.y))).collect();
+    let mut points: Vec<Point> =
+        points.iter().map(|point| Point::new(round_to_micro(point.x), round_to_micro(point.y))).collect();
     points.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
     points.dedup();
     let mut ring = Vec::new();

@@ -1,8 +1,6 @@
-//! The text of a world or PROTO file, as a tree of nodes. It knows no node's meaning.
+//! A recursive-descent parser of Webots' VRML97 dialect: a world or PROTO file as a tree of nodes.
 
-use glassbot_formats::InputError;
-use glassbot_formats::Result;
-use glassbot_formats::Source;
+use glassbot_formats::{InputError, Result, Source};
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::rc::Rc;
@@ -74,15 +72,17 @@ impl Node {
         let inner = || fields.iter().flat_map(|(_, items)| nodes_in(items));
         let depth = 1 + inner().map(|node| node.depth).max().unwrap_or(0);
         let size = inner().fold(1 + fields.len(), |size, node| size.saturating_add(node.size));
-        match (depth > MAX_DEPTH, size > MAX_SIZE) {
-            (true, _) => Err(too_deep()),
-            (_, true) => Err(too_large()),
-            _ => Ok(Rc::new(Self { kind, line, release, fields, depth, size })),
+        if depth > MAX_DEPTH {
+            return Err(too_deep());
         }
+        if size > MAX_SIZE {
+            return Err(too_large());
+        }
+        Ok(Rc::new(Self { kind, line, release, fields, depth, size }))
     }
 
     pub fn field(&self, name: &str) -> Option<&[Item]> {
-        self.fields.iter().rfind(|field| &*field.0 == name).map(|field| &field.1[..])
+        self.fields.iter().rfind(|(field, _)| &**field == name).map(|(_, items)| &items[..])
     }
 
     pub fn nodes(&self, name: &str) -> impl Iterator<Item = &Rc<Node>> {
@@ -151,7 +151,8 @@ pub fn parse(source: &Source, is_proto_file: bool) -> Result<File> {
         defined: HashMap::new(),
         release: is_proto_file.then_some(release),
     };
-    let (mut file, mut size) = (File { release, ..File::default() }, 0);
+    let mut file = File { release, ..File::default() };
+    let mut size = 0;
     parser.advance()?;
     while parser.token != Token::End {
         parser.accept(Token::Word("IMPORTABLE"))?;
@@ -202,7 +203,8 @@ impl<'a> Parser<'a> {
     /// Takes `length` bytes off the text.
     fn cut(&mut self, length: usize) -> &'a str {
         let (taken, rest) = self.rest.split_at(length);
-        (self.rest, self.line) = (rest, self.line + taken.matches('\n').count());
+        self.rest = rest;
+        self.line += taken.matches('\n').count();
         taken
     }
 

@@ -1,25 +1,29 @@
 //! One trial, recorded step by step for a figure or the replay.
 
-use crate::contact::Touch;
-use crate::survey::tests_listed_starts;
-use glassbot_controllers::Controller;
-use glassbot_simulation::task::{Arena, Contact};
+use super::contact::{ContactPoint, world_until_contact};
+use glassbot_controllers::{Controller, evaluate};
+use glassbot_simulation::task::Contact;
 use glassbot_simulation::{Outcome, Rollout, Trace, Trials, ValidationError, World, trace_steps};
+use glassbot_verification::FoundStart;
 
 /// The most steps of one trial that are drawn or replayed.
 const LONGEST_SHOWN: u32 = 4000;
-const LISTED_STARTS_SHOWN: u64 = 2;
+/// Failed trials are sought among this many.
+const TRIALS_SEARCHED: u64 = 1000;
 
 /// How a trial ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
+    /// It met the task's condition of success.
     Succeeded,
     /// A wall ended it. A robot that a wall only blocks touches it and drives on, which is no crash.
     Crashed,
+    /// It neither succeeded nor crashed.
     Failed,
 }
 
 impl Ending {
+    /// How a trial of this world with this outcome ended.
     pub fn of(world: &World, outcome: &Outcome) -> Self {
         let was_cut_short = !outcome.success && outcome.steps < outcome.max_steps;
         if outcome.crashed && (world.task.trial.contact == Contact::End || was_cut_short) {
@@ -32,23 +36,27 @@ impl Ending {
     }
 }
 
-pub struct Shown<'a> {
+/// The steps of one trial, and how it ended.
+pub struct RecordedTrial {
+    /// Why it was chosen, such as "Best test trial".
     pub name: String,
-    pub world: &'a World,
+    /// Its steps, up to a limit.
     pub trace: Trace,
     /// The number of the trace's first step. A long trial keeps its beginning, or its end if a wall ended it.
     pub first_step: u32,
+    /// How it ended.
     pub ending: Ending,
     /// Where it crashed.
-    pub touch: Option<Touch>,
+    pub contact: Option<ContactPoint>,
     /// None for a trial that ran outside the task's rules.
     pub score: Option<f32>,
 }
 
-impl<'a> Shown<'a> {
-    pub fn record(
+impl RecordedTrial {
+    /// Runs and records one trial of a series.
+    pub fn new(
         name: String,
-        world: &'a World,
+        world: &World,
         controller: &Controller,
         trials: &Trials,
         trial: u64,
@@ -63,27 +71,42 @@ impl<'a> Shown<'a> {
         if first_step > 0 {
             trace = trace_from(first_step)?.remove(0);
         }
-        let touch = if has_crashed { Touch::ending(world, &trace) } else { None };
-        Ok(Self { name, world, trace, first_step, ending, touch, score: Some(outcome.score) })
+        let contact = if has_crashed { ContactPoint::of_last_move(world, &trace) } else { None };
+        Ok(Self { name, trace, first_step, ending, contact, score: Some(outcome.score) })
     }
 
-    /// The first of the arena's listed starts, unless they are the test's own.
-    pub fn listed_starts(world: &'a World, controller: &Controller, seed: u64) -> Result<Vec<Self>, ValidationError> {
-        let listed = if tests_listed_starts(world) { 0 } else { world.layouts[0].arena.starts.len() as u64 };
-        let record = |trial: u64| {
-            Self::record(format!("Listed start {}", trial + 1), world, controller, &world.arena_trials(seed), trial)
-        };
-        (0..listed.min(LISTED_STARTS_SHOWN)).map(record).collect()
+    /// Runs a check's counterexample until it touches a wall, whatever else ends the task's trials.
+    pub fn of_counterexample(
+        world: &World,
+        controller: &Controller,
+        crash: &FoundStart,
+    ) -> Result<Self, ValidationError> {
+        world.check_start(&crash.start())?;
+        let world = world_until_contact(world, crash)?;
+        let recorded = Self::new("Counterexample".into(), &world, controller, &crash.trials(), 0)?;
+        Ok(Self { score: None, ..recorded })
     }
 
-    pub fn arena(&self) -> &'a Arena {
-        &self.world.layouts[self.trace.layout].arena
+    /// The first `count` trials of the test of `seed`, or the first that failed. `name_of` is given a trial's number.
+    pub fn first_of_test(
+        world: &World,
+        controller: &Controller,
+        seed: u64,
+        count: usize,
+        only_failed: bool,
+        name_of: impl Fn(u64) -> String,
+    ) -> Result<Vec<Self>, ValidationError> {
+        let trials = world.test_trials(seed);
+        let searched = world.task.test.trials.min(if only_failed { TRIALS_SEARCHED } else { count as u64 });
+        let outcomes = evaluate(world, std::slice::from_ref(controller), &trials, 0..searched)?.trials;
+        let chosen = (0..searched).filter(|&trial| !only_failed || !outcomes[trial as usize].success);
+        chosen.take(count).map(|trial| Self::new(name_of(trial), world, controller, &trials, trial)).collect()
     }
 
     /// The pose in which the trial ended, if the trace goes that far.
     pub fn last_pose(&self) -> Option<[f64; 3]> {
-        if let Some(touch) = self.touch {
-            return Some(touch.pose);
+        if let Some(contact) = self.contact {
+            return Some(contact.pose);
         }
         let Outcome { position: [x, y], steps, .. } = self.trace.outcome;
         let is_traced = self.first_step + self.trace.steps.len() as u32 == steps;
@@ -94,19 +117,5 @@ impl<'a> Shown<'a> {
     pub fn rule_at_crash(&self) -> Option<u32> {
         let (_, rule) = self.trace.steps.last()?.state_and_rule?;
         (self.ending == Ending::Crashed).then_some(rule + 1)
-    }
-
-    /// Such as "Best test trial: succeeded in 87 steps".
-    pub fn title(&self) -> String {
-        let steps = self.trace.outcome.steps;
-        let ending = match self.ending {
-            Ending::Succeeded => "succeeded in",
-            Ending::Crashed if self.trace.outcome.success => "counts as a success, but crashed after",
-            Ending::Crashed => "crashed after",
-            Ending::Failed => "failed after",
-        };
-        let layout =
-            if self.world.layouts.len() > 1 { format!(" in layout {}", self.trace.layout) } else { String::new() };
-        format!("{}: {ending} {steps} step{}{layout}", self.name, if steps == 1 { "" } else { "s" })
     }
 }

@@ -1,13 +1,13 @@
 //! Which of a task's layouts a report shows.
 
-use crate::survey::Survey;
+use super::sample::TrialSample;
 use glassbot_simulation::World;
 use glassbot_simulation::task::Arena;
 use std::cmp::Reverse;
 
-/// Up to `count` layouts, in their own order. Half are those with most failures. The rest are those least like
-/// the ones before, so that a task with two cues shows both.
-pub fn choose(world: &World, survey: &Survey, count: usize) -> Vec<usize> {
+/// Up to `count` layouts, in their own order. Half are those with most failures. The rest are chosen by
+/// farthest-point sampling, so that a task with two cues shows both.
+pub fn choose(world: &World, survey: &TrialSample, count: usize) -> Vec<usize> {
     let failures = survey.failures_by_layout(world);
     let mut candidates: Vec<usize> = (0..world.layouts.len()).filter(|&layout| failures[layout].is_some()).collect();
     candidates.sort_by_key(|&layout| Reverse(failures[layout]));

@@ -1,4 +1,4 @@
-//! The moment at which a robot touches a wall. The simulator drops that move, so it is swept again here.
+//! The pose and point of a collision. The simulator drops the colliding move, so it is sampled again here.
 
 use glassbot_simulation::geometry::{Point, Solids, direction, nearest_on_segment};
 use glassbot_simulation::task::{Contact, Motion, Score};
@@ -10,7 +10,7 @@ const SAMPLES: u32 = 512;
 
 /// Where a robot met a wall.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Touch {
+pub struct ContactPoint {
     /// The robot's x, y and heading in degrees.
     pub pose: [f64; 3],
     /// The point of the wall.
@@ -31,9 +31,9 @@ pub fn world_until_contact(world: &World, crash: &FoundStart) -> Result<World, V
     World::new(task)
 }
 
-impl Touch {
+impl ContactPoint {
     /// Where the last move of a trace, which must run to its trial's end, meets a wall.
-    pub fn ending(world: &World, trace: &Trace) -> Option<Self> {
+    pub(super) fn of_last_move(world: &World, trace: &Trace) -> Option<Self> {
         let robot = &world.task.robot;
         let solids = &world.layouts[trace.layout].solids;
         let last = trace.steps.last()?;

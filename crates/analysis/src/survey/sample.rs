@@ -1,15 +1,15 @@
-//! Runs the trials that a report is drawn from, and chooses a few to show step by step.
+//! A sample of trials with their starts, and the choice of a few to record step by step.
 
-use crate::shown::Ending;
+use super::recording::Ending;
 use glassbot_controllers::Controller;
 use glassbot_simulation::task::{Arena, StartRule};
 use glassbot_simulation::{Outcome, Rollout, Start, Starts, Summary, Trials, ValidationError, World, summarise};
 
-/// A survey stops at about this many steps, so that a report takes seconds whatever the test's size.
+/// A sample stops at about this many steps, so that a report takes seconds whatever the test's size.
 const MOST_STEPS: u64 = 100_000_000;
 const FEWEST_TRIALS: u64 = 16;
 /// More marks than this would hide one another on a map.
-pub const MAPPED_TRIALS: u64 = 1500;
+const MAPPED_TRIALS: u64 = 1500;
 /// Failures are looked for past those trials until there are this many.
 const ENOUGH_FAILURES: usize = 100;
 
@@ -38,29 +38,42 @@ impl Notable {
     }
 }
 
-/// A trial of a survey: its number, its layout and how it went.
+/// A trial of a sample: its number, its layout and how it went.
 #[derive(Clone, Copy)]
-pub struct Ranked {
+pub struct RankedTrial {
     pub trial: u64,
     pub layout: usize,
     pub outcome: Outcome,
 }
 
-pub struct Survey {
+/// The outcomes of a series of trials.
+pub struct TrialSample {
+    /// The series.
     pub trials: Trials,
+    /// Of all the trials that ran.
     pub summary: Summary,
-    /// The first trials, up to [`MAPPED_TRIALS`].
+    /// The first trials, as many as a map can show.
     pub first: Vec<(Start, Outcome)>,
     /// What those would miss, with each trial's number: rare failures, and each new best or worst score.
     pub later: Vec<(u64, Start, Outcome)>,
 }
 
-impl Survey {
-    pub fn run(world: &World, controller: &Controller, trials: Trials, count: u64) -> Result<Self, ValidationError> {
-        let longest = world.layouts.iter().map(|layout| u64::from(layout.arena.steps)).max().unwrap_or(1);
+impl TrialSample {
+    /// Runs `count` trials, or as many as fit in [`MOST_STEPS`].
+    pub(super) fn run(
+        world: &World,
+        controller: &Controller,
+        trials: Trials,
+        count: u64,
+    ) -> Result<Self, ValidationError> {
+        let longest = u64::from(world.longest_trial());
         let count = count.min((MOST_STEPS / longest).max(FEWEST_TRIALS));
-        let (mut first, mut later, mut numbers) = (Vec::new(), Vec::new(), 0..);
-        let (mut failures, mut lowest, mut highest) = (0, f32::MAX, f32::MIN);
+        let mut first = Vec::new();
+        let mut later = Vec::new();
+        let mut numbers = 0..;
+        let mut failures = 0;
+        let mut lowest = f32::MAX;
+        let mut highest = f32::MIN;
         let summary = summarise(Rollout { world, batch: &*controller.batch(), trials: &trials }, count, |outcomes| {
             for (&outcome, trial) in outcomes.trials.iter().zip(&mut numbers) {
                 let is_record = !(lowest..=highest).contains(&outcome.score);
@@ -84,21 +97,32 @@ impl Survey {
 
     /// A few listed starts make no map, so this then starts the robot anywhere instead.
     /// It gives nothing if the test makes a map already, or if the arena has no room for such starts.
-    pub fn from_anywhere(world: &World, controller: &Controller, seed: u64) -> Option<Self> {
+    pub(super) fn from_anywhere(world: &World, controller: &Controller, seed: u64) -> Option<Self> {
         let starts = Starts::Rule { rule: StartRule::Anywhere, clearance: world.task.test.clearance };
-        let is_needed = tests_listed_starts(world) && !only_the_light_moves(world);
-        is_needed.then(|| Self::run(world, controller, Trials::fresh(seed, starts), MAPPED_TRIALS).ok())?
+        if !tests_listed_starts(world) || only_the_light_moves(world) {
+            return None;
+        }
+        Self::run(world, controller, Trials::fresh(seed, starts), MAPPED_TRIALS).ok()
     }
 
     /// The trials that say most about the controller, and one from each of `layouts`.
     /// If `stay_in_layouts`, none comes from another layout.
-    pub fn notable(&self, world: &World, layouts: &[usize], stay_in_layouts: bool) -> Vec<(Notable, Ranked)> {
-        let all =
-            self.kept().map(|(trial, start, outcome)| Ranked { trial, layout: start.layout.unwrap_or(0), outcome });
-        let mut ranked: Vec<Ranked> = all.filter(|one| !stay_in_layouts || layouts.contains(&one.layout)).collect();
+    pub(super) fn notable(
+        &self,
+        world: &World,
+        layouts: &[usize],
+        stay_in_layouts: bool,
+    ) -> Vec<(Notable, RankedTrial)> {
+        let all = self.kept().map(|(trial, start, outcome)| RankedTrial {
+            trial,
+            layout: start.layout.unwrap_or(0),
+            outcome,
+        });
+        let mut ranked: Vec<RankedTrial> =
+            all.filter(|one| !stay_in_layouts || layouts.contains(&one.layout)).collect();
         ranked.sort_by(|a, b| a.outcome.score.total_cmp(&b.outcome.score));
-        let middle_of = |is_wanted: &dyn Fn(&Ranked) -> bool| {
-            let wanted: Vec<&Ranked> = ranked.iter().filter(|one| is_wanted(one)).collect();
+        let middle_of = |is_wanted: &dyn Fn(&RankedTrial) -> bool| {
+            let wanted: Vec<&RankedTrial> = ranked.iter().filter(|one| is_wanted(one)).collect();
             wanted.get(wanted.len() / 2).copied()
         };
         let choices = [
@@ -108,7 +132,7 @@ impl Survey {
             (Notable::Crash, middle_of(&|one| Ending::of(world, &one.outcome) == Ending::Crashed)),
             (Notable::Failure, middle_of(&|one| Ending::of(world, &one.outcome) == Ending::Failed)),
         ];
-        let mut notable: Vec<(Notable, Ranked)> = Vec::new();
+        let mut notable: Vec<(Notable, RankedTrial)> = Vec::new();
         for (why, choice) in choices {
             if let Some(&choice) = choice.filter(|one| notable.iter().all(|(_, other)| other.trial != one.trial)) {
                 notable.push((why, choice));
@@ -126,7 +150,7 @@ impl Survey {
     }
 
     /// For each layout, how many of the kept trials failed there, or None if none ran there.
-    pub fn failures_by_layout(&self, world: &World) -> Vec<Option<u32>> {
+    pub(super) fn failures_by_layout(&self, world: &World) -> Vec<Option<u32>> {
         let mut failures = vec![None; world.layouts.len()];
         for (_, start, outcome) in self.kept() {
             *failures[start.layout.unwrap_or(0)].get_or_insert(0) += u32::from(!outcome.success);
