@@ -16,8 +16,8 @@ mod zones;
 
 pub use arena::{ArenaPicture, Marker, Marks, Paths, ShadedBoxes};
 pub(crate) use axes::Viewport;
-pub use chart::{LineChart, Series};
-pub use graph::state_graph;
+pub(crate) use chart::{LineChart, Series};
+pub(crate) use graph::state_graph;
 pub use page::{CaptionedSvg, Element, Page, TextTable};
 
 pub(crate) use glassbot_statistics::shortened;

@@ -38,7 +38,7 @@ fn numbers(text: &str) -> Vec<f64> {
     text.split(|c: char| !c.is_ascii_digit() && c != '-' && c != '.').filter_map(|word| word.parse().ok()).collect()
 }
 
-/// The pixels of one line that a builder drew.
+/// The pixels of one line that a `PathBuilder` wrote.
 fn corners(path: Node) -> Vec<[f64; 2]> {
     let moves = numbers(path.attribute("d").unwrap());
     let add = |at: &mut [f64; 2], step: &[f64]| {

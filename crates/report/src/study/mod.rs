@@ -28,12 +28,15 @@ const ROWS_SHOWN: usize = 24;
 const ABOUT_TESTS: &str =
     "The same champions in the study's named tests. To compare them there, add `TEST.score` or the like to `measures`.";
 
-/// A study's page, and the name and text of each file of its tables.
+/// The name and the text of a file of tables.
+pub type TableFile = (String, String);
+
+/// A study's page, and the files of its tables.
 pub fn render<C: ChampionTrials>(
     design: &StudyDesign,
     results: &Results,
     champions: &C,
-) -> Result<(Page, Vec<(String, String)>), C::Error> {
+) -> Result<(Page, Vec<TableFile>), C::Error> {
     let sections = sections(design, results, champions)?;
     let files = [
         (RUNS, markup::csv(&tables::tidy_runs(design, results))),

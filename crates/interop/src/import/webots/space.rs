@@ -26,7 +26,7 @@ fn length(vector: Vector3) -> f64 {
     vector.iter().map(|value| value * value).sum::<f64>().sqrt()
 }
 
-/// Whether a vector points straight up or down, to inherited `lean` radians.
+/// Whether a vector points straight up or down, to within `lean` radians.
 pub fn is_vertical(vector: Vector3, lean: f64) -> bool {
     flat(vector).length() < lean * vector[2].abs()
 }
