@@ -104,6 +104,11 @@ impl CompiledTask {
         &self.loaded
     }
 
+    /// Its first arena as a text map, with a legend.
+    pub fn arena_text(&self) -> String {
+        glassbot_report::text::arena(&self.world.layouts[0].arena)
+    }
+
     pub(crate) fn locate(&self, error: impl Into<Error>) -> Error {
         self.loaded.locate(error)
     }

@@ -9,6 +9,7 @@ mod docs;
 mod explain;
 mod export;
 mod frevo;
+mod front_ends;
 mod fuzz;
 mod going_nowhere;
 mod import;

@@ -36,15 +36,18 @@ def python_call(work: str, out: str) -> Callable[[], object] | None:
 
     controller, task = BOTH.split()
     calls: dict[str, Callable[[], object]] = {
-        "Show": lambda: str(glassbot.Task(task)),
+        "Show": lambda: glassbot.show(task),
         "Train": lambda: glassbot.train(task, out=out, threads=1),
         "Eval": lambda: glassbot.evaluate(controller, task, test=True, threads=1),
         "PerTrial": lambda: glassbot.evaluate(controller, task, test=True, per_trial=True, threads=1),
+        "Trace": lambda: glassbot.evaluate(controller, task, test=True, trace=out, threads=1),
         "Explain": lambda: glassbot.explain(controller, task, threads=1),
         "Simplify": lambda: glassbot.simplify(controller, task, max_rules=6, steps=20_000_000, threads=1),
         "Check": lambda: glassbot.check(controller, task, time=10, threads=1),
         "Export": lambda: glassbot.export(controller, "c", out),
+        "Report": lambda: glassbot.report("run", threads=1),
         "Study": lambda: glassbot.study("study.toml", out=out, threads=1),
+        "Import": lambda: glassbot.import_file("map.pgm", out, width=4),
     }
     return calls.get(work)
 

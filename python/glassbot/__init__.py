@@ -4,35 +4,74 @@ The Gymnasium environments are in `glassbot.envs`.
 """
 
 from . import _native
-from ._commands import check, evaluate, evaluate_batch, explain, export, simplify, train
-from ._inputs import Controller, Task
-from ._results import Batch, Checked, Evaluation, Explanation, Exported, Simplified, Study, Trained
+from ._commands import (
+    check,
+    evaluate,
+    evaluate_batch,
+    explain,
+    export,
+    import_file,
+    init,
+    report,
+    show,
+    simplify,
+    train,
+)
+from ._objects import Controller, Task
+from ._progress import Status
+from ._results import (
+    Batch,
+    Checked,
+    Description,
+    Evaluation,
+    Explanation,
+    Exported,
+    Imported,
+    Preset,
+    Report,
+    Simplified,
+    Study,
+    Trace,
+    Trained,
+)
 from ._shown import Picture
-from ._study import study
-from .errors import BadInput, Error, Failed
+from ._study import reproduce, study
+from .errors import BadInput, Cancelled, Error, Failed
 
 __version__ = _native.VERSION
 
 __all__ = [
     "BadInput",
     "Batch",
+    "Cancelled",
     "Checked",
     "Controller",
+    "Description",
     "Error",
     "Evaluation",
     "Explanation",
     "Exported",
     "Failed",
+    "Imported",
     "Picture",
+    "Preset",
+    "Report",
     "Simplified",
+    "Status",
     "Study",
     "Task",
+    "Trace",
     "Trained",
     "check",
     "evaluate",
     "evaluate_batch",
     "explain",
     "export",
+    "import_file",
+    "init",
+    "report",
+    "reproduce",
+    "show",
     "simplify",
     "study",
     "train",

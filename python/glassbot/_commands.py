@@ -1,78 +1,153 @@
 """One function for each command, with the command's options.
 
-Each releases the GIL and stops on Ctrl-C. `threads` is every core by default, and changes no result.
+Each releases the GIL, and long ones stop on Ctrl-C. `threads` is every core by default, and changes no result.
+`progress` is True for a bar, or a function of a `Status` that may return False to cancel.
+Without `force`, nothing is replaced that was edited, or that another command wrote.
 """
 
-import tempfile
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._inputs import Controller, PathLike, Task, as_controller, as_task, as_whole, as_wholes
-from ._results import Batch, Checked, Evaluation, Explanation, Exported, Simplified, Trained, build, read
+from ._arguments import PathLike, as_rows, as_settings, as_text, as_whole, as_wholes
+from ._objects import Controller, ControllerLike, TaskLike, as_controller, as_task
+from ._progress import Execution, Progress
+from ._results import (
+    Batch,
+    Checked,
+    Description,
+    Evaluation,
+    Explanation,
+    Exported,
+    Imported,
+    Preset,
+    Report,
+    Simplified,
+    Trace,
+    Trained,
+    build,
+    optional_path,
+    read,
+)
+from ._shown import LazyPictures
 from .errors import BadInput
 
 
+def init(preset: str | None = None, *, out: PathLike | None = None, force: bool = False) -> Preset:
+    """Gives a built-in task, arena, robot or study as a commented file to start from, and writes it to `out`."""
+    values = read(_native.init(preset, out, force))
+    return build(Preset, values, file=optional_path(values["file"]))
+
+
+def show(task: TaskLike, *, svg: PathLike | None = None, force: bool = False) -> Description:
+    """Describes a task, and lists what its formulas can use. `svg` names a file for the arena's picture."""
+    return build(Description, read(_native.show(as_task(task)._native, svg, force)))
+
+
 def train(
-    task: Task | PathLike,
+    task: TaskLike,
     *,
     seed: int | None = None,
-    start_from: Controller | PathLike | None = None,
+    start_from: ControllerLike | None = None,
     out: PathLike | None = None,
     resume: bool = False,
+    force: bool = False,
+    progress: Progress = None,
     threads: int | None = None,
 ) -> Trained:
     """Trains a controller, and tests it on trials that it never saw. `seed` is 1, or on `resume` the run's own.
 
-    Files are kept only if `out` names a folder, in which `resume` goes on with an interrupted run.
+    Files are written only if `out` names a folder, in which `resume` goes on with an interrupted run.
     """
-    if resume and out is None:
-        raise BadInput("resume: name the run's folder with `out`")
-    task, seed, threads = as_task(task), as_whole("seed", seed), as_whole("threads", threads)
+    task = as_task(task)
     start = None if start_from is None else as_controller(start_from, task)._native
-    with tempfile.TemporaryDirectory() as scratch:
-        champion, shown = _native.train(task._native, seed, start, scratch if out is None else out, resume, threads)
-    record, test_text, pictures = read(shown)
-    result, rows = record["result"], record["history"]
-    if out is None:
-        result["controller"] = None
-    text = f"Trained in {result['seconds']:.2f} s, with {result['evaluations']:,} evaluations. Its test:\n{test_text}"
-    test = build(Evaluation, result["test"], test_text, [])
-    history = {name: np.array([row[name] for row in rows]) for name in rows[0]}
-    return build(Trained, result, text, pictures, controller=Controller._of(champion), test=test, history=history)
+    options = as_wholes(seed=seed) | {"out": out, "resume": resume, "force": force}
+    with Execution(threads, progress) as execution:
+        champion, shown = _native.train(task._native, start, options, execution)
+    values = read(shown)
+    rows = values["history"]
+    history = {name: np.array([row[name] for row in rows]) for name in (rows[0] if rows else ())}
+    test = build(
+        Evaluation, values["test"], details=values["test"], text=values["test_text"], _pictures=LazyPictures(None)
+    )
+    intervals = {name: tuple(values[name]) for name in ("success_interval", "crash_interval") if values[name]}
+    return build(Trained, values, controller=Controller._of(champion), test=test, history=history, **intervals)
 
 
 def evaluate(
-    controller: Controller | PathLike,
-    task: Task | PathLike,
+    controller: ControllerLike,
+    task: TaskLike,
     *,
     trials: int | None = None,
     seed: int = 1,
     test: bool = False,
-    starts: PathLike | None = None,
-    per_trial: bool = False,
+    starts: PathLike | ArrayLike | None = None,
+    per_trial: bool | PathLike = False,
+    trace: bool | PathLike = False,
+    force: bool = False,
+    progress: Progress = None,
     threads: int | None = None,
 ) -> Evaluation:
-    """Runs a controller from the arena's listed starts, or the `test`'s, or those in the CSV file `starts`."""
-    if test and starts is not None:
-        raise BadInput("starts: the test has starts of its own, so give one or the other")
-    task, threads = as_task(task), as_whole("threads", threads)
-    options = as_wholes(trials=trials, seed=seed) | {"test": test, "starts": starts, "per_trial": per_trial}
-    shown, columns = _native.evaluate(as_controller(controller, task)._native, task._native, options, threads)
-    return build(Evaluation, *read(shown), per_trial=columns)
+    """Runs a controller from the arena's listed starts, or the `test`'s, or the given `starts`.
+
+    `starts` is a CSV file, or rows of x, y and heading_deg, perhaps followed by light_x and light_y.
+    `per_trial` and `trace` are each True for arrays in the result, or a CSV file to write.
+    """
+    task = as_task(task)
+    options = as_wholes(trials=trials, seed=seed) | {
+        "test": test,
+        "starts_file": _if_path(starts),
+        "starts": None,
+        "per_trial": _if_path(per_trial),
+        "keep_outcomes": _if_path(per_trial) is None and bool(per_trial),
+        "trace": _if_path(trace),
+        "keep_traces": _if_path(trace) is None and bool(trace),
+        "force": force,
+    }
+    if starts is not None and not isinstance(starts, str | os.PathLike):
+        rows = as_rows("starts", starts, np.float64, [3, 5], "x, y and heading_deg, and perhaps light_x and light_y")
+        options["starts"] = np.atleast_2d(rows).tolist()
+    with Execution(threads, progress) as execution:
+        shown, columns, recorded = _native.evaluate(
+            as_controller(controller, task)._native, task._native, options, execution
+        )
+    traces = None if recorded is None else [_trace(arrays) for arrays in recorded]
+    return build(Evaluation, read(shown), per_trial=columns, traces=traces)
+
+
+def _if_path(value: object) -> PathLike | None:
+    return value if isinstance(value, str | os.PathLike) else None
+
+
+def _trace(arrays: dict[str, Any]) -> Trace:
+    commands = arrays["commands"].reshape(-1, 2)
+    states, rules = map(np.array, arrays["states_and_rules"]) if arrays["states_and_rules"] else (None, None)
+    return Trace(
+        layout=arrays["layout"],
+        lights=arrays["lights"].reshape(-1, 2),
+        poses=arrays["poses"].reshape(-1, 3),
+        readings=arrays["readings"].reshape(len(commands), -1),
+        inputs=arrays["inputs"].reshape(len(commands), -1),
+        commands=commands,
+        states=states,
+        rules=rules,
+    )
 
 
 def evaluate_batch(
-    task: Task | PathLike,
+    task: TaskLike,
     parameters: ArrayLike,
     *,
     trials: int = 1,
     first_trial: int = 0,
     seed: int = 1,
     test: bool = False,
+    progress: Progress = None,
     threads: int | None = None,
 ) -> Batch:
     """Scores a net for each row of `parameters`, which has `task.parameter_count` columns.
@@ -80,47 +155,57 @@ def evaluate_batch(
     All run the same `trials` training trials, or those of the `test`. If the task is random, move
     `first_trial` on in each generation, or the search will overfit to the same few trials.
     """
-    task, rows = as_task(task), np.require(parameters, np.float32, ["C", "ALIGNED"])
+    task = as_task(task)
+    rows = np.require(parameters, np.float32, ["C", "ALIGNED"])
     if rows.ndim != 2:
         raise BadInput(f"parameters: a row for each net is needed, but the shape is {rows.shape}")
     options = as_wholes(trials=trials, first_trial=first_trial, seed=seed) | {"test": test}
-    names, means, steps = _native.evaluate_batch(task._native, rows, options, as_whole("threads", threads))
+    with Execution(threads, progress) as execution:
+        names, means, steps = _native.evaluate_batch(task._native, rows, options, execution)
     scores, *measures = means.reshape(-1, len(names)).T
     return Batch(scores, dict(zip(names[1:], measures, strict=True)), steps, task)
 
 
 def explain(
-    controller: Controller | PathLike, task: Task | PathLike | None = None, *, seed: int = 1, threads: int | None = None
+    controller: ControllerLike, task: TaskLike | None = None, *, seed: int = 1, threads: int | None = None
 ) -> Explanation:
     """Reads a controller: its rules and their meaning, and with a task what it is seen to do."""
     task = None if task is None else as_task(task)
-    seed, threads = as_whole("seed", seed), as_whole("threads", threads)
-    shown = _native.explain(as_controller(controller, task)._native, task._native if task else None, seed, threads)
-    return build(Explanation, *read(shown))
+    native = as_controller(controller, task)._native
+    shown = _native.explain(native, task._native if task else None, as_whole("seed", seed), Execution(threads))
+    return build(Explanation, read(shown))
 
 
 def simplify(
-    controller: Controller | PathLike,
-    task: Task | PathLike,
+    controller: ControllerLike,
+    task: TaskLike,
     *,
     max_rules: int | None = None,
     max_states: int | None = None,
     steps: int | None = None,
     seed: int = 1,
+    out: PathLike | None = None,
+    force: bool = False,
+    progress: Progress = None,
     threads: int | None = None,
 ) -> Simplified:
-    """Finds the smallest machine that does a controller's job, tuning for up to `steps` robot-steps."""
-    task, threads = as_task(task), as_whole("threads", threads)
+    """Finds the smallest machine that does a controller's job, tuning for up to `steps` robot-steps.
+
+    `out` names a file to write it to.
+    """
+    task = as_task(task)
     options = as_wholes(max_rules=max_rules, max_states=max_states, steps=steps, seed=seed)
-    machine, shown = _native.simplify(as_controller(controller, task)._native, task._native, options, threads)
-    details, text, pictures = read(shown)
-    agreement = float(details["simplified"]["agreement"])
-    return build(Simplified, details, text, pictures, controller=Controller._of(machine), agreement=agreement)
+    options |= {"out": out, "force": force}
+    with Execution(threads, progress) as execution:
+        machine, shown = _native.simplify(as_controller(controller, task)._native, task._native, options, execution)
+    values = read(shown)
+    agreement = float(values["simplified"]["agreement"])
+    return build(Simplified, values, controller=Controller._of(machine), agreement=agreement)
 
 
 def check(
-    controller: Controller | PathLike,
-    task: Task | PathLike,
+    controller: ControllerLike,
+    task: TaskLike,
     *,
     time: float | None = None,
     memory: int | None = None,
@@ -130,32 +215,72 @@ def check(
     trials: int | None = None,
     seed: int = 1,
     out: PathLike | None = None,
+    force: bool = False,
+    progress: Progress = None,
     threads: int | None = None,
 ) -> Checked:
     """Proves that a controller never crashes, or finds a start from which it does. Either is a result, not an error.
 
-    It gives up after `time` seconds or `memory` megabytes.
+    It gives up after `time` seconds or `memory` megabytes. `out` names a folder to save it in.
     """
-    task, claims = as_task(task), [claims] if isinstance(claims, str) else claims
-    limits, threads = as_wholes(memory=memory, trials=trials, seed=seed) | {"time": time}, as_whole("threads", threads)
-    options = limits | {"sensor_error": sensor_error, "wheel_error": wheel_error, "claims": claims, "out": out}
-    passed, shown = _native.check(as_controller(controller, task)._native, task._native, options, threads)
-    return build(Checked, *read(shown), passed=passed)
+    task = as_task(task)
+    options = as_wholes(memory=memory, trials=trials, seed=seed) | {
+        "time": time,
+        "sensor_error": sensor_error,
+        "wheel_error": wheel_error,
+        "claims": [claims] if isinstance(claims, str) else claims,
+        "out": out,
+        "force": force,
+    }
+    with Execution(threads, progress) as execution:
+        shown = _native.check(as_controller(controller, task)._native, task._native, options, execution)
+    return build(Checked, read(shown))
+
+
+def report(folder: PathLike, *, force: bool = False, threads: int | None = None) -> Report:
+    """Writes report.html in the folder of a run, a check or a study, and its figures under plots/."""
+    values = read(_native.report(folder, force, Execution(threads)))
+    return build(Report, values, report=Path(values["report"]), plots=[Path(plot) for plot in values["plots"]])
+
+
+def import_file(
+    file: PathLike,
+    out: PathLike,
+    *,
+    task: PathLike | None = None,
+    set: Mapping[str, Any] | None = None,
+    width: float | None = None,
+    invert: bool = False,
+    force: bool = False,
+) -> Imported:
+    """Turns an arena, a calibration or a controller from elsewhere into the file `out`. Its ending tells its kind.
+
+    `task` is the preset or file that it is for, which `out` names as its base. `width` is the whole width
+    in metres of a picture or a micromouse maze, and `invert` takes a picture's light parts for walls.
+    """
+    if not isinstance(task, str | os.PathLike | None):
+        raise BadInput("task: a preset's name or a path is needed, since the new file refers to it")
+    options = {"task": as_text(task), "settings": as_settings(set), "width": width, "invert": invert, "force": force}
+    values = read(_native.import_file(file, out, options))
+    return build(Imported, {"skipped": [], "notes": []} | values, file=Path(out))
 
 
 def export(
-    controller: Controller | PathLike,
+    controller: ControllerLike,
     to: str,
     out: PathLike | None = None,
     *,
     name: str = "controller",
-    task: Task | PathLike | None = None,
+    task: TaskLike | None = None,
+    arena: PathLike | None = None,
+    force: bool = False,
 ) -> Exported:
     """Writes a controller into the folder `out` as c, python, webots or dot. The format fsm needs no folder.
 
     With a `task`, its robot and arena replace those that the controller was made for.
+    `arena` is a preset or file to put the Webots robot in.
     """
     task = None if task is None else as_task(task)
-    shown = _native.export(as_controller(controller, task)._native, task._native if task else None, to, name, out)
-    details, text, pictures = read(shown)
-    return build(Exported, details, text, pictures, files=[Path(file) for file in details["files"]])
+    options = {"to": to, "out": out, "name": name, "arena": as_text(arena), "force": force}
+    values = read(_native.export(as_controller(controller, task)._native, task._native if task else None, options))
+    return build(Exported, values, files=[Path(file) for file in values["files"]])

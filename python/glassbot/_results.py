@@ -1,5 +1,7 @@
 """What the commands give: plain objects that pickle, print, and draw themselves in a notebook."""
 
+from __future__ import annotations
+
 import json
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -9,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._inputs import Controller, Task
-from ._shown import Picture, as_html
+from ._objects import Controller, Task
+from ._shown import LazyPictures, Picture, as_html
 
 Verdict = Literal["proved", "refuted", "unknown"]
 Columns = dict[str, NDArray[Any]]
@@ -21,7 +23,12 @@ class Result:
     details: dict[str, Any] = field(repr=False)
     """All that the command prints with `--json`."""
     text: str = field(repr=False)
-    pictures: list[Picture] = field(repr=False)
+    _pictures: LazyPictures = field(repr=False)
+
+    @property
+    def pictures(self) -> list[Picture]:
+        """They are drawn when first asked for."""
+        return self._pictures.get()
 
     def __str__(self) -> str:
         return self.text
@@ -33,17 +40,59 @@ class Result:
 SomeResult = TypeVar("SomeResult", bound=Result)
 
 
-def read(shown: tuple[str, str, list[tuple[str, str]]]) -> tuple[Any, str, list[Picture]]:
-    record, text, pictures = shown
-    return json.loads(record), text, [Picture(*picture) for picture in pictures]
+def read(shown: _native._Shown) -> dict[str, Any]:
+    """All that a command gave, under the names of a result's fields."""
+    details = json.loads(shown["details"])
+    common = {"details": details, "text": shown["text"], "_pictures": LazyPictures(shown["drawing"])}
+    return {**details, **json.loads(shown["more"]), **common}
 
 
-def build(
-    kind: type[SomeResult], details: dict[str, Any], text: str, pictures: list[Picture], **given: Any
-) -> SomeResult:
-    """Each field that is not `given` comes from `details`, which leaves out those that are None."""
-    values = details | {"details": details, "text": text, "pictures": pictures} | given
-    return kind(**{it.name: values.get(it.name) for it in fields(kind)})  # type: ignore[arg-type]
+def build(kind: type[SomeResult], values: dict[str, Any], **given: Any) -> SomeResult:
+    """Each field that is not `given` comes from `values`, which leaves out those that are None."""
+    values = values | given
+    arguments: dict[str, Any] = {member.name: values.get(member.name) for member in fields(kind)}
+    return kind(**arguments)
+
+
+def optional_path(text: str | None) -> Path | None:
+    return None if text is None else Path(text)
+
+
+@dataclass(frozen=True, eq=False)
+class Preset(Result):
+    """Its `text` is the commented file."""
+
+    preset: str
+    file: Path | None
+
+
+@dataclass(frozen=True, eq=False)
+class Description(Result):
+    name: str
+    quantities: dict[str, str] = field(repr=False)
+    """The meaning of each name that a formula can use."""
+    functions: list[str] = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """One trial, with a row for each step."""
+
+    layout: int
+    lights: NDArray[np.float32] = field(repr=False)
+    """A row of x and y for each light."""
+    poses: NDArray[np.float32] = field(repr=False)
+    """x, y and heading in degrees before each step, and one more row for after the last."""
+    readings: NDArray[np.float32] = field(repr=False)
+    """A column for each of `task.sensors`."""
+    inputs: NDArray[np.float32] = field(repr=False)
+    """A column for each of `task.inputs`."""
+    commands: NDArray[np.float32] = field(repr=False)
+    """Left and right, before the robot clamps them."""
+    states: NDArray[np.str_] | None = field(repr=False)
+    """For a machine, the name of the state that it was in."""
+    rules: NDArray[np.int64] | None = field(repr=False)
+    """For a machine, the number from 1 of the rule that fired."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +110,8 @@ class Evaluation(Result):
     parts: dict[str, float]
     per_trial: Columns | None = field(repr=False)
     """If asked for: steps, success, crashed, zones, score, x, y, heading_deg, and part_NAME for each part."""
+    traces: list[Trace] | None = field(repr=False)
+    """If asked for, one for each trial."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +119,18 @@ class Trained(Result):
     controller: Controller
     test: Evaluation
     """On trials that training never saw. Quote this, not `fitness`."""
+    success_interval: tuple[float, float] | None
+    """The 95% Clopper-Pearson interval of the test's success rate, if the test is a sample."""
+    crash_interval: tuple[float, float] | None
+    baselines: dict[str, Any] | None = field(repr=False)
+    """The champion beside robots that sense nothing: `standing_still` and `driving_blindly`. Also its `stuck_rate`."""
+    subject: dict[str, str] = field(repr=False)
+    """Fingerprints of the controller, robot, arena and scoring that the test and the verdict are about."""
     fitness: float
     verdict: Verdict | None
     """What the champion's check said, if the task asks for a proof."""
+    passed: bool
+    """False if the task asks for a proof, and the champion has none."""
     seed: int
     generations: int
     evaluations: int
@@ -105,6 +165,25 @@ class Checked(Result):
     """Whether it is proved, and every claim holds."""
     reason: str
     counterexample: dict[str, Any] | None
+    subject: dict[str, str] = field(repr=False)
+    """Fingerprints of the controller, robot, arena and scoring that the verdict is about."""
+
+
+@dataclass(frozen=True, eq=False)
+class Report(Result):
+    report: Path
+    """The page."""
+    plots: list[Path] = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Imported(Result):
+    kind: str
+    """arena, robot, or a controller's kind."""
+    file: Path
+    skipped: list[str]
+    """What the file held that was dropped."""
+    notes: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,9 +197,11 @@ class Exported(Result):
 @dataclass(frozen=True, eq=False)
 class Study(Result):
     folder: Path
-    table: Path
-    report: Path
+    table: Path | None
+    report: Path | None
     runs: int
+    missing: int
+    """Runs that other shards have yet to finish. There is no table or report until this is 0."""
     failed: int
     rows: list[dict[str, Any]] = field(repr=False)
     """Each run's variant, seed, measures and error, as `pandas.DataFrame` takes them."""

@@ -1,4 +1,4 @@
-"""What can go wrong. The messages are the command line's."""
+"""What can go wrong. The messages are the command line's, with keywords in place of its flags."""
 
 
 class Error(Exception):
@@ -11,3 +11,7 @@ class BadInput(Error, ValueError):
 
 class Failed(Error, RuntimeError):
     """The input was good, but the work could not be done. The command line exits with 1 for these."""
+
+
+class Cancelled(Failed):
+    """A `progress=` callback returned False. A run or a study that has a folder can be resumed."""

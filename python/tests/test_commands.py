@@ -1,5 +1,6 @@
 """Each function gives what its command gives."""
 
+import csv
 import pickle
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ def test_train(trained: glassbot.Trained, command: Command) -> None:
         result["steps"],
         result["test"],
     )
-    assert trained.controller.to_toml() == Path(result["controller"]).read_text()
+    assert trained.controller.to_toml() == glassbot.Controller(result["controller"]).to_toml()
     history = np.genfromtxt("run/history.csv", delimiter=",", names=True)
     assert len(history) == 30 and np.array_equal(trained.history["best"], history["best"])
 
@@ -34,7 +35,7 @@ def test_train_keeps_files_only_if_asked_and_can_start_from_a_controller(trained
     glassbot.train(task, start_from=trained.controller, out="run")
     start, champion = glassbot.Controller("run/start.toml").parameters, trained.controller.parameters
     assert start is not None and champion is not None and np.array_equal(start, champion)
-    with pytest.raises(glassbot.BadInput, match="never overwritten"):
+    with pytest.raises(glassbot.BadInput, match="holds a finished run"):
         glassbot.train(task, out="run")
 
 
@@ -128,3 +129,71 @@ def test_results_pickle_and_draw_themselves(trained: glassbot.Trained) -> None:
         assert page == result._repr_html_() and len(pictures) == len(result.pictures) > 0
     batch = glassbot.evaluate_batch("kheperax", np.eye(66))
     assert pickle.loads(pickle.dumps(batch))._repr_svg_() == batch._repr_svg_() != batch.task._repr_svg_()
+
+
+def test_pictures_are_drawn_when_first_asked_for() -> None:
+    result = glassbot.evaluate(TABLE, "maze-rbf", trials=2, test=True)
+    assert result._pictures._drawing is not None
+    assert len(result.pictures) == 2 and result.pictures is result.pictures
+
+
+def test_a_run_has_intervals_baselines_and_a_subject(trained: glassbot.Trained) -> None:
+    assert trained.success_interval is not None and trained.baselines is not None and trained.passed
+    low, high = trained.success_interval
+    assert low <= trained.test.success_rate <= high and low < high
+    assert trained.baselines["standing_still"]["score"] < trained.test.score
+    checked = glassbot.check(trained.controller, glassbot.Task("light-net", set=QUICK), time=0)
+    assert checked.subject == trained.subject
+
+
+def test_traces_hold_what_the_file_does() -> None:
+    task = glassbot.Task("light-mealy")
+    traces = glassbot.evaluate(RULES / "paper.fsm", task, trials=2, trace=True).traces
+    assert glassbot.evaluate(RULES / "paper.fsm", task, trials=2, trace="trace.csv").traces is None
+    with open("trace.csv") as file:
+        rows = [row for row in csv.DictReader(file) if row["trial"] == "1"]
+    assert traces is not None and len(traces) == 2
+    trace = traces[1]
+
+    def columns(rows: list[dict[str, str]], names: list[str]) -> Any:
+        return np.array([[row[name] for name in names] for row in rows], dtype=np.float32)
+
+    assert np.array_equal(trace.poses, columns(rows, ["x", "y", "heading_deg"]))
+    assert np.array_equal(trace.inputs, columns(rows[:-1], task.inputs))
+    assert np.array_equal(trace.commands, columns(rows[:-1], ["left_wheel", "right_wheel"]))
+    assert trace.states is not None and trace.states.tolist() == [row["state"] for row in rows[:-1]]
+    assert trace.rules is not None and trace.rules.tolist() == [int(row["rule"]) for row in rows[:-1]]
+    assert trace.lights.shape == (1, 2) and trace.readings.shape == (len(rows) - 1, len(task.sensors))
+
+
+def test_starts_as_rows_are_starts_as_a_file() -> None:
+    mealy, task = RULES / "paper.fsm", glassbot.Task("light-mealy")
+    rows = [[0, 0, 90, 20, 30], [5, -5, 0, -30, 10]]
+    np.savetxt("starts.csv", rows, delimiter=",", header="x,y,heading_deg,light_x,light_y", comments="")
+    expected = glassbot.evaluate(mealy, task, starts="starts.csv").details
+    assert glassbot.evaluate(mealy, task, starts=rows).details == expected
+    assert glassbot.evaluate(mealy, task, starts=np.array(rows)).details == expected
+    assert glassbot.evaluate(mealy, task, starts=[0, 0, 90]).trials == 1
+    others: list[Any] = [[], np.zeros((0, 3)), [[0, 0]], [[0, 0, 0], [1e9, 0, 0]], [[0, 0, 0], [0]]]
+    for starts in others:
+        with pytest.raises(glassbot.BadInput, match="^starts: "):
+            glassbot.evaluate(mealy, task, starts=starts)
+
+
+def test_a_task_from_a_dict_or_text_is_that_of_the_file() -> None:
+    text = (
+        'base = "kheperax"\nname = "a \\"b\\""\n[arena]\nbounds = [0, 0, 2, 1]\nsteps = 7\nstarts = [[0.5, 0.5, 0]]\n'
+    )
+    Path("task.toml").write_text(text)
+    expected = glassbot.Task("task.toml").to_toml()
+    arena = {"bounds": (0, 0, 2, 1), "steps": 7, "starts": np.array([[0.5, 0.5, 0]])}
+    assert glassbot.Task.from_toml(text).to_toml() == expected
+    assert glassbot.Task({"base": "kheperax", "name": 'a "b"', "arena": arena}).to_toml() == expected
+    assert glassbot.Task("kheperax", arena=arena, set={"name": 'a "b"'}).to_toml() == expected
+    assert glassbot.Task("kheperax", arena=[arena, "maze-test"]).to_toml().count("[[arena]]") == 2
+    with pytest.raises(glassbot.BadInput, match="did you mean `radius`"):
+        glassbot.Task({"base": "kheperax", "robot": {"radios": 1}})
+    with pytest.raises(glassbot.BadInput, match="robot.radius: "):
+        glassbot.Task({"base": "kheperax", "robot": {"radius": float("nan")}})
+    with pytest.raises(glassbot.BadInput, match="^robot.radius: a number"):
+        glassbot.Task({"base": "kheperax", "robot": {"radius": None}})

@@ -61,7 +61,7 @@ def test_an_action_spans_the_speeds_that_a_nets_output_does() -> None:
     assert expected is not None and list(env.pose[:2]) == [expected["x"][0], expected["y"][0]]
 
 
-def test_no_rendering_may_be_asked_for() -> None:
+def test_only_rgb_array_is_rendered() -> None:
     assert gymnasium.make("glassbot/Task-v0", task="maze-q", render_mode=None).render_mode is None
     assert gymnasium.make_vec("glassbot/Task-v0", 2, task="maze-q", render_mode=None).render_mode is None
     with pytest.raises(glassbot.BadInput, match="render_mode"):
@@ -97,3 +97,59 @@ def test_misuse_is_named() -> None:
         env.step([0, 0])
     with pytest.raises(glassbot.BadInput, match="robots: must be from 1"):
         VectorEnv("kheperax", 2**20 + 1).reset()
+
+
+def test_reset_to_a_pose_runs_the_trial_that_evaluate_does() -> None:
+    task = glassbot.Task("maze-best", set={"arena.steps": 30})
+    controller = glassbot.Controller(REPOSITORY / "tests/data/rules/table4.csv", task)
+    env = Env(task, test=True)
+    env.reset(seed=9)
+    pose = env.pose
+    traces = glassbot.evaluate(controller, task, starts=pose, seed=5, trace=True).traces
+    assert traces is not None
+    observation, _ = env.reset(seed=5, options={"pose": pose})
+    for inputs, commands in zip(traces[0].inputs, traces[0].commands, strict=True):
+        assert observation == pytest.approx(inputs, rel=1e-3, abs=1e-2)
+        observation, *_ = env.step(commands / task.top_speed)
+    assert env.pose == pytest.approx(traces[0].poses[-1], abs=1e-4)
+
+
+def test_each_robot_takes_its_pose_for_one_episode() -> None:
+    env = VectorEnv(glassbot.Task("kheperax", set={"arena.steps": 1}), 130)
+    poses = np.column_stack([np.linspace(0.1, 0.2, 130), np.full(130, 0.1), np.arange(130)])
+    env.reset(options={"pose": poses})
+    assert np.allclose(env.poses, poses, atol=1e-4)
+    env.reset(options={"pose": poses[7]})
+    assert np.allclose(env.poses, poses[7], atol=1e-4)
+    for _ in range(2):
+        env.step(np.zeros((130, 2)))
+    assert np.allclose(env.poses, [0.15, 0.15, 90])
+    for pose in [poses[:2], [0, 0, 0], [0.1, 0.1], [0.1, np.nan, 0]]:
+        with pytest.raises(glassbot.BadInput, match="^pose: "):
+            env.reset(options={"pose": pose})
+
+
+def test_a_frame_shows_each_thing_where_it_is() -> None:
+    arena = {
+        "bounds": [0, 0, 504, 248],
+        "steps": 9,
+        "walls": [{"box": [100, 200, 120, 220]}, {"segment": [300, 0, 300, 50]}],
+        "patches": [{"circle": [400, 50, 20], "shade": 0}],
+        "zones": [{"box": [200, 20, 240, 60]}],
+        "lights": [{"at": [450, 200]}],
+    }
+    env = VectorEnv(glassbot.Task("light-net", arena=arena, set={"robot.radius": 10}), 2, render_mode="rgb_array")
+    env.reset(options={"pose": [[50, 50, 90], [200, 150, 0]]})
+    frames = env.render()
+    assert frames is not None and [frame.shape for frame in frames] == [(256, 512, 3)] * 2
+
+    def colour(robot: int, x: int, y: int) -> list[int]:
+        """A pixel is one unit wide, and the margin is four."""
+        return list(frames[robot][251 - y, 4 + x])
+
+    white, blue = [255, 255, 255], [0, 114, 178]
+    assert colour(0, 110, 210) == colour(0, 300, 25) == [68, 68, 68]
+    assert colour(0, 400, 50) == [0, 0, 0] and colour(0, 450, 200) == [230, 159, 0]
+    assert colour(0, 220, 40) == [189, 228, 217]
+    assert [colour(0, 50, 45), colour(0, 50, 55), colour(0, 195, 150)] == [blue, white, white]
+    assert [colour(1, 195, 150), colour(1, 205, 150), colour(1, 50, 45)] == [blue, white, white]

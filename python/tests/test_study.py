@@ -32,7 +32,7 @@ def local(tmp_path_factory: pytest.TempPathFactory, command: Command) -> dict[st
 
 def test_in_this_process(local: dict[str, str]) -> None:
     study = glassbot.study(STUDY, seeds=SEEDS)
-    assert tables(study.folder) == local and study.table.exists() and study.pictures
+    assert tables(study.folder) == local and study.table and study.table.exists() and study.pictures
     assert (study.runs, study.failed, len(study.rows)) == (3 * SEEDS, 0, 3 * SEEDS)
     assert str(study.rows[0]["score"]) in local["runs.csv"].splitlines()[1]
 
@@ -94,3 +94,9 @@ def test_on_dask(kills: bool, local: dict[str, str], tmp_path: Path) -> None:
             assert not study.done()
             os.kill(int(marker.read_text()), signal.SIGKILL)
         assert tables(study.result().folder) == local
+
+
+def test_shards_add_up(local: dict[str, str]) -> None:
+    first = glassbot.study(STUDY, seeds=SEEDS, out="study", shard="1/2")
+    assert (first.missing, first.table, first.rows) == (3 * SEEDS // 2, None, [])
+    assert tables(glassbot.study(STUDY, seeds=SEEDS, out="study", shard="2/2").folder) == local

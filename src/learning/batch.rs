@@ -1,10 +1,15 @@
 //! Scores many nets at once, for an optimiser that lives outside glassbot.
 
+use super::choose_trials;
+use crate::{CompiledTask, Error, LoadedController, Progress, Result, Stage, Status};
 use glassbot_controllers::net::{Architecture, NetBatch};
+use glassbot_controllers::{Controller, Net};
 use glassbot_simulation::task::MAX_TRIALS;
-use glassbot_simulation::validation::{ValidationError, require, within};
-use glassbot_simulation::{Outcome, Rollout, Trials, World, run};
+use glassbot_simulation::validation::{ValidationError, within};
+use glassbot_simulation::{Outcome, Rollout, Trials, run};
 use rayon::prelude::*;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// About this many trials are run at a time, so that memory stays flat and a stop is noticed soon.
 const ROUND: u64 = 4096;
@@ -20,19 +25,29 @@ fn measures(outcome: &Outcome) -> [f64; MEASURES.len()] {
     [score, x, y, cos, sin, steps.into(), success.into(), crashed.into(), zones.into()]
 }
 
-/// Every net runs the same trials: `count` of them, from number `first`.
-#[derive(Clone, Copy)]
-pub struct Batch<'a> {
-    pub world: &'a World,
-    pub design: &'a Architecture,
-    pub trials: &'a Trials,
-    pub first: u64,
-    pub count: u64,
+/// The options of [`CompiledTask::score_nets`]. Every net runs the same trials.
+#[derive(Clone, Copy, Debug)]
+pub struct BatchRequest {
+    /// Chooses the series of trials.
+    pub seed: u64,
+    /// How many trials each net runs.
+    pub trials: u64,
+    /// The number of the first of them in the series.
+    pub first_trial: u64,
+    /// Run the task's test, not its training trials.
+    pub test: bool,
 }
 
+impl Default for BatchRequest {
+    fn default() -> Self {
+        Self { seed: 1, trials: 1, first_trial: 0, test: false }
+    }
+}
+
+/// The result of [`CompiledTask::score_nets`].
 #[derive(Clone, Debug, PartialEq)]
-pub struct Scores {
-    /// `score` comes first.
+pub struct NetScores {
+    /// What was measured. `score` comes first, and the task's named parts last.
     pub names: Vec<String>,
     /// For each net in turn, the mean over its trials of each of `names`.
     pub means: Vec<f64>,
@@ -40,71 +55,136 @@ pub struct Scores {
     pub steps: u64,
 }
 
-impl Batch<'_> {
-    /// `parameters` holds one net after another. `go_on` may stop the work with an error.
-    pub fn score<E: From<ValidationError> + Send>(
+impl CompiledTask {
+    /// How many parameters the net of the task's `[controller]` has.
+    pub fn parameter_count(&self) -> Result<usize> {
+        Ok(self.architecture()?.parameter_count())
+    }
+
+    /// The net of the task's `[controller]`, with these parameters.
+    pub fn net(&self, parameters: Vec<f32>) -> Result<LoadedController> {
+        let architecture = self.architecture()?;
+        check_row_length(&architecture, parameters.len())?;
+        check_values(&parameters, |place| format!("parameters[{place}]"))?;
+        let net = Net { design: architecture.into(), parameters };
+        LoadedController::new(&self.loaded.experiment, Controller::Net(net))
+    }
+
+    /// Scores a net for each row of `parameters`. The `row_length` must be [`Self::parameter_count`].
+    pub fn score_nets(
         &self,
         parameters: &[f32],
-        go_on: impl Fn() -> Result<(), E> + Sync,
-    ) -> Result<Scores, E> {
-        within("trials", self.count, 1..=MAX_TRIALS)?;
-        within("first_trial", self.first, 0..=u64::MAX - MAX_TRIALS)?;
-        let width = self.design.parameter_count();
-        require(parameters.len().is_multiple_of(width), "parameters", format_args!("each net has {width}"))?;
+        row_length: usize,
+        request: &BatchRequest,
+        progress: &dyn Progress,
+    ) -> Result<NetScores> {
+        within("trials", request.trials, 1..=MAX_TRIALS).map_err(Error::of_option)?;
+        within("first_trial", request.first_trial, 0..=u64::MAX - MAX_TRIALS).map_err(Error::of_option)?;
+        let architecture = self.architecture()?;
+        check_row_length(&architecture, row_length)?;
+        if !parameters.len().is_multiple_of(row_length) {
+            return Err(Error::bad_option("parameters", "the last row is not whole"));
+        }
         let names: Vec<String> = MEASURES.into_iter().chain(self.world.part_names()).map(String::from).collect();
+        let nets = parameters.len() / row_length;
+        let scorer = Scorer {
+            task: self,
+            trials: choose_trials(&self.world, request.seed, request.test),
+            range: request.first_trial..request.first_trial + request.trials,
+            progress,
+            trials_done: AtomicU64::new(0),
+            trials_in_all: nets as f64 * request.trials as f64,
+        };
 
-        let nets = parameters.len() / width;
         let mut means = vec![0.0; nets * names.len()];
         let batch_size = nets
             .div_ceil(rayon::current_num_threads())
-            .min((ROUND / self.count) as usize)
-            .min(BATCH_PARAMETERS / width);
-        let batch_size = batch_size.max(1);
-        let batches = parameters.par_chunks(batch_size * width).zip(means.par_chunks_mut(batch_size * names.len()));
-        let steps: Vec<Result<u64, E>> = batches
+            .min((ROUND / request.trials) as usize)
+            .min(BATCH_PARAMETERS / row_length)
+            .max(1);
+        let batches =
+            parameters.par_chunks(batch_size * row_length).zip(means.par_chunks_mut(batch_size * names.len()));
+        // Collected in order, so that the first fault is reported whatever the threads do.
+        let steps: Vec<Result<u64>> = batches
             .enumerate()
             .map(|(index, (parameters, means))| {
-                check(parameters, width, index * batch_size)?;
-                self.score_batch(&NetBatch::new(self.design, parameters.chunks(width)), means, &go_on)
+                check_values(parameters, |place| {
+                    format!("parameters[{}, {}]", index * batch_size + place / row_length, place % row_length)
+                })?;
+                scorer.score(&NetBatch::new(&architecture, parameters.chunks(row_length)), means)
             })
             .collect();
-        Ok(Scores { names, means, steps: steps.into_iter().sum::<Result<_, E>>()? })
+        Ok(NetScores { names, means, steps: steps.into_iter().sum::<Result<_>>()? })
     }
 
+    fn architecture(&self) -> Result<Architecture> {
+        let experiment = &self.loaded.experiment;
+        let architecture = experiment.controller.design(&experiment.task.robot).map_err(|fault| self.locate(fault))?;
+        let message = "only a net has parameters; set it to layered, recurrent or rbf";
+        architecture.ok_or_else(|| self.locate(ValidationError::new("controller.kind", message)))
+    }
+}
+
+/// What the batches of one call share.
+struct Scorer<'a> {
+    task: &'a CompiledTask,
+    trials: Trials,
+    range: Range<u64>,
+    progress: &'a dyn Progress,
+    trials_done: AtomicU64,
+    trials_in_all: f64,
+}
+
+impl Scorer<'_> {
     /// Fills in a batch's means, and gives the steps that it took.
-    fn score_batch<E: From<ValidationError>>(
-        &self,
-        batch: &NetBatch,
-        means: &mut [f64],
-        go_on: impl Fn() -> Result<(), E>,
-    ) -> Result<u64, E> {
-        let (rollout, end) = (Rollout { world: self.world, batch, trials: self.trials }, self.first + self.count);
-        let (row_length, mut steps) = (MEASURES.len() + self.world.part_names().count(), 0);
+    fn score(&self, batch: &NetBatch, means: &mut [f64]) -> Result<u64> {
+        let world = &self.task.world;
+        let rollout = Rollout { world, batch, trials: &self.trials };
+        let row_length = MEASURES.len() + world.part_names().count();
         let round = ROUND * rayon::current_num_threads() as u64;
-        for first in (self.first..end).step_by(round as usize) {
-            go_on()?;
-            let count = round.min(end - first);
-            let outcomes = run(rollout, first..first + count)?;
+        let mut steps = 0;
+        for first in self.range.clone().step_by(round as usize) {
+            let done = self.trials_done.load(Ordering::Relaxed);
+            self.progress.update(Status { share: done as f64 / self.trials_in_all, stage: Stage::Trials { done } })?;
+            let count = round.min(self.range.end - first);
+            let outcomes = run(rollout, first..first + count).map_err(|fault| self.task.locate(fault))?;
+            self.trials_done.fetch_add(outcomes.trials.len() as u64, Ordering::Relaxed);
             steps += outcomes.steps();
             for (job, outcome) in outcomes.trials.iter().enumerate() {
                 let (fixed, parts) = means[job / count as usize * row_length..].split_at_mut(MEASURES.len());
-                fixed.iter_mut().zip(measures(outcome)).for_each(|(total, value)| *total += value);
-                parts.iter_mut().zip(outcomes.parts_of(job)).for_each(|(total, &part)| *total += f64::from(part));
+                for (total, value) in fixed.iter_mut().zip(measures(outcome)) {
+                    *total += value;
+                }
+                for (total, &part) in parts.iter_mut().zip(outcomes.parts_of(job)) {
+                    *total += f64::from(part);
+                }
             }
         }
-        means.iter_mut().for_each(|total| *total /= self.count as f64);
+        for total in means {
+            *total /= (self.range.end - self.range.start) as f64;
+        }
         Ok(steps)
     }
 }
 
-/// A net that holds NaN would stand still, and its optimiser would never learn that it has diverged.
-fn check(parameters: &[f32], width: usize, first_net: usize) -> Result<(), ValidationError> {
+fn check_row_length(architecture: &Architecture, given: usize) -> Result<()> {
+    let wanted = architecture.parameter_count();
+    if given != wanted {
+        let message = format!("this net has {wanted} parameters, but a row has {given}");
+        return Err(Error::bad_option("parameters", message));
+    }
+    Ok(())
+}
+
+/// Refuses NaN and huge values. Such a net would stand still, and its optimiser would not learn that it has diverged.
+fn check_values(parameters: &[f32], name_of: impl Fn(usize) -> String) -> Result<()> {
     let limit = Architecture::LARGEST_PARAMETER;
     // With no early exit, this loop runs on vectors.
     if parameters.iter().fold(true, |all, value| all & (value.abs() <= limit)) {
         return Ok(());
     }
-    parameters.iter().enumerate().try_for_each(|(place, &value)| {
-        within(format_args!("parameters[{}, {}]", first_net + place / width, place % width), value, -limit..=limit)
-    })
+    for (place, &value) in parameters.iter().enumerate() {
+        within(name_of(place), value, -limit..=limit).map_err(Error::of_option)?;
+    }
+    Ok(())
 }

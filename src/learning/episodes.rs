@@ -1,86 +1,174 @@
 //! Robots that a learner outside glassbot drives a step at a time, each through trial after trial.
 
-use glassbot_simulation::task::Robot;
-use glassbot_simulation::validation::{ValidationError, require, within};
-use glassbot_simulation::{Block, Outcome, Trials, World};
+use super::choose_trials;
+use super::frame::RgbFrame;
+use crate::{CompiledTask, Error, Result};
+use glassbot_simulation::validation::{ValidationError, within};
+use glassbot_simulation::{Block, Outcome, Start, Starts, Trials};
 
 const BLOCK_LANES: usize = 128;
 const MAX_ROBOTS: usize = 1 << 20;
 
-/// Of `n` robots, number `r` runs trials `r`, `r + n`, `r + 2n` and so on, whatever the others do.
-pub struct Episodes<'w> {
-    blocks: Vec<Block<'w>>,
+/// The options of [`CompiledTask::episodes`].
+#[derive(Clone, Copy, Debug)]
+pub struct EpisodesRequest {
+    /// How many robots, each in a trial of its own.
+    pub robots: usize,
+    /// Chooses the series of trials.
+    pub seed: u64,
+    /// Run the task's test, not its training trials.
+    pub test: bool,
+}
+
+impl Default for EpisodesRequest {
+    fn default() -> Self {
+        Self { robots: 1, seed: 1, test: false }
+    }
+}
+
+/// Robots that the caller drives. Of `n` robots, number `r` runs trials `r`, `r + n`, `r + 2n` and so on,
+/// whatever the others do.
+pub struct Episodes<'t> {
+    task: &'t CompiledTask,
+    blocks: Vec<Block<'t>>,
     trials: Trials,
-    next_trials: Vec<u64>,
+    /// The number of the trial that each robot is in.
+    current_trials: Vec<u64>,
+    placed: Option<Placed>,
+    /// The layout that was drawn last, and its frame without robot or lights.
+    background: Option<(usize, RgbFrame)>,
+}
+
+/// The trials that [`Episodes::place`] last began.
+struct Placed {
+    trials: Trials,
+    /// For each robot, the number of the trial that it was in.
+    numbers: Vec<u64>,
 }
 
 /// What each robot senses after a step, and what the step gave it.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Step {
+pub struct EpisodeStep {
     /// For each robot in turn, its controller's inputs.
     pub observations: Vec<f32>,
+    /// The task's `score.reward`, or without one its total when a trial ends.
     pub rewards: Vec<f32>,
-    /// The task ended the trial.
+    /// Whether the task ended the trial.
     pub terminated: Vec<bool>,
-    /// The step limit did.
+    /// Whether the step limit did.
     pub truncated: Vec<bool>,
     /// Each robot whose trial ended, and how it went.
     pub outcomes: Vec<(usize, Outcome)>,
 }
 
-/// The least and greatest value of each observation, noise included.
-pub fn observation_limits(robot: &Robot) -> Vec<[f64; 2]> {
-    let limits = |input| {
-        let each = robot.sensors_of(input).into_iter().map(|sensor| robot.model_of(&robot.sensors[sensor]).limits());
-        each.fold([0f64; 2], |all, [low, high]| [all[0].min(low), all[1].max(high)])
-    };
-    robot.controller_inputs().iter().map(limits).collect()
+impl CompiledTask {
+    /// Robots that stand at the starts of their first trials.
+    pub fn episodes(&self, request: &EpisodesRequest) -> Result<Episodes<'_>> {
+        let EpisodesRequest { robots, seed, test } = *request;
+        within("robots", robots, 1..=MAX_ROBOTS).map_err(Error::of_option)?;
+        let block = |first: usize| Block::new(&self.world, BLOCK_LANES.min(robots - first), 0);
+        let mut episodes = Episodes {
+            task: self,
+            blocks: (0..robots).step_by(BLOCK_LANES).map(block).collect(),
+            trials: choose_trials(&self.world, seed, test),
+            current_trials: (0..robots as u64).collect(),
+            placed: None,
+            background: None,
+        };
+        episodes.begin_all(&episodes.trials.clone())?;
+        Ok(episodes)
+    }
+
+    /// The least and greatest value of each of the controller's inputs, noise included.
+    pub fn observation_limits(&self) -> Vec<[f64; 2]> {
+        let robot = &self.world.task.robot;
+        let limits_of_sensor = |sensor: usize| robot.model_of(&robot.sensors[sensor]).limits();
+        let limits_of_input = |input| {
+            let each = robot.sensors_of(input).into_iter().map(limits_of_sensor);
+            each.fold([0f64; 2], |[lowest, highest], [low, high]| [lowest.min(low), highest.max(high)])
+        };
+        robot.controller_inputs().iter().map(limits_of_input).collect()
+    }
 }
 
-impl<'w> Episodes<'w> {
-    /// Each robot stands at the start of its first trial.
-    pub fn new(world: &'w World, robots: usize, trials: Trials) -> Result<Self, ValidationError> {
-        within("robots", robots, 1..=MAX_ROBOTS)?;
-        let block = |first: usize| Block::new(world, BLOCK_LANES.min(robots - first), 0);
-        let blocks = (0..robots).step_by(BLOCK_LANES).map(block).collect();
-        let mut episodes = Self { blocks, trials, next_trials: (0..robots as u64).collect() };
-        episodes.restart().map(|()| episodes)
+impl Episodes<'_> {
+    /// How many robots there are.
+    pub fn robots(&self) -> usize {
+        self.current_trials.len()
     }
 
     /// Starts every robot's next trial.
-    pub fn restart(&mut self) -> Result<(), ValidationError> {
-        for index in 0..self.blocks.len() {
-            (0..self.blocks[index].lanes()).try_for_each(|lane| self.restart_lane(index, lane))?;
-            self.blocks[index].sense();
+    pub fn restart(&mut self) -> Result<()> {
+        let robots = self.robots() as u64;
+        for trial in &mut self.current_trials {
+            *trial += robots;
         }
+        self.begin_all(&self.trials.clone())
+    }
+
+    /// Begins every robot's trial again from x, y and a heading in degrees: one pose for all, or one for each.
+    /// Later trials start as the task says.
+    pub fn place(&mut self, poses: &[[f64; 3]]) -> Result<()> {
+        if poses.len() != 1 && poses.len() != self.robots() {
+            let message = format!("give one, or one for each robot, not {}", poses.len());
+            return Err(Error::bad_option("pose", message));
+        }
+        let starts: Vec<Start> = poses.iter().copied().map(Start::at).collect();
+        for (start, pose) in starts.iter().zip(poses) {
+            let at_fault = |message: String| Error::bad_option("pose", format_args!("{pose:?}: {message}"));
+            self.task.world.check_start(start).map_err(|fault| at_fault(fault.message))?;
+        }
+        let trials = Trials { seed: self.trials.seed, starts: Starts::Given(starts.into()) };
+        self.begin_all(&trials)?;
+        self.placed = Some(Placed { trials, numbers: self.current_trials.clone() });
         Ok(())
     }
 
-    fn restart_lane(&mut self, block: usize, lane: usize) -> Result<(), ValidationError> {
-        let (robot, robots) = (block * BLOCK_LANES + lane, self.next_trials.len() as u64);
-        self.next_trials[robot] += robots;
-        self.blocks[block].reset(lane, &self.trials, self.next_trials[robot] - robots)
+    /// Puts each robot at the start of its current trial in a series.
+    fn begin_all(&mut self, trials: &Trials) -> Result<()> {
+        for (block, numbers) in self.blocks.iter_mut().zip(self.current_trials.chunks(BLOCK_LANES)) {
+            for (lane, &trial) in numbers.iter().enumerate() {
+                block.reset(lane, trials, trial).map_err(|fault| self.task.locate(fault))?;
+            }
+            block.sense();
+        }
+        Ok(())
     }
 
     /// `actions` holds each robot's left and right command, as shares of the top speed that a net's outputs span.
     ///
     /// A robot whose trial ended in the last step ignores its action, and starts its next trial.
-    pub fn step(&mut self, actions: &[f32]) -> Result<Step, ValidationError> {
-        let robots = self.next_trials.len();
-        let scale = self.blocks[0].world.task.robot.top_speed() as f32;
-        require(actions.len() == 2 * robots, "actions", format_args!("each of {robots} robots needs two"))?;
-        require(!actions.iter().any(|action| action.is_nan()), "actions", "one of them is NaN")?;
-        let none = vec![false; robots];
-        let mut step =
-            Step { rewards: vec![0.0; robots], terminated: none.clone(), truncated: none, ..Step::default() };
-        for (index, actions) in actions.as_chunks::<2>().0.chunks(BLOCK_LANES).enumerate() {
-            let (block, first) = (&mut self.blocks[index], index * BLOCK_LANES);
-            let were_over = block.ended().to_vec();
-            actions.iter().enumerate().for_each(|(lane, action)| block.command(lane, action.map(|it| it * scale)));
-            block.act();
-            were_over.into_iter().try_for_each(|lane| self.restart_lane(index, lane))?;
+    pub fn step(&mut self, actions: &[f32]) -> Result<EpisodeStep> {
+        if actions.len() != 2 * self.robots() {
+            return Err(Error::bad_option("actions", format_args!("each of {} robots needs two", self.robots())));
+        }
+        if actions.iter().any(|action| action.is_nan()) {
+            return Err(Error::bad_option("actions", "one of them is NaN"));
+        }
+        self.step_blocks(actions.as_chunks().0).map_err(|fault| self.task.locate(fault))
+    }
 
-            let block = &mut self.blocks[index];
+    fn step_blocks(&mut self, actions: &[[f32; 2]]) -> std::result::Result<EpisodeStep, ValidationError> {
+        let robots = self.robots();
+        let top_speed = self.task.world.task.robot.top_speed() as f32;
+        let mut step = EpisodeStep {
+            rewards: vec![0.0; robots],
+            terminated: vec![false; robots],
+            truncated: vec![false; robots],
+            ..EpisodeStep::default()
+        };
+        for (index, (block, actions)) in self.blocks.iter_mut().zip(actions.chunks(BLOCK_LANES)).enumerate() {
+            let first = index * BLOCK_LANES;
+            let were_over = block.ended().to_vec();
+            for (lane, action) in actions.iter().enumerate() {
+                block.command(lane, action.map(|share| share * top_speed));
+            }
+            block.act();
+            for lane in were_over {
+                self.current_trials[first + lane] += robots as u64;
+                block.reset(lane, &self.trials, self.current_trials[first + lane])?;
+            }
+
             block.rewards(&mut step.rewards[first..][..actions.len()])?;
             if !block.ended().is_empty() {
                 for (&lane, outcome) in block.ended().iter().zip(block.outcomes(block.ended())?.trials) {
@@ -91,13 +179,13 @@ impl<'w> Episodes<'w> {
             }
             block.sense();
         }
-        Ok(Step { observations: self.observations(), ..step })
+        Ok(EpisodeStep { observations: self.observations(), ..step })
     }
 
     /// For each robot in turn, its controller's inputs.
     pub fn observations(&self) -> Vec<f32> {
-        let columns = self.blocks[0].world.input_columns();
-        let mut observations = Vec::with_capacity(self.next_trials.len() * columns.len());
+        let columns = self.task.world.input_columns();
+        let mut observations = Vec::with_capacity(self.robots() * columns.len());
         for block in &self.blocks {
             for lane in 0..block.lanes() {
                 observations.extend(columns.iter().map(|&column| block.columns.get(column, lane)));
@@ -109,5 +197,29 @@ impl<'w> Episodes<'w> {
     /// Each robot's x, y and heading in degrees.
     pub fn poses(&self) -> Vec<[f64; 3]> {
         self.blocks.iter().flat_map(|block| (0..block.lanes()).map(|lane| block.pose(lane))).collect()
+    }
+
+    /// One robot in its arena, from above. It shows the first light, and any others that are fixed.
+    pub fn frame(&mut self, robot: usize) -> Result<RgbFrame> {
+        within("robot", robot, 0..=self.robots() - 1).map_err(Error::of_option)?;
+        let world = &self.task.world;
+        let trial = self.current_trials[robot];
+        let trials = match &self.placed {
+            Some(placed) if placed.numbers[robot] == trial => &placed.trials,
+            _ => &self.trials,
+        };
+        let start = world.start_of(trials, trial).map_err(|fault| self.task.locate(fault))?;
+        let index = start.layout.unwrap_or(0);
+        let layout = &world.layouts[index];
+        self.background.take_if(|(drawn, _)| *drawn != index);
+        let (_, background) = self.background.get_or_insert_with(|| (index, RgbFrame::of_layout(layout)));
+
+        let mut frame = background.clone();
+        let fixed_lights = layout.arena.lights.iter().skip(1).filter(|light| light.is_fixed());
+        for position in start.light.into_iter().chain(fixed_lights.filter_map(|light| light.at)) {
+            frame.draw_light(position);
+        }
+        frame.draw_robot(self.blocks[robot / BLOCK_LANES].pose(robot % BLOCK_LANES), world.task.robot.radius);
+        Ok(frame)
     }
 }

@@ -1,21 +1,20 @@
-//! The commands that make, read, prove and export a controller.
+//! Each function makes a request of Python's arguments, and calls the library's command of the same name.
 
-use crate::controller::Controller;
-use crate::convert::{Result, Shown, shown};
-use crate::task::Task;
-use crate::threads;
-use glassbot::cli::words;
-use glassbot::files::plot::Figure;
-use glassbot::files::report::pictures;
-use glassbot::files::run_folder::{RunFolder, read_history};
-use glassbot::files::{check as check_files, export as export_files};
-use glassbot::{Error, LoadedController};
-use glassbot_analysis::{explain as reading, simplify as shrinking};
-use glassbot_verification::{Check, Errors};
+use crate::controller::PyController;
+use crate::errors::{Result, bad_argument};
+use crate::shown::Shown;
+use crate::task::PyTask;
+use crate::threads::{self, Execution};
+use glassbot::commands::{
+    self, CheckRequest, ExplainRequest, ExportRequest, ImportRequest, InitRequest, ReportRequest, RunLocation,
+    ShowRequest, SimplifyRequest, TrainRequest,
+};
+use glassbot::data::{Errors, summary_text};
+use glassbot::{Check, Picture};
 use pyo3::prelude::*;
 use serde_json::json;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Runs a command line, and gives its exit status.
 #[pyfunction]
@@ -23,53 +22,69 @@ pub fn main(py: Python, arguments: Vec<OsString>) -> u8 {
     py.detach(|| glassbot::cli::main(arguments))
 }
 
-/// The text is that of the champion's test.
+#[pyfunction]
+pub fn init(py: Python, preset: Option<String>, out: Option<PathBuf>, force: bool) -> Result<Shown> {
+    let request = InitRequest { preset: preset.unwrap_or(InitRequest::default().preset), out, force };
+    let outcome = py.detach(|| commands::init(&request))?;
+    Ok(Shown::new(&outcome, &outcome.text))
+}
+
+#[pyfunction]
+pub fn show(py: Python, task: &PyTask, svg: Option<PathBuf>, force: bool) -> Result<Shown> {
+    let task = task.compiled.clone();
+    threads::run(py, Execution::default(), |_| {
+        let outcome = commands::show(task.loaded(), &ShowRequest { svg, force })?;
+        Ok(Shown::new(&outcome, &outcome).with_pictures(move || Ok(vec![Picture::of_arena(&task)])))
+    })
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct TrainOptions {
+    seed: Option<u64>,
+    out: Option<PathBuf>,
+    resume: bool,
+    force: bool,
+}
+
 #[pyfunction]
 pub fn train(
     py: Python,
-    task: &Task,
-    seed: Option<u64>,
-    start_from: Option<&Controller>,
-    folder: PathBuf,
-    resume: bool,
-    threads: Option<usize>,
-) -> Result<(Controller, Shown)> {
-    threads::run(py, threads, |interrupt| {
-        let mut loaded = task.loaded.clone();
-        if let Some(start) = start_from {
-            loaded.experiment.start_from = Some(start.fitted_to(task)?.clone());
-        }
-        let training = loaded.for_training()?;
-        let result = RunFolder::open(&folder)?.train(&loaded, &training, seed, resume, |_| interrupt.go_on())?;
-        let champion = LoadedController::load(Path::new(&result.controller), None)?.saved.controller;
-        let history = read_history(&folder)?;
-        let (record, curves) = (json!({ "result": result, "history": history }), pictures::learning_curves(&history));
-        Ok((Controller::made_for(task, champion), shown(record, words::summary(&result.test), curves)))
+    task: &PyTask,
+    start_from: Option<&PyController>,
+    options: TrainOptions,
+    execution: Execution,
+) -> Result<(PyController, Shown)> {
+    let TrainOptions { seed, out, resume, force } = options;
+    let out = out.map_or(RunLocation::Memory, RunLocation::Folder);
+    let request = TrainRequest { seed, start_from: start_from.map(|start| &*start.loaded), out, resume, force };
+    threads::run(py, execution, |progress| {
+        let outcome = commands::train(task.compiled.loaded(), &request, progress)?;
+        let shown = Shown::new(&outcome, &outcome).with_fields(json!({
+            "history": outcome.history,
+            "passed": outcome.passed(),
+            "test_text": summary_text(&outcome.result.test),
+        }));
+        let history = outcome.history;
+        Ok((outcome.champion.into(), shown.with_pictures(move || Ok(Picture::of_history(&history)))))
     })
 }
 
 #[pyfunction]
 pub fn explain(
     py: Python,
-    controller: &Controller,
-    task: Option<&Task>,
+    controller: &PyController,
+    task: Option<&PyTask>,
     seed: u64,
-    threads: Option<usize>,
+    execution: Execution,
 ) -> Result<Shown> {
-    threads::run(py, threads, |_| {
-        let (explanation, figure) = match task {
-            Some(task @ Task { world, loaded }) => {
-                let controller = controller.fitted_to(task)?;
-                let explanation = reading::explain(world, controller, Some(&world.test_trials(seed)));
-                (explanation.map_err(|fault| loaded.locate(fault))?, pictures::states(world, controller))
-            }
-            None => {
-                let Controller(loaded @ LoadedController { saved, .. }) = controller;
-                let world = saved.world().map_err(|fault| loaded.locate(fault))?;
-                (reading::explain(&world, &saved.controller, None)?, pictures::states(&world, &saved.controller))
-            }
-        };
-        Ok(shown(&explanation, explanation.to_string(), figure))
+    let controller = controller.loaded.clone();
+    let request = ExplainRequest { task: task.map(|task| &*task.compiled), seed, draw: false };
+    threads::run(py, execution, |_| {
+        let outcome = commands::explain(&controller, &request)?;
+        // Its states do not depend on the task, so it need not be watched again.
+        let draw = move || commands::explain(&controller, &ExplainRequest { draw: true, ..Default::default() });
+        Ok(Shown::new(&outcome.explanation, &outcome).with_pictures(move || Ok(draw()?.pictures)))
     })
 }
 
@@ -78,26 +93,27 @@ pub fn explain(
 pub struct SimplifyOptions {
     max_rules: Option<usize>,
     max_states: Option<usize>,
-    seed: u64,
     steps: Option<u64>,
+    seed: u64,
+    out: Option<PathBuf>,
+    force: bool,
 }
 
 #[pyfunction]
 pub fn simplify(
     py: Python,
-    controller: &Controller,
-    task: &Task,
+    controller: &PyController,
+    task: &PyTask,
     options: SimplifyOptions,
-    threads: Option<usize>,
-) -> Result<(Controller, Shown)> {
-    let SimplifyOptions { max_rules, max_states, seed, steps } = options;
-    let options = shrinking::Options { max_rules, max_states, seed, steps };
-    threads::run(py, threads, |interrupt| {
-        let simplified = shrinking::simplify(&task.world, controller.fitted_to(task)?, &options, interrupt)
-            .map_err(|error| task.locate(error))?;
-        let machine = glassbot::Controller::Machine(simplified.machine.clone());
-        let result = shown(&simplified, simplified.to_string(), pictures::states(&task.world, &machine));
-        Ok((Controller::made_for(task, machine), result))
+    execution: Execution,
+) -> Result<(PyController, Shown)> {
+    let SimplifyOptions { max_rules, max_states, steps, seed, out, force } = options;
+    let request = SimplifyRequest { max_rules, max_states, steps, seed, out, force };
+    let task = task.compiled.clone();
+    threads::run(py, execution, |progress| {
+        let outcome = commands::simplify(&controller.loaded, &task, &request, progress)?;
+        let machine = outcome.machine.clone().into();
+        Ok((machine, Shown::new(&outcome, &outcome).with_pictures(move || Ok(outcome.pictures(&task)))))
     })
 }
 
@@ -112,19 +128,19 @@ pub struct CheckOptions {
     wheel_error: f64,
     claims: Vec<String>,
     out: Option<PathBuf>,
+    force: bool,
 }
 
-/// Also says whether it is proved and every claim holds.
 #[pyfunction]
 pub fn check(
     py: Python,
-    controller: &Controller,
-    task: &Task,
+    controller: &PyController,
+    task: &PyTask,
     options: CheckOptions,
-    threads: Option<usize>,
-) -> Result<(bool, Shown)> {
-    let CheckOptions { seed, trials, time, memory, sensor_error, wheel_error, claims, out } = options;
-    let check = Check {
+    execution: Execution,
+) -> Result<Shown> {
+    let CheckOptions { seed, trials, time, memory, sensor_error, wheel_error, claims, out, force } = options;
+    let options = Check {
         seed,
         trials,
         seconds: time.unwrap_or(Check::default().seconds),
@@ -132,39 +148,57 @@ pub fn check(
         errors: Errors { sensor: sensor_error, wheel: wheel_error },
         claims,
     };
-    let (Task { world, loaded }, inputs) = (task, task.files().chain(controller.files()).collect::<Vec<_>>());
-    threads::run(py, threads, |interrupt| {
-        let controller = controller.fitted_to(task)?;
-        check.check().and_then(|()| check.decide_claims(world, controller))?;
-        let folder = out.as_deref().map(|path| check_files::open_folder(path, &inputs)).transpose()?;
-        let checked = check.run(world, controller, interrupt).map_err(|fault| loaded.locate(fault))?;
-        // A check that was cut short must not replace a whole one.
-        interrupt.check()?;
-        if let Some(folder) = folder {
-            check_files::save(&folder.path, &loaded.experiment, world, controller, &checked)?;
-        }
-        let map = check_files::map(world, controller, &checked)?.map(|svg| Figure::new("check", &checked.reason, svg));
-        Ok((checked.passed(), shown(&checked, check_files::text(&checked, world, out.as_deref()), map)))
+    let controller = controller.loaded.clone();
+    let task = task.compiled.clone();
+    threads::run(py, execution, |progress| {
+        let outcome = commands::check(&controller, &task, &CheckRequest { options, out, force }, progress)?;
+        let shown = Shown::new(&outcome, &outcome).with_fields(json!({ "passed": outcome.checked.passed() }));
+        Ok(shown.with_pictures(move || outcome.pictures(&controller, &task)))
     })
 }
 
 #[pyfunction]
-pub fn export(
-    py: Python,
-    controller: &Controller,
-    task: Option<&Task>,
-    to: &str,
-    name: &str,
-    folder: Option<PathBuf>,
-) -> Result<Shown> {
-    threads::run(py, Some(1), |_| {
-        let format = to.parse().map_err(|message| Error::bad("to", message))?;
-        let moved = task.map(|task| controller.fitted_to(task).map(|it| Controller::made_for(task, it.clone())));
-        let moved = moved.transpose()?;
-        let inputs: Vec<&Path> = controller.files().chain(task.into_iter().flat_map(Task::files)).collect();
-        let Controller(loaded) = moved.as_ref().unwrap_or(controller);
-        let exported = export_files::export(&loaded.saved, format, name, folder.as_deref(), &inputs)
-            .map_err(|error| loaded.locate(error))?;
-        Ok(shown(&exported, exported.to_string(), None))
+pub fn report(py: Python, folder: PathBuf, force: bool, execution: Execution) -> Result<Shown> {
+    let outcome = threads::run(py, execution, |_| commands::report(&folder, &ReportRequest { force }))?;
+    Ok(Shown::new(&outcome, &outcome))
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct ImportOptions {
+    task: Option<String>,
+    settings: Vec<String>,
+    width: Option<f64>,
+    invert: bool,
+    force: bool,
+}
+
+#[pyfunction]
+pub fn import_file(py: Python, file: PathBuf, out: PathBuf, options: ImportOptions) -> Result<Shown> {
+    let ImportOptions { task, settings, width, invert, force } = options;
+    let request = ImportRequest { task, settings, width, invert, force };
+    threads::run(py, Execution::default(), |_| {
+        let outcome = commands::import(&file, &out, &request)?;
+        Ok(Shown::new(&outcome, &outcome))
     })
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct ExportOptions {
+    to: String,
+    out: Option<PathBuf>,
+    name: String,
+    arena: Option<String>,
+    force: bool,
+}
+
+#[pyfunction]
+pub fn export(py: Python, controller: &PyController, task: Option<&PyTask>, options: ExportOptions) -> Result<Shown> {
+    let ExportOptions { to, out, name, arena, force } = options;
+    let to = to.parse().map_err(|message| bad_argument("to", message))?;
+    let request = ExportRequest { to, out, name, task: task.map(|task| task.compiled.loaded()), arena, force };
+    let one_thread = Execution { threads: Some(1), callback: None };
+    let outcome = threads::run(py, one_thread, |_| commands::export(&controller.loaded, &request))?;
+    Ok(Shown::new(&outcome, &outcome))
 }

@@ -1,13 +1,15 @@
-//! `glassbot._native`: arguments in, results out, with no logic of its own.
+//! `glassbot._native`: the `glassbot` library's commands, with Python's arguments and wording.
 //!
 //! Records cross as JSON and columns as NumPy arrays. The package in `python/glassbot` makes plain
 //! objects of them, and `_native.pyi` there gives the type of everything here.
 
 mod commands;
 mod controller;
-mod convert;
-mod episodes;
-mod scoring;
+mod errors;
+mod evaluate;
+mod learning;
+mod packing;
+mod shown;
 mod study;
 mod task;
 mod threads;
@@ -22,14 +24,15 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 mod _native {
     #[pymodule_export]
     use crate::{
-        commands::{check, explain, export, main, simplify, train},
-        controller::Controller,
-        episodes::Episodes,
-        scoring::{draw_positions, evaluate, evaluate_batch},
-        study::{Study, run_job},
-        task::Task,
+        commands::{check, explain, export, import_file, init, main, report, show, simplify, train},
+        controller::PyController,
+        evaluate::evaluate,
+        learning::{PyEpisodes, draw_positions, evaluate_batch, net},
+        shown::Drawing,
+        study::{PyOpenStudy, run_job, study},
+        task::PyTask,
     };
 
     #[pymodule_export]
-    const VERSION: &str = glassbot::files::VERSION;
+    const VERSION: &str = glassbot::VERSION;
 }

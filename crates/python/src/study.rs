@@ -1,66 +1,83 @@
-//! A study's folder, and its jobs as text that any executor can carry.
+//! The `study` command: in this process, or with its jobs as text that any executor can carry.
 
-use crate::convert::{Result, Shown, pack, shown, unpack};
-use crate::threads;
-use glassbot::files::study::{Changes, StudyFolder, StudyOutcome, load};
-use glassbot_experiments::study::{FinishedRun, Job, Shard};
+use crate::errors::{Result, bad_argument};
+use crate::packing::{pack, unpack};
+use crate::shown::Shown;
+use crate::threads::{self, Execution};
+use glassbot::commands::{self, OpenStudy, StudyOutcome, StudyRequest};
+use glassbot::data::{FinishedRun, Job};
 use pyo3::prelude::*;
 use serde_json::json;
 use std::path::PathBuf;
 
-#[pyclass(frozen, module = "glassbot._native")]
-pub struct Study(StudyFolder);
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct StudyOptions {
+    seeds: Option<u64>,
+    settings: Vec<String>,
+    out: Option<PathBuf>,
+    resume: bool,
+    shard: Option<String>,
+    force: bool,
+}
 
-impl Study {
-    fn shown(&self, outcome: StudyOutcome) -> glassbot::Result<Shown> {
-        let runs = outcome.results.iter().flat_map(|results| results.runs.iter().flatten());
-        let rows: Vec<_> = runs
-            .map(
-                |run| json!({ "variant": run.variant, "seed": run.seed, "error": run.error, "measures": run.measures }),
-            )
-            .collect();
-        let figures = self.0.stored.page()?.figures().cloned().collect::<Vec<_>>();
-        Ok(shown(json!({ "outcome": outcome, "rows": rows }), outcome.text.clone(), figures))
+impl StudyOptions {
+    fn into_request(self) -> Result<StudyRequest> {
+        let Self { seeds, settings, out, resume, shard, force } = self;
+        let shard = shard.map(|text| text.parse()).transpose().map_err(|message| bad_argument("shard", message))?;
+        Ok(StudyRequest { seeds, settings, out, resume, shard, force })
     }
 }
 
+fn shown(outcome: StudyOutcome) -> Shown {
+    let runs = outcome.results.iter().flat_map(|results| results.runs.iter().flatten());
+    let rows: Vec<_> = runs
+        .map(|run| json!({ "variant": run.variant, "seed": run.seed, "error": run.error, "measures": run.measures }))
+        .collect();
+    let shown = Shown::new(&outcome, &outcome).with_fields(json!({ "rows": rows }));
+    let pictures = outcome.pictures;
+    shown.with_pictures(move || Ok(pictures.clone()))
+}
+
+#[pyfunction]
+pub fn study(py: Python, name: &str, options: StudyOptions, execution: Execution) -> Result<Shown> {
+    let request = options.into_request()?;
+    threads::run(py, execution, |progress| commands::study(name, &request, progress).map(shown))
+}
+
+#[pyclass(frozen, name = "OpenStudy", module = "glassbot._native")]
+pub struct PyOpenStudy(OpenStudy);
+
 #[pymethods]
-impl Study {
+impl PyOpenStudy {
     #[new]
-    fn new(
-        py: Python,
-        name: &str,
-        seeds: Option<u64>,
-        settings: Vec<String>,
-        out: Option<PathBuf>,
-        resume: bool,
-    ) -> Result<Self> {
-        py.detach(|| Ok(Self(StudyFolder::choose(out.as_deref(), resume, load(name, &Changes { seeds, settings })?)?)))
+    fn new(py: Python, name: &str, options: StudyOptions) -> Result<Self> {
+        let request = options.into_request()?;
+        threads::run(py, Execution::default(), |_| OpenStudy::new(name, &request).map(Self))
     }
 
-    /// Runs what is pending in this process.
-    fn run(&self, py: Python, threads: Option<usize>) -> Result<Shown> {
-        threads::run(py, threads, |interrupt| self.shown(self.0.run(Shard::WHOLE, |_, _| interrupt.go_on())?))
-    }
-
-    /// For `run_job`.
-    fn pending(&self, py: Python) -> Vec<String> {
-        py.detach(|| self.0.pending(Shard::WHOLE, 1).iter().map(pack).collect())
+    /// Each job for `run_job`, with the number of runs in it.
+    fn pending(&self, py: Python) -> Vec<(String, usize)> {
+        py.detach(|| self.0.pending(1).iter().map(|job| (pack(job), job.seeds.len())).collect())
     }
 
     /// Takes what `run_job` gave.
     fn store(&self, py: Python, runs: &str) -> Result<()> {
         py.detach(|| {
-            Ok(unpack::<Vec<FinishedRun>>("a result", runs)?.into_iter().try_for_each(|it| self.0.store(it))?)
+            for run in unpack::<Vec<FinishedRun>>("a result", runs)? {
+                self.0.store(run)?;
+            }
+            Ok(())
         })
     }
 
-    fn assemble(&self, py: Python, threads: Option<usize>) -> Result<Shown> {
-        threads::run(py, threads, |_| self.shown(self.0.assemble()?))
+    fn assemble(&self, py: Python) -> Result<Shown> {
+        threads::run(py, Execution::default(), |_| self.0.assemble().map(shown))
     }
 }
 
 #[pyfunction]
 pub fn run_job(py: Python, job: &str, threads: Option<usize>) -> Result<String> {
-    threads::run(py, threads, |interrupt| Ok(pack(unpack::<Job>("the job", job)?.run(interrupt)?)))
+    let job: Job = unpack("the job", job)?;
+    threads::run(py, Execution { threads, callback: None }, |progress| commands::run_job(&job, progress).map(pack))
 }
