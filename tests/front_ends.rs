@@ -53,7 +53,7 @@ fn without_times(value: Value) -> Value {
     }
 }
 
-/// The text of each file under a folder. That of a JSON file is without times by the clock.
+/// The text of each file under a folder, without times by the clock.
 fn files(root: &Path) -> BTreeMap<PathBuf, String> {
     let mut found = BTreeMap::new();
     let mut folders = vec![root.to_path_buf()];
@@ -61,6 +61,9 @@ fn files(root: &Path) -> BTreeMap<PathBuf, String> {
         for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
             if path.is_dir() {
                 folders.push(path);
+                continue;
+            }
+            if path.ends_with("timings.csv") {
                 continue;
             }
             let mut text = std::fs::read_to_string(&path).unwrap();

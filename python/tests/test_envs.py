@@ -100,7 +100,7 @@ def test_misuse_is_named() -> None:
 
 
 def test_reset_to_a_pose_runs_the_trial_that_evaluate_does() -> None:
-    task = glassbot.Task("maze-best", set={"arena.steps": 30})
+    task = glassbot.Task("maze-rbf", set={"arena.steps": 30})
     controller = glassbot.Controller(REPOSITORY / "tests/data/rules/table4.csv", task)
     env = Env(task, test=True)
     env.reset(seed=9)
@@ -153,3 +153,11 @@ def test_a_frame_shows_each_thing_where_it_is() -> None:
     assert colour(0, 220, 40) == [189, 228, 217]
     assert [colour(0, 50, 45), colour(0, 50, 55), colour(0, 195, 150)] == [blue, white, white]
     assert [colour(1, 195, 150), colour(1, 205, 150), colour(1, 50, 45)] == [blue, white, white]
+
+
+def test_with_several_arenas_a_pose_need_fit_only_its_own_and_frames_have_one_size() -> None:
+    arenas = [{"bounds": bounds, "steps": 9, "starts": [[0.2, 0.2, 0]]} for bounds in ([0, 0, 2, 1], [0, 0, 1, 3])]
+    env = VectorEnv(glassbot.Task("kheperax", arena=arenas), 2, render_mode="rgb_array")
+    poses = [[1.5, 0.5, 0], [0.5, 2.5, 0]]
+    env.reset(options={"pose": poses})
+    assert np.allclose(env.poses, poses) and [frame.shape for frame in env.render() or ()] == [(512, 352, 3)] * 2

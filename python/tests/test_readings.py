@@ -22,8 +22,8 @@ def assert_replays(controller: glassbot.Controller, task: glassbot.Task) -> None
         assert np.array_equal(controller(inputs=trace.inputs), trace.commands)
 
 
-@pytest.mark.parametrize("name", ["light-net", "maze-q", "maze-best"])
-def test_a_champion_of_each_kind(name: str) -> None:
+@pytest.mark.parametrize("name", ["light-net", "maze-q"])
+def test_a_net_with_memory_and_a_table_that_samples(name: str) -> None:
     task = glassbot.Task(name, set=FEW)
     assert_replays(glassbot.train(task).controller, task)
 

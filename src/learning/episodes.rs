@@ -107,16 +107,19 @@ impl Episodes<'_> {
     }
 
     /// Begins every robot's trial again from x, y and a heading in degrees: one pose for all, or one for each.
-    /// Later trials start as the task says.
+    /// Each keeps its trial's layout, and later trials start as the task says.
     pub fn place(&mut self, poses: &[[f64; 3]]) -> Result<()> {
         if poses.len() != 1 && poses.len() != self.robots() {
             let message = format!("give one, or one for each robot, not {}", poses.len());
             return Err(Error::bad_option("pose", message));
         }
-        let starts: Vec<Start> = poses.iter().copied().map(Start::at).collect();
-        for (start, pose) in starts.iter().zip(poses) {
-            let at_fault = |message: String| Error::bad_option("pose", format_args!("{pose:?}: {message}"));
-            self.task.world.check_start(start).map_err(|fault| at_fault(fault.message))?;
+        let world = &self.task.world;
+        let mut starts = Vec::new();
+        for (&trial, &pose) in self.current_trials.iter().zip(poses.iter().cycle()) {
+            let layout = world.start_of(&self.trials, trial).map_err(|fault| self.task.locate(fault))?.layout;
+            let start = Start { layout, ..Start::at(pose) };
+            world.check_start(&start).map_err(|fault| Error::bad_option("pose", fault.message))?;
+            starts.push(start);
         }
         let trials = Trials { seed: self.trials.seed, starts: Starts::Given(starts.into()) };
         self.begin_all(&trials)?;
@@ -212,7 +215,8 @@ impl Episodes<'_> {
         let index = start.layout.unwrap_or(0);
         let layout = &world.layouts[index];
         self.background.take_if(|(drawn, _)| *drawn != index);
-        let (_, background) = self.background.get_or_insert_with(|| (index, RgbFrame::of_layout(layout)));
+        let (_, background) =
+            self.background.get_or_insert_with(|| (index, RgbFrame::of_layout(&world.layouts, index)));
 
         let mut frame = background.clone();
         let fixed_lights = layout.arena.lights.iter().skip(1).filter(|light| light.is_fixed());

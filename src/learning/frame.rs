@@ -20,7 +20,8 @@ const MARGIN: usize = 4;
 const LIGHT_RADIUS: f64 = 6.0;
 const LEAST_ROBOT_RADIUS: f64 = 4.0;
 
-/// A picture of an arena, with +x to the right and +y up. Its longer side has 512 pixels.
+/// A picture of an arena, with +x to the right and +y up. Its longer side has 512 pixels, and all of a task's
+/// frames have one size.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RgbFrame {
     /// In pixels.
@@ -36,13 +37,18 @@ pub struct RgbFrame {
 }
 
 impl RgbFrame {
-    /// The floor's patches, the zones and the walls.
-    pub(super) fn of_layout(layout: &Layout) -> Self {
-        let [x0, y0, x1, y1] = layout.arena.bounds;
-        let pixel_size = (x1 - x0).max(y1 - y0) / (LONGER_SIDE - 2 * MARGIN) as f64;
+    /// The floor's patches, the zones and the walls of one layout, centred in a frame that would hold any of them.
+    pub(super) fn of_layout(layouts: &[Layout], chosen: usize) -> Self {
+        let longest = |axis: usize| {
+            let lengths = layouts.iter().map(|layout| layout.arena.bounds[axis + 2] - layout.arena.bounds[axis]);
+            lengths.fold(0.0, f64::max)
+        };
+        let extent = [longest(0), longest(1)];
+        let pixel_size = extent[0].max(extent[1]) / (LONGER_SIDE - 2 * MARGIN) as f64;
         let side = |length: f64| ((length / pixel_size).round() as usize + 2 * MARGIN).next_multiple_of(SIDE_MULTIPLE);
-        let width = side(x1 - x0);
-        let height = side(y1 - y0);
+        let [width, height] = extent.map(side);
+        let layout = &layouts[chosen];
+        let [x0, y0, x1, y1] = layout.arena.bounds;
         let corner = Point::new(x0 + x1 - width as f64 * pixel_size, y0 + y1 + height as f64 * pixel_size) * 0.5;
         let mut frame = Self { width, height, pixels: vec![FLOOR; width * height], corner, pixel_size };
 
