@@ -25,7 +25,7 @@ fn fingerprint(value: impl Serialize) -> String {
 
 impl Subject {
     pub(crate) fn of(controller: &Controller, task: &Task) -> Self {
-        let Task { arenas, robot, trial, score, test } = task;
+        let Task { arenas, training_arenas: _, robot, trial, score, test } = task;
         Self {
             controller: fingerprint(controller),
             robot: fingerprint(robot),

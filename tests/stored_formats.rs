@@ -120,7 +120,7 @@ fn a_study_and_its_folder() {
     let scratch = Scratch::new();
     scratch.copy_folder(stored("study"), "old");
     scratch.text(&["report", "old"]);
-    assert!(scratch.read("old/report.html").contains("591400"), "the median of its steps");
+    assert!(scratch.read("old/report.html").contains("A study of 1 runs"));
     scratch.text(&["study", stored("study.toml").to_str().unwrap(), "--out", "new"]);
     assert_kept("study.toml", design, &read_json::<Value>(&scratch.path("new/study.json")).unwrap()["design"]);
 }

@@ -114,7 +114,7 @@ fn a_study_may_grow_but_never_replaces_other_work() {
     scratch
         .refuses(&["study", "s.toml", "--resume", "--seeds", "3", "--set", "controller.hidden=3"], &["another task"]);
     scratch.write("runs.csv", "mine");
-    scratch.refuses(&["study", "s.toml", "--out", "."], &["overwrite the runs.csv"]);
+    scratch.refuses(&["study", "s.toml", "--out", "."], &["runs.csv", "--force"]);
     assert_eq!(scratch.read("runs.csv"), "mine");
 }
 
@@ -307,7 +307,7 @@ fn both_papers_are_ordinary_study_files() {
     let quick = ["--seeds", "1", "--set", "budget.evaluations=100", "--set", "test.trials=20"];
     for (paper, runs, shown) in [("light", 16, "Figure 7"), ("maze", 2, "Tables 3 and 4")] {
         let text = scratch.text(&[&["reproduce", paper, "--out", paper], &quick[..]].concat());
-        let last = text.lines().last().unwrap().trim();
+        let last = text.split("\n\nNext:").next().unwrap().lines().last().unwrap().trim();
         assert!(["held", "not held", "undecided"].iter().any(|verdict| last.starts_with(verdict)), "{last}");
         assert!(scratch.read(&format!("{paper}/report.html")).contains(shown));
         scratch.write("copy.toml", scratch.text(&["init", &format!("{paper}-paper")]));

@@ -16,6 +16,7 @@ fn an_edited_run_is_not_checked() {
     let scratch = Scratch::new();
     let settings: Vec<&str> = SMALL.iter().flat_map(|&setting| ["--set", setting]).collect();
     let resume = [&["train", "maze-safe", "--out", "run", "--resume"], &settings[..]].concat();
+    scratch.text(&resume);
     let verdicts = |status: i32| {
         scratch.text(&["report", "run"]);
         [String::from_utf8(scratch.expect(status, &resume).stdout).unwrap(), scratch.read("run/report.html")]

@@ -96,6 +96,7 @@ fn advice(stop: Stop) -> &'static str {
         Stop::Clearance(_) => "raise `test.clearance`, or make the controller drive more slowly",
         Stop::ListedStart(_) => "move that start away from the wall, or lower `arena.jitter`",
         Stop::StatedErrors => "state smaller errors, or train under them with a [proof] table",
+        Stop::Imperfections => "add --set robot.imperfections=false, to prove it for the ideal robot",
         Stop::NoRules => "`glassbot simplify` makes a machine of it, which can be proved",
         Stop::TooManyRules => "`glassbot simplify` makes a smaller machine of it",
     }

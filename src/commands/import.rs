@@ -88,7 +88,7 @@ pub fn import(file: &Path, out: &Path, request: &ImportRequest) -> Result<Import
     // Settings inside the arena are meant for the new one.
     let loaded = LoadedExperiment::load(base, &importer.settings_without(|key| key.starts_with("arena.")))?;
     let outputs = Outputs::new("import", request.force).reading(loaded.files()).reading([file]);
-    outputs.check(out, Mark::TOML)?;
+
     let task = &loaded.experiment.task;
 
     let (outcome, text) = if let Some(found) = importer.find_arena(task.robot.radius)? {

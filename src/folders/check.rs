@@ -17,7 +17,7 @@ use std::path::Path;
 #[derive(Serialize, Deserialize)]
 struct CheckFile {
     format: u32,
-    /// The first files of format 1 have none.
+    /// A file of format 1 has none.
     subject: Option<Subject>,
     #[serde(flatten)]
     checked: Checked,
@@ -37,8 +37,8 @@ impl StoredCheck {
             return Ok(None);
         }
         let CheckFile { format, subject, checked } = read_json(&path)?;
-        if format != FORMAT {
-            return Err(Error::bad_file(&path, format_args!("this glassbot reads only format {FORMAT}")));
+        if !(1..=FORMAT).contains(&format) {
+            return Err(Error::bad_file(&path, format_args!("this glassbot reads formats 1 to {FORMAT}")));
         }
         let subject = subject.map_or_else(|| subject_of(folder, CHECKED_CONTROLLER, CHECKED_TASK), Ok)?;
         Ok(Some(Self { subject, checked }))

@@ -12,10 +12,15 @@ pub fn write_page(folder: &Path, page: &Page, outputs: &Outputs) -> Result<(Path
     let mut files: Vec<(String, String)> =
         page.figures().map(|figure| (format!("{PLOTS}/{}.svg", figure.name), figure.svg.as_str().into())).collect();
     files.push((PAGE.into(), page.html()));
+    let old_page = std::fs::read_to_string(folder.join(PAGE)).unwrap_or_default();
     let mut written = outputs.write_all(folder, &files)?;
     for entry in std::fs::read_dir(folder.join(PLOTS)).into_iter().flatten().flatten() {
-        if !written.contains(&entry.path()) {
-            outputs.remove_if_own(&entry.path())?;
+        let path = entry.path();
+        // A copy that a user made has the same hash, but the old page did not show it.
+        let was_shown =
+            old_page.contains(&format!("<figure id=\"{}\"", path.file_stem().unwrap_or_default().display()));
+        if was_shown && !written.contains(&path) {
+            outputs.remove_if_own(&path)?;
         }
     }
     let page = written.pop().expect("the page is written last");

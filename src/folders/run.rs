@@ -126,7 +126,7 @@ impl RunFolder {
         if self.has(RESULT) {
             return Ok(Found::FinishedRun);
         }
-        self.outputs.check(&self.path.join(CONTROLLER), Mark::TOML)?;
+
         Ok(if is_older && self.has(EXPERIMENT) {
             Found::OlderRun { seed: identity.seed, version: identity.version }
         } else {
@@ -164,7 +164,7 @@ impl RunFolder {
             self.write_experiment(&Experiment { budget, ..experiment.clone() })?;
         }
         let champion = SavedController::new(&experiment.name, trained.controller.clone(), &experiment.task);
-        self.outputs.write(&self.path.join(CONTROLLER), Mark::TOML, &champion.to_toml())?;
+        self.outputs.write(&self.path.join(CONTROLLER), Mark::None, &champion.to_toml())?;
         atomic::write(&self.path.join(HISTORY), history_text(&trained.history))?;
         let stored = RunResult { controller: Some(CONTROLLER.into()), ..result.clone() };
         atomic::write(&self.path.join(RESULT), atomic::json_text(&stored))?;

@@ -118,7 +118,7 @@ impl StoredStudy {
         let is_sound = manifest.variants.len() == manifest.design.variants.len()
             && manifest.variants.iter().all(is_plain)
             && manifest.design.check_by_itself().is_ok();
-        if manifest.format == FORMAT && is_sound {
+        if (1..=FORMAT).contains(&manifest.format) && is_sound {
             Ok(Self { path: path.into(), manifest })
         } else {
             Err(Error::bad_file(&path.join(STUDY), "the file is damaged, or of another format"))
@@ -150,7 +150,8 @@ impl StoredStudy {
     fn record(&self, variant: usize, seed: u64) -> Option<RunRecord> {
         let StoredRecord { format, checksum, run } = read_json(&self.record_file(variant, seed)).ok()?;
         let is_whole = run.error.is_some() || self.champion_file(variant, seed).exists();
-        let is_ours = (format, checksum, run.seed) == (FORMAT, self.manifest.variants[variant].checksum, seed);
+        let is_ours =
+            (format, checksum, run.seed) == (self.manifest.format, self.manifest.variants[variant].checksum, seed);
         (is_whole && is_ours).then_some(run)
     }
 
@@ -265,7 +266,7 @@ impl StudyFolder {
         let stored = &self.stored;
         if let Some(champion) = champion {
             let text = SavedController::new(name, champion, task).to_toml();
-            Outputs::new("study", self.force).write(&stored.champion_file(index, record.seed), Mark::TOML, &text)?;
+            Outputs::new("study", self.force).write(&stored.champion_file(index, record.seed), Mark::None, &text)?;
         }
         let path = stored.record_file(index, record.seed);
         let record = StoredRecord { format: FORMAT, checksum: stored.manifest.variants[index].checksum, run: record };

@@ -9,7 +9,18 @@ use serde_json::json;
 #[test]
 fn c_reads_like_the_rules_and_has_only_integers() {
     let scratch = Scratch::new();
-    let result = scratch.json(&["export", &data("rules/table4.csv"), "--to", "C", "--out", "a", "--name", "walls"]);
+    let result = scratch.json(&[
+        "export",
+        &data("rules/table4.csv"),
+        "--task",
+        "maze-rbf",
+        "--to",
+        "C",
+        "--out",
+        "a",
+        "--name",
+        "walls",
+    ]);
     assert_eq!(result["files"], json!(["a/walls.h", "a/walls.c"]));
     assert_eq!((&result["sensors"][7], &result["time_step"]), (&json!("ps7"), &json!(0.128)));
     let code = scratch.read("a/walls.h") + &scratch.read("a/walls.c");
@@ -34,20 +45,24 @@ fn the_papers_string_prints_back_unchanged() {
 
 #[test]
 fn it_replaces_its_own_files_and_no_others() {
-    let (scratch, rules) = (Scratch::new(), data("rules/timid.csv"));
+    let scratch = Scratch::new();
+    let rules = "timid.toml";
+    scratch.text(&["import", &data("rules/timid.csv"), "--out", rules]);
     for format in ["c", "python", "webots", "dot"].repeat(2) {
-        scratch.text(&["export", &rules, "--to", format, "--out", "a"]);
+        scratch.text(&["export", rules, "--to", format, "--out", "a"]);
     }
     scratch.write("controller.c", "int main(void) {}");
-    scratch.refuses(&["export", &rules, "--to", "c", "--out", "."], &["controller.c", "would be lost"]);
+    scratch.refuses(&["export", rules, "--to", "c", "--out", "."], &["controller.c", "--force"]);
     assert_eq!(scratch.read("controller.c"), "int main(void) {}");
     assert!(!scratch.path("controller.h").exists());
 }
 
 #[test]
 fn bad_requests_are_refused() {
-    let (scratch, rules) = (Scratch::new(), data("rules/timid.csv"));
-    let refuses = |more: &[&str], words| scratch.refuses(&[&["export", &rules], more].concat(), words);
+    let scratch = Scratch::new();
+    let rules = "timid.toml";
+    scratch.text(&["import", &data("rules/timid.csv"), "--out", rules]);
+    let refuses = |more: &[&str], words| scratch.refuses(&[&["export", rules], more].concat(), words);
     scratch.write("file", "");
     scratch.write("tight.toml", "format = 1\n[arena]\nbounds = [0, 0, 1, 1]\nsteps = 9\nstarts = [[0, 0, 0]]\n");
     refuses(&["--to", "pyhton", "--out", "a"], &["did you mean `python`"]);
@@ -55,14 +70,16 @@ fn bad_requests_are_refused() {
     refuses(&["--to", "c", "--out", "file"], &["name a folder"]);
     refuses(&["--to", "c", "--out", "a", "--name", "../up"], &["--name"]);
     refuses(&["--to", "c", "--out", "a", "--set", "robot.axle=1"], &["--task"]);
-    refuses(&["--to", "c", "--out", "a", "--task", "light-net"], &["timid.csv"]);
+    refuses(&["--to", "c", "--out", "a", "--task", "light-net"], &["timid.toml"]);
     refuses(&["--to", "webots", "--out", "a", "--arena", "tight.toml"], &["tight.toml:5", "inside a wall"]);
     assert!(!scratch.path("a").exists());
 }
 
 #[test]
 fn a_task_replaces_the_robot() {
-    let (scratch, rules) = (Scratch::new(), data("rules/timid.csv"));
+    let scratch = Scratch::new();
+    let rules = "timid.toml";
+    scratch.text(&["import", &data("rules/timid.csv"), "--out", rules]);
     scratch.text(&["import", &rules, "--out", "timid.toml"]);
     let task = ["--task", "maze-rbf", "--set", "robot=khepera"];
     let result = scratch.json(&[&["export", "timid.toml", "--to", "python", "--out", "a"], &task[..]].concat());

@@ -30,7 +30,18 @@ walls = [
 ]";
 
 fn there_and_back(scratch: &Scratch, arena: &str) -> [Arena; 2] {
-    scratch.text(&["export", &data("rules/table4.csv"), "--to", "webots", "--arena", arena, "--out", "a"]);
+    scratch.text(&[
+        "export",
+        &data("rules/table4.csv"),
+        "--task",
+        "maze-rbf",
+        "--to",
+        "webots",
+        "--arena",
+        arena,
+        "--out",
+        "a",
+    ]);
     scratch.text(&["import", "a/worlds/controller.wbt", "--out", "back.toml"]);
     [arena, "back.toml"].map(|name| {
         let shown = scratch.json(&["show", "maze-rbf", "--arena", name]);

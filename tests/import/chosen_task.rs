@@ -41,7 +41,7 @@ fn zones_decide_the_goal() {
     assert_eq!(case("one-wall.wbt", &["--set", zones]).0["task"], "maze-best");
     assert_eq!(case("one-wall.wbt", &["--set", zones, "--task", "maze-safe"]).0["task"], "maze-safe");
     let (scratch, world) = (Scratch::new(), data("cases/arenas/one-wall.wbt"));
-    for task in ["maze-best", "maze-rbf"] {
+    for task in ["maze-q", "maze-rbf"] {
         scratch.refuses(&["import", &world, "--task", task, "--out", "a.toml"], &[task, "this arena has none"]);
     }
     assert!(!scratch.path("a.toml").exists());

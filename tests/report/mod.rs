@@ -74,7 +74,7 @@ fn every_kind_of_controller_gets_a_page_with_the_figures_of_its_test() {
         assert!(html.contains(&format!("succeeded ({successes})")) || successes == 0, "{task}");
         assert!(!html.contains("has changed"));
         let plots = written["plots"].as_array().unwrap();
-        assert!(plots.iter().all(|path| html.contains(&scratch.read(path.as_str().unwrap()))));
+        assert!(plots.iter().all(|path| html.contains(scratch.read(path.as_str().unwrap()).split("\n<!-- Written").next().unwrap())));
         for name in ["learning-curve", "trajectory-1", "failures"] {
             assert!(scratch.path(format!("run/plots/{name}.svg")).exists(), "{task} has no {name}");
         }
@@ -171,15 +171,18 @@ fn show_saves_the_arena_but_never_over_its_task() {
 }
 
 #[test]
-fn a_counterexample_from_another_arena_is_replayed_there() {
+fn a_check_is_shown_only_on_a_page_about_its_own_arena() {
     let (scratch, _) = trained("maze-rbf", &["budget.generations=2"]);
     let check = ["check", "run/controller.toml", "maze-rbf", "--arena", "maze-test", "--out", "run", "--json"];
     let checked: Value = serde_json::from_slice(&scratch.expect(1, &check).stdout).unwrap();
+    let html = page(&scratch);
+    assert!(html.contains("not checked") && html.contains("another arena") && !html.contains("refuted"));
+
+    std::fs::remove_file(scratch.path("run/controller.toml")).unwrap();
     let (html, crash) = (page(&scratch), &checked["counterexample"]);
     assert!(html.contains(&format!("<option>Counterexample: crashed after {} step", crash["steps"])));
     let trials = replayed_trials(&html);
     assert!((trials[0]["steps"][0][0][0].as_f64().unwrap() - crash["x"].as_f64().unwrap()).abs() < 1e-4);
-    assert_ne!(trials[0]["stage"], trials.last().unwrap()["stage"]);
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! A controller of any kind, and the checks that it is consistent and fits a robot.
 
+use crate::LevelledInput;
 use crate::machine::Machine;
 use crate::net::{self, Net};
 use crate::q_table::QTable;
-use glassbot_simulation::task::{Input, Robot, SensorKind};
+use glassbot_simulation::task::{Input, Robot};
 use glassbot_simulation::validation::{ValidationError, require};
 use serde::{Deserialize, Serialize};
 
@@ -51,12 +52,37 @@ impl Controller {
     /// sensor.
     pub fn check_moves(&self, from: &Robot, to: &Robot) -> Result<(), ValidationError> {
         self.check_fits(to)?;
-        let kinds = |robot: &Robot| -> Vec<SensorKind> {
-            let kind_of = |input: &Input| robot.model_of(&robot.sensors[robot.sensors_of(input)[0]]).kind;
-            robot.controller_inputs().iter().map(kind_of).collect()
-        };
+        let kind_of = |robot: &Robot, input: &Input| robot.model_of(&robot.sensors[robot.sensors_of(input)[0]]).kind;
+        let old_inputs = from.controller_inputs();
+        let is_alike =
+            |new: &Input| old_inputs.iter().all(|old| old.name != new.name || kind_of(from, old) == kind_of(to, new));
         let message = "the controller does not fit the robot: its inputs have the same names, but come from other kinds of sensor";
-        require(kinds(from) == kinds(to), "inputs", message)
+        require(to.controller_inputs().iter().all(is_alike), "inputs", message)
+    }
+
+    /// The same machine over all of a robot's inputs, if the robot lists other inputs than the machine does, and has
+    /// every one that its rules test.
+    pub fn over_inputs_of(&self, robot: &Robot) -> Option<Self> {
+        let Self::Machine(machine) = self else { return None };
+        let offered: Vec<String> = robot.controller_inputs().into_iter().map(|input| input.name).collect();
+        let is_lost = |index: usize| machine.tests_input(index) && !offered.contains(&machine.inputs[index].name);
+        if self.input_names() == offered || (0..machine.inputs.len()).any(is_lost) {
+            return None;
+        }
+        let sources: Vec<Option<usize>> =
+            offered.iter().map(|name| machine.inputs.iter().position(|input| input.name == *name)).collect();
+        let mut moved = machine.clone();
+        moved.inputs.clear();
+        for (source, name) in sources.iter().zip(&offered) {
+            moved.inputs.push(match source {
+                Some(index) => machine.inputs[*index].clone(),
+                None => LevelledInput::with_thresholds(name, 1.0, Vec::new()),
+            });
+        }
+        for rule in moved.always.iter_mut().chain(moved.states.iter_mut().flat_map(|state| &mut state.rules)) {
+            rule.when = sources.iter().map(|source| source.map_or([0, 0], |index| rule.when[index])).collect();
+        }
+        Some(Self::Machine(moved))
     }
 
     /// Checks that the robot has the controller's inputs, and that no command is above its limit.

@@ -113,6 +113,7 @@ impl ProofState {
             }
         }
         task.arenas.clear();
+        task.training_arenas.clear();
         for (index, layout) in world.layouts.iter().enumerate() {
             let fits = |start: &&Start| {
                 start.layout.unwrap_or(0) == index

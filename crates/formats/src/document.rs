@@ -9,6 +9,11 @@ use toml::{Table, Value};
 
 /// Parses a file, and checks and removes its `format`.
 pub fn parse(source: &Source) -> Result<Table> {
+    parse_with_format(source).map(|(table, _)| table)
+}
+
+/// As [`parse`], and gives the format too. A file that states none has the newest.
+pub(crate) fn parse_with_format(source: &Source) -> Result<(Table, u32)> {
     let syntax = |error: toml::de::Error| {
         let offset = error.span().map_or(0, |span| span.start);
         // It comes with text pasted from a page, and cannot be seen.
@@ -18,13 +23,12 @@ pub fn parse(source: &Source) -> Result<Table> {
         source.error_at_byte(offset, format_args!("this is not valid TOML: {}{hint}", error.message()))
     };
     let mut table: Table = source.text.parse().map_err(syntax)?;
-    match table.remove("format") {
-        Some(format) if format != Value::from(FORMAT) => {
-            let message = format!("is {format}, and this version of glassbot reads format {FORMAT}");
-            Err(Origins::of(source.clone()).locate(ValidationError::new("format", message)))
-        }
-        _ => Ok(table),
-    }
+    let stated = table.remove("format").unwrap_or(FORMAT.into());
+    let Some(format) = (1..=FORMAT).find(|&known| stated == Value::from(known)) else {
+        let message = format!("is {stated}, and this version of glassbot reads formats 1 to {FORMAT}");
+        return Err(Origins::of(source.clone()).locate(ValidationError::new("format", message)));
+    };
+    Ok((table, format))
 }
 
 /// Reads the value that stands at `key`.

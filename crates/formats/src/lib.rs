@@ -18,5 +18,5 @@ pub use error::{Advice, InputError, OptionSpelling, Place, Result};
 pub use origins::Origins;
 pub use source::{Files, NoFiles, Source};
 
-/// The version of every stored format. A file carries it as `format`.
-pub const FORMAT: u32 = 1;
+/// The version of every stored format. A file carries it as `format`, and all earlier ones are read too.
+pub const FORMAT: u32 = 2;

@@ -2,7 +2,7 @@
 
 use crate::FORMAT;
 use crate::toml_writer::{to_text, to_value};
-use glassbot_simulation::task::random_maze;
+use glassbot_simulation::task::generator;
 use toml::Table;
 
 macro_rules! presets {
@@ -27,7 +27,7 @@ pub const TASKS: Presets = presets!("tasks":
 );
 pub const ARENAS: Presets = presets!("arenas": "light-field", "maze-train", "maze-test");
 pub const ROBOTS: Presets =
-    presets!("robots": "light-robot", "e-puck-paper", "e-puck-webots", "e-puck-enki", "khepera");
+    presets!("robots": "light-robot", "e-puck", "e-puck-paper", "e-puck-webots", "e-puck-enki", "khepera");
 /// These are study files, not experiment files.
 pub const STUDIES: Presets = presets!("studies": "light-paper", "maze-paper");
 
@@ -43,5 +43,5 @@ pub fn text(name: &str) -> Option<String> {
     let generated =
         |arena| to_text(&Table::from_iter([("format".into(), FORMAT.into()), ("arena".into(), to_value(arena))]));
     let written = TASKS.iter().chain(ARENAS).chain(ROBOTS).find(|preset| preset.0 == name);
-    written.map(|preset| preset.1.into()).or_else(|| random_maze::named(name).map(generated))
+    written.map(|preset| preset.1.into()).or_else(|| generator::named(name).map(generated))
 }

@@ -97,7 +97,7 @@ impl Training {
         plan.trainer.check(&search_space, &world.task.robot).map_err(|fault| fault.under("trainer"))?;
         plan.budget.check()?;
 
-        Ok(Self { training_world: world.for_training(), plan, world, search_space })
+        Ok(Self { training_world: world.for_training()?, plan, world, search_space })
     }
 
     fn training_world(&self) -> &World {

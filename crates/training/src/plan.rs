@@ -44,11 +44,20 @@ pub struct MachinePlan {
     pub evolve_thresholds: bool,
     /// Whether rules may test the number of steps since the last go-to.
     pub timers: bool,
+    /// Also let the rules read each sensor of a grouped input by itself. The task's robot gains those inputs.
+    pub single_sensors: bool,
 }
 
 impl Default for MachinePlan {
     fn default() -> Self {
-        Self { max_states: 6, max_rules: 16, max_thresholds: 3, evolve_thresholds: true, timers: true }
+        Self {
+            max_states: 6,
+            max_rules: 16,
+            max_thresholds: 3,
+            evolve_thresholds: true,
+            timers: true,
+            single_sensors: false,
+        }
     }
 }
 

@@ -13,13 +13,17 @@ pub struct SizePenalty {
     pub per_unit: f64,
     /// The size of each input bound, timer test and go-to.
     pub clause_size: f64,
+    /// The size of each input that the rules test.
+    pub input_size: f64,
 }
 
 impl SizePenalty {
     /// The penalty for a machine.
     pub fn of_machine(self, machine: &Machine) -> f64 {
         let parts = machine.rule_count() + machine.states.len();
-        self.per_unit * (0.5 * parts as f64 + self.clause_size * machine.clause_count() as f64)
+        let inputs = (0..machine.inputs.len()).filter(|&input| machine.tests_input(input)).count();
+        self.per_unit
+            * (0.5 * parts as f64 + self.clause_size * machine.clause_count() as f64 + self.input_size * inputs as f64)
     }
 
     /// A mean score less the penalty. Nets and Q-tables have a fixed size, and no penalty.

@@ -128,7 +128,7 @@ impl Check {
             ProofOutcome::Proved => (Verdict::Proved, None, None, None),
             ProofOutcome::Refuted(crash) => (Verdict::Refuted, Some(crash), None, None),
             ProofOutcome::Impossible => (Verdict::Unknown, None, Some(Stop::StatedErrors), None),
-            ProofOutcome::Unknown(stop @ (Stop::NoRules | Stop::ListedStart(_)), _) => {
+            ProofOutcome::Unknown(stop @ (Stop::Imperfections | Stop::NoRules | Stop::ListedStart(_)), _) => {
                 (Verdict::Unknown, None, Some(stop), None)
             }
             ProofOutcome::Unknown(stop, stuck) => (Verdict::Unknown, None, Some(stop), Some(stuck)),

@@ -81,6 +81,7 @@ fn robot(random: &mut Random) -> Robot {
     };
     let inputs = vec![input("left", &[0, 1]), input("front", &[2, 3]), input("right", &[4, 5]), input("extra", &[6])];
     Robot {
+        imperfections: Default::default(),
         radius: 0.037,
         axle: 0.052,
         wheel_radius: 0.02,
@@ -112,8 +113,14 @@ pub fn world(random: &mut Random) -> World {
             ..Arena::default()
         };
         let score = Score { total: "steps".into(), ..Score::default() };
-        let task =
-            Task { arenas: vec![arena], robot: robot(random), trial: Default::default(), score, test: Test::default() };
+        let task = Task {
+            training_arenas: Vec::new(),
+            arenas: vec![arena],
+            robot: robot(random),
+            trial: Default::default(),
+            score,
+            test: Test::default(),
+        };
         let mut world = World::new(task).unwrap();
         // A listed start that is nearer a wall than the others are.
         let [x, y] = [0.037 + random.between(0.003, 0.015), random.between(0.05, 0.15)];

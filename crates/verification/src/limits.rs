@@ -25,6 +25,8 @@ pub enum Stop {
     ListedStart([f64; 3]),
     /// A robot within the stated errors crashes.
     StatedErrors,
+    /// The robot has imperfections, which the prover does not model.
+    Imperfections,
     /// The controller is a net that is not exactly a rule table.
     NoRules,
     /// The rules, timers and delays have too many cases.

@@ -96,6 +96,9 @@ pub(super) fn reason(outcome: &ProofOutcome, world: &World, seconds: f64, megaby
                 lengths.show(rounded(needed * 1.01))
             )
         }
+        ProofOutcome::Unknown(Stop::Imperfections, _) => {
+            return "No crash was found, but proofs do not cover this robot's imperfections.".into();
+        }
         ProofOutcome::Unknown(Stop::NoRules, _) => "This net is not exactly a rule table, so it has no proof".into(),
         ProofOutcome::Unknown(Stop::TooManyRules, _) => {
             "The rules, timers and delays have too many cases for a proof".into()

@@ -40,7 +40,7 @@ pub fn search(
     progress: &dyn Progress,
 ) -> Result<ParetoFront, Stopped> {
     let robot = &world.task.robot;
-    let training_world = world.for_training();
+    let training_world = world.for_training()?;
     let world = training_world.as_ref().unwrap_or(world);
     // They start as the test's do, but none of them is one of the test's.
     let trials = Trials { starts: world.test_trials(options.seed).starts, ..world.training_trials(options.seed) };
@@ -121,6 +121,7 @@ fn plan_for(
     };
     let max_states = options.max_states.unwrap_or(states).min(MOST_STATES);
     MachinePlan {
+        single_sensors: false,
         max_states,
         max_rules: options.max_rules.unwrap_or(rules).min(MOST_RULES),
         max_thresholds: levels.into_iter().flatten().map(|input| input.thresholds.len()).fold(3, usize::max),

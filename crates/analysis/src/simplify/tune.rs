@@ -17,7 +17,7 @@ const MUTANTS: usize = 64;
 /// After each round of a race: the share of the pool that has been run, and the share of the candidates that survive.
 const ROUNDS: [(f64, f64); 3] = [(0.02, 0.25), (0.08, 0.0625), (0.3, 0.03)];
 /// Each rule and each state costs 0.002 of merit.
-const SIZE_PENALTY: SizePenalty = SizePenalty { per_unit: 0.004, clause_size: 0.0 };
+const SIZE_PENALTY: SizePenalty = SizePenalty { input_size: 0.0, per_unit: 0.004, clause_size: 0.0 };
 /// The merit of a similarity of 1 to the teacher's commands.
 const SIMILARITY_WEIGHT: f64 = 0.2;
 

@@ -84,6 +84,11 @@ impl Machine {
     /// The most rules in all states together.
     pub const MAX_RULES: usize = 65_536;
 
+    /// Whether any rule depends on the input at this position.
+    pub fn tests_input(&self, index: usize) -> bool {
+        self.rules().any(|(_, rule)| rule.when[index] != [0, self.inputs[index].top_level()])
+    }
+
     /// A rule table: a machine with one state.
     pub fn table(inputs: Vec<LevelledInput>, speed_unit: f32, rules: Vec<Rule>) -> Self {
         Self { inputs, speed_unit, always: Vec::new(), states: vec![State { name: "drive".into(), rules }] }

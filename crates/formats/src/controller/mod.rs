@@ -30,6 +30,7 @@ impl ControllerFile {
         let score = Score { total: "0".into(), ..Score::default() };
         Task {
             arenas: vec![self.arena.clone()],
+            training_arenas: Vec::new(),
             robot: self.robot.clone(),
             trial: TrialRules { success: "false".into(), ..TrialRules::default() },
             score,
@@ -53,9 +54,18 @@ impl ControllerFile {
     pub fn parse(source: Source, task: Option<&Task>) -> Result<(Self, Origins)> {
         let table = document::parse(&source)?;
         let origins = Origins::of(source);
-        let file = Self::from_table(table, task).map_err(|fault| origins.locate(fault))?;
+        let mut file = Self::from_table(table, task).map_err(|fault| origins.locate(fault))?;
         if let Some(task) = task {
-            file.controller.check_moves(&file.robot, &task.robot).map_err(|fault| origins.locate(fault))?;
+            let moved = file.controller.over_inputs_of(&task.robot);
+            moved
+                .as_ref()
+                .unwrap_or(&file.controller)
+                .check_moves(&file.robot, &task.robot)
+                .map_err(|fault| origins.locate(fault))?;
+            if let Some(moved) = moved {
+                file.controller = moved;
+                file.robot = task.robot.clone();
+            }
         }
         Ok((file, origins))
     }
@@ -68,14 +78,18 @@ impl ControllerFile {
         let robot = table.remove("robot");
         let arena = table.remove("arena");
         let name = table.remove("name").map_or(Ok("controller".into()), |name| typed("name", name))?;
-        let controller = stored::from_table(&typed::<String>("kind", kind)?, table)?;
+        let mut controller = stored::from_table(&typed::<String>("kind", kind)?, table)?;
         let task_for = |key: &str| {
             let error = InputError::from(ValidationError::new("", format_args!("this controller file has no `{key}`")));
             task.ok_or(error.advise("name a task to take it from, such as maze-safe; `export` takes one with", "task"))
         };
         let robot = match robot {
             Some(robot) => typed("robot", robot)?,
-            None => task_for("robot")?.robot.clone(),
+            None => {
+                let robot = task_for("robot")?.robot.clone();
+                controller = controller.over_inputs_of(&robot).unwrap_or(controller);
+                robot
+            }
         };
         let arena = match arena {
             Some(arena) => typed("arena", arena)?,

@@ -3,7 +3,7 @@
 use crate::Source;
 use crate::{Files, Origins, Place, document, presets};
 use crate::{InputError, Result};
-use glassbot_simulation::validation::{ValidationError, unknown};
+use glassbot_simulation::validation::{ValidationError, require, unknown};
 use std::path::Path;
 use toml::{Table, Value};
 
@@ -80,7 +80,16 @@ impl Layers {
     }
 
     fn read_source(source: Source, reading: Reading) -> Result<Self> {
-        let mut table = document::parse(&source)?;
+        let (mut table, format) = document::parse_with_format(&source)?;
+        // A robot that is written out in format 1 is ideal.
+        if let Some(Value::Table(robot)) = table.get_mut("robot")
+            && format == 1
+            && robot.contains_key("sensors")
+            && robot.contains_key("sensor_models")
+            && !robot.contains_key("base")
+        {
+            robot.entry("imperfections").or_insert(false.into());
+        }
         let own = Origins::of(source);
         let build = || -> Result<Self> {
             let mut layers = match table.remove("base") {
@@ -89,6 +98,9 @@ impl Layers {
                 None => Self::default(),
             };
             layers.table.remove("name");
+            if table.get("arena").is_some_and(is_whole_arena) {
+                layers.drop_test_arena();
+            }
             for (key, value) in table {
                 layers.overlay(key, value, reading)?;
             }
@@ -100,11 +112,19 @@ impl Layers {
     }
 
     /// Lays a file's top-level value over what its base has there.
-    fn overlay(&mut self, key: String, value: Value, reading: Reading) -> Result<()> {
+    fn overlay(&mut self, key: String, mut value: Value, reading: Reading) -> Result<()> {
+        if key == "test"
+            && let Some(arena) = value.get_mut("arena")
+        {
+            if is_whole_arena(arena) {
+                self.drop_test_arena();
+            }
+            (*arena, _) = self.expand("test.arena", arena.clone(), reading)?;
+        }
         let has = |name: &str| value.get(name).is_some();
         // A whole arena, robot or budget replaces the old one, and so does another kind of controller or trainer.
         let is_whole = match key.as_str() {
-            "arena" => has("base") || has("bounds"),
+            "arena" => is_whole_arena(&value),
             "robot" => has("base") || (has("sensors") && has("sensor_models")),
             "budget" => LIMITS.iter().any(|limit| has(limit)),
             _ => has("kind") && value.get("kind") != self.table.get(&key).and_then(|old| old.get("kind")),
@@ -123,16 +143,32 @@ impl Layers {
             Value::String(path) if key == "start_from" => {
                 (reading.folder.join(path).to_string_lossy().as_ref().into(), true)
             }
-            Value::Array(items) if key == "arena" => {
-                let item = |(index, item)| self.part(key, &format!("arena.{index}"), item, reading);
-                (Value::Array(items.into_iter().enumerate().map(item).collect::<Result<_>>()?), true)
+            Value::String(name) if is_arena_list(key) && names_in_range(&name).is_some() => {
+                self.expand(key, Value::Array(vec![name.into()]), reading)?
             }
-            value if PARTS.contains(&key) => {
+            Value::Array(items) if is_arena_list(key) => {
+                let mut arenas = Vec::new();
+                for item in items {
+                    let range = item.as_str().and_then(names_in_range).transpose().map_err(|fault| fault.under(key))?;
+                    for item in range.unwrap_or(vec![item]) {
+                        arenas.push(self.part("arena", &format!("{key}.{}", arenas.len()), item, reading)?);
+                    }
+                }
+                (Value::Array(arenas), true)
+            }
+            value if is_arena_list(key) || key == "robot" => {
                 let is_name = value.is_str();
-                (self.part(key, key, value, reading)?, is_name)
+                (self.part(key.trim_start_matches("test."), key, value, reading)?, is_name)
             }
             value => (value, false),
         })
+    }
+
+    /// A test arena belongs with the arena that it was written beside.
+    fn drop_test_arena(&mut self) {
+        if let Some(Value::Table(test)) = self.table.get_mut("test") {
+            test.remove("arena");
+        }
     }
 
     /// An arena or robot: a name, or a table that may name its `base`.
@@ -189,13 +225,16 @@ impl Layers {
         if let Some(part_key) = key.strip_suffix(".base").filter(|part_key| is_part(part_key)) {
             return self.set_base(part_key, value, folder, place, files);
         }
+        if key == "arena" {
+            self.drop_test_arena();
+        }
         if PARTS.contains(&path[0]) {
             self.part_overrides.retain(|earlier| !is_inside(&earlier.key, key));
             self.part_overrides.push(Override { key: key.into(), value: value.clone(), place: place.clone() });
         }
         let own = Origins::of_override(place.clone(), key);
         let reading = Reading { folder, depth: 0, count: &Default::default(), files };
-        let names_a_file = value.as_ref().is_some_and(Value::is_str) && PARTS.contains(&key);
+        let names_a_file = value.as_ref().is_some_and(Value::is_str) && (PARTS.contains(&key) || is_arena_list(key));
         let value = value
             .map(|value| self.expand(key, value, reading))
             .transpose()
@@ -262,6 +301,25 @@ fn is_part(key: &str) -> bool {
     PARTS.contains(&key) || key.strip_prefix("arena.").is_some_and(|position| position.parse::<usize>().is_ok())
 }
 
+fn is_arena_list(key: &str) -> bool {
+    key == "arena" || key == "test.arena"
+}
+
+/// Whether a value replaces the arena, and does not just change some of its keys.
+fn is_whole_arena(value: &Value) -> bool {
+    !value.is_table() || ["base", "bounds", "generate"].iter().any(|key| value.get(key).is_some())
+}
+
+/// The names that a range such as `random-maze-1..60` stands for, if this is one.
+fn names_in_range(name: &str) -> Option<std::result::Result<Vec<Value>, ValidationError>> {
+    let (first, last) = name.strip_prefix("random-maze-")?.split_once("..")?;
+    let first: u64 = first.parse().ok()?;
+    let last: u64 = last.parse().ok()?;
+    let names = || (first..=last).map(|number| format!("random-maze-{number}").into()).collect();
+    let message = "a range goes from a lower number to a higher one, and holds at most 1000 arenas";
+    Some(require(first <= last && last - first < 1000, "", message).map(|()| names()))
+}
+
 fn is_inside(key: &str, outer: &str) -> bool {
     key.strip_prefix(outer).is_some_and(|rest| rest.starts_with('.'))
 }
@@ -290,6 +348,10 @@ fn merge(old: &mut Value, new: Value, replaces: bool) {
 /// Puts a value at a path, or removes what is there. In a list, a key that is no position means every item.
 fn put(at: &mut Value, path: &[&str], value: Option<Value>) -> Option<()> {
     let (&segment, rest) = path.split_first()?;
+    // `false` stands for an empty table, as in `imperfections = false`.
+    if at.as_bool() == Some(false) {
+        *at = Table::new().into();
+    }
     match (at, segment.parse::<usize>(), value) {
         (Value::Table(table), _, None) if rest.is_empty() => table.remove(segment).map(drop),
         (Value::Table(table), _, Some(value)) if rest.is_empty() => {

@@ -1,5 +1,6 @@
 //! Experiment files: a task, the controller to train, its trainer and its budget.
 
+mod arenas;
 mod layers;
 
 pub use layers::Layers;
@@ -11,7 +12,7 @@ use glassbot_experiments::Experiment;
 use glassbot_simulation::Task;
 use glassbot_simulation::task::{Arena, Robot};
 use glassbot_simulation::validation::{ValidationError, unknown};
-use glassbot_training::Budget;
+use glassbot_training::{Budget, ControllerPlan};
 use std::path::Path;
 use toml::{Table, Value};
 
@@ -55,8 +56,12 @@ pub fn preset_robot(name: &str) -> Result<Robot> {
 pub fn first_arena(name: &str, files: &dyn Files) -> Result<(Arena, Origins)> {
     let mut layers = Layers::default();
     layers.set_arena(name, files)?;
-    let value = &layers.table["arena"];
-    let arena = typed("arena", value.get(0).unwrap_or(value).clone()).map_err(|fault| layers.origins.locate(fault))?;
+    let arenas =
+        arenas::read_list("arena", layers.table["arena"].clone()).map_err(|fault| layers.origins.locate(fault))?;
+    let arena = arenas
+        .into_iter()
+        .next()
+        .ok_or_else(|| layers.origins.locate(ValidationError::new("arena", "the list is empty")))?;
     Ok((arena, layers.origins))
 }
 
@@ -70,22 +75,36 @@ fn experiment_of(mut table: Table, default_name: &str, files: &dyn Files) -> Res
         table.remove(key).ok_or_else(|| ValidationError::new("", format_args!("a task needs `{key}`; a first line such as base = \"maze-best\" takes whatever is left out from a preset")))
     };
     let (arena, robot, score) = (required("arena")?, required("robot")?, required("score")?);
-    let arenas: Vec<Arena> = if arena.is_array() { typed("arena", arena)? } else { vec![typed("arena", arena)?] };
+    let test_arena = table.get_mut("test").and_then(Value::as_table_mut).and_then(|test| test.remove("arena"));
+    let (mut training_arenas, arenas) = arenas::read(arena, test_arena)?;
+    if table.contains_key("proof") {
+        // A proof is about certain arenas, and its counterexamples are trained on.
+        training_arenas.clear();
+    }
+    let states_imperfections = robot.get("imperfections").is_some() || robot.get("spread").is_some();
     let (name, start_from, budget) = (table.remove("name"), table.remove("start_from"), table.remove("budget"));
     let proof = table.remove("proof").map(|proof| typed("proof", proof)).transpose()?;
     let mut section = |key: &str| table.remove(key).unwrap_or_else(|| Table::new().into());
-    let task = Task {
+    let mut task = Task {
         arenas,
+        training_arenas,
         robot: typed("robot", robot)?,
         trial: typed("trial", section("trial"))?,
         score: typed("score", score)?,
         test: typed("test", section("test"))?,
     };
     task.check()?;
+    if !states_imperfections {
+        task.robot.imperfections = task.robot.modest_imperfections();
+    }
+    let controller = typed_by_kind("controller", section("controller"), "machine")?;
+    if matches!(&controller, ControllerPlan::Machine(plan) if plan.single_sensors) {
+        task.robot.offer_single_sensors();
+    }
     let load_start = |path| files.controller(Path::new(&typed::<String>("start_from", path)?), &task);
     Ok(Experiment {
         name: name.map_or(Ok(default_name.into()), |name| typed("name", name))?,
-        controller: typed_by_kind("controller", section("controller"), "machine")?,
+        controller,
         trainer: typed_by_kind("trainer", section("trainer"), "default")?,
         budget: budget
             .map_or(Ok(Budget { steps: Some(DEFAULT_STEPS), ..Budget::default() }), |budget| typed("budget", budget))?,
@@ -115,15 +134,21 @@ pub fn to_toml(experiment: &Experiment, start_from: &str) -> String {
     let Experiment { name, task, controller, trainer, budget, .. } = experiment;
     let mut table = Table::from_iter([("format".into(), FORMAT.into()), ("name".into(), name.as_str().into())]);
     table.extend(experiment.start_from.as_ref().map(|_| ("start_from".into(), start_from.into())));
+    let mut test = to_value(&task.test);
+    let mut own_arenas = &task.arenas;
+    if let (Value::Table(test), false) = (&mut test, task.training_arenas.is_empty()) {
+        test.insert("arena".into(), arenas::to_list_value(&task.arenas));
+        own_arenas = &task.training_arenas;
+    }
     let sections = [
         ("trial", to_value(&task.trial)),
         ("score", to_value(&task.score)),
         ("controller", to_table_with_kind(controller).into()),
         ("trainer", to_table_with_kind(trainer).into()),
         ("budget", to_value(budget)),
-        ("test", to_value(&task.test)),
         ("robot", to_value(&task.robot)),
-        ("arena", if let [only] = &task.arenas[..] { to_value(only) } else { to_value(&task.arenas) }),
+        ("test", test),
+        ("arena", arenas::to_list_value(own_arenas)),
     ];
     table.extend(sections.map(|(key, value)| (key.into(), value)));
     table.extend(experiment.proof.map(|proof| ("proof".into(), to_value(proof))));

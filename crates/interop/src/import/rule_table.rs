@@ -15,7 +15,12 @@ pub fn read(source: &Source, robot: &Robot) -> Result<Controller> {
     let unfit = |message: String| {
         source.error_on_line(table.header_line, format_args!("the table does not fit the robot: {message}"))
     };
-    let inputs = LevelledInput::all_of(robot).map_err(|fault| unfit(fault.message))?;
+    // A sensor that is also one of a group needs no column of its own.
+    let is_in_group =
+        |name: &String| robot.inputs.iter().any(|input| input.sensors.len() > 1 && input.sensors.contains(name));
+    let mut tabled = robot.clone();
+    tabled.inputs.retain(|input| table.column(&input.name).is_some() || !is_in_group(&input.name));
+    let inputs = LevelledInput::all_of(&tabled).map_err(|fault| unfit(fault.message))?;
     let column_of =
         |name: &str| table.column(name).ok_or_else(|| unfit(format!("it has no column for the input `{name}`")));
     let input_columns: Vec<usize> = inputs.iter().map(|input| column_of(&input.name)).collect::<Result<_>>()?;
@@ -71,7 +76,8 @@ pub fn read(source: &Source, robot: &Robot) -> Result<Controller> {
         }
         rules[last] = Rule::otherwise(&inputs, rules[last].speeds, None);
     }
-    Ok(Controller::Machine(Machine::table(inputs, speed_unit, rules)))
+    let controller = Controller::Machine(Machine::table(inputs, speed_unit, rules));
+    Ok(controller.over_inputs_of(robot).unwrap_or(controller))
 }
 
 fn covers_everything(rules: &[Rule], inputs: &[LevelledInput]) -> bool {

@@ -4,10 +4,12 @@
 //! along the wall if the robot slides.
 
 use super::columns::*;
+use super::motors::Motors;
 use crate::geometry::nearby::{NearbyWalls, Points, select, splat};
 use crate::lanes::noise::source;
 use crate::lanes::*;
-use crate::task::{Contact, Motion, Robot};
+use crate::random::Random;
+use crate::task::{Contact, Imperfection, Motion, Robot};
 
 /// A sliding robot keeps this share of its radius between itself and the wall.
 const SLIDE_GAP: f32 = 0.002;
@@ -27,10 +29,15 @@ pub struct DifferentialDrive {
     doublings: u32,
     is_arc: bool,
     /// The first of two columns, for the left and right wheel.
-    pub gain_columns: Option<usize>,
-    /// The trial's delay in steps. It is followed by the past commands, newest first.
-    pub delay_column: Option<usize>,
+    gain_columns: Option<usize>,
+    /// The trial's delay in steps, which may end in a part of one. It is followed by the past commands, newest first.
+    delay_column: Option<usize>,
     longest_delay: usize,
+    motors: Option<Motors>,
+    /// The trial's slip, which adds to `noise`.
+    slip_column: Option<usize>,
+    /// Multiplies `turn`: the nominal axle over the trial's own.
+    turn_column: Option<usize>,
 }
 
 impl DifferentialDrive {
@@ -38,13 +45,17 @@ impl DifferentialDrive {
         let is_arc = robot.motion == Motion::Arc;
         // An arc is half the turn, a chord, and the other half.
         let mut turn = robot.travel_per_command() / robot.axle * if is_arc { 0.5 } else { 1.0 };
-        let widest_difference = 2.0 * robot.longest_step() / robot.travel_per_command();
+        let imperfections = &robot.imperfections;
+        let widest_difference =
+            2.0 * robot.longest_step() / robot.travel_per_command() / imperfections.get(Imperfection::Axle).low;
         let mut doublings = 0;
         while turn * widest_difference > f64::from(math::SMALL_ANGLE) {
             turn /= 2.0;
             doublings += 1;
         }
-        let longest_delay = robot.spread.delay as usize;
+        let longest_delay = robot.spread.delay as usize
+            + (imperfections.get(Imperfection::Latency).high / robot.time_step).ceil() as usize;
+        let has = |kind: Imperfection| imperfections.has_any(&[kind]);
         Self {
             radius: robot.radius as f32,
             longest_step: robot.longest_step() as f32,
@@ -54,9 +65,57 @@ impl DifferentialDrive {
             turn: turn as f32,
             doublings,
             is_arc,
-            gain_columns: (robot.spread.wheel_mismatch > 0.0).then(|| plan.several_carried(2)),
+            gain_columns: (robot.spread.wheel_mismatch > 0.0 || has(Imperfection::WheelGain))
+                .then(|| plan.several_carried(2)),
             delay_column: (longest_delay > 0).then(|| plan.several_carried(1 + 2 * longest_delay)),
             longest_delay,
+            motors: Motors::new(robot, plan),
+            slip_column: has(Imperfection::Slip).then(|| plan.carried(0.0)),
+            turn_column: has(Imperfection::Axle).then(|| plan.carried(1.0)),
+        }
+    }
+
+    /// Draws the wheels and the delay of the robot's `spread` into a trial's first values.
+    pub fn draw_spread(&self, robot: &Robot, random: &mut Random, row: &mut [f32]) {
+        if let Some(left) = self.gain_columns {
+            for gain in &mut row[left..left + 2] {
+                *gain = if robot.spread.wheel_mismatch > 0.0 {
+                    (1.0 + random.around_zero(robot.spread.wheel_mismatch)) as f32
+                } else {
+                    1.0
+                };
+            }
+        }
+        if let Some(column) = self.delay_column.filter(|_| robot.spread.delay > 0) {
+            row[column] = random.below(robot.spread.delay as usize + 1) as f32;
+        }
+    }
+
+    /// Draws the robot's imperfections into a trial's first values, on top of its spread.
+    pub fn draw_imperfections(&self, robot: &Robot, random: &mut Random, row: &mut [f32]) {
+        let kinds = [
+            Imperfection::WheelGain,
+            Imperfection::WheelGain,
+            Imperfection::Latency,
+            Imperfection::Slip,
+            Imperfection::Axle,
+        ];
+        let [left_gain, right_gain, latency, slip, axle] = kinds.map(|kind| robot.imperfections.draw(kind, random));
+        if let Some(left) = self.gain_columns {
+            row[left] *= left_gain as f32;
+            row[left + 1] *= right_gain as f32;
+        }
+        if let Some(column) = self.delay_column {
+            row[column] += (latency / robot.time_step) as f32;
+        }
+        if let Some(column) = self.slip_column {
+            row[column] = slip as f32;
+        }
+        if let Some(column) = self.turn_column {
+            row[column] = (1.0 / axle) as f32;
+        }
+        if let Some(motors) = &self.motors {
+            motors.draw(robot, random.clone(), row);
         }
     }
 
@@ -66,26 +125,38 @@ impl DifferentialDrive {
         command.is_nan().select(command.constant(0.0), command.limit(-self.max_command, self.max_command))
     }
 
-    /// The left and right wheel speeds after clamping, delay, noise and mismatch, in units of commands.
+    /// The left and right wheel speeds after clamping, delay, the motors, noise and mismatch, in units of commands.
     #[inline(always)]
     fn speeds<S: Simd>(&self, simd: S, pack: &mut [Pack]) -> Points<S> {
         let commands = get_point(simd, pack, COMMANDS);
         let mut speeds = Points::new(self.clamp(commands.x), self.clamp(commands.y));
         set_point(pack, COMMANDS, speeds);
+        if let Some(motors) = &self.motors {
+            speeds = motors.past_dead_band(simd, pack, speeds);
+        }
         if let Some(column) = self.delay_column {
+            // The mean command over the step: each of the two nearest past commands counts for the time that it holds.
             let delay = pack[column].get(simd);
             let mut newer = speeds;
+            speeds = speeds * (delay.constant(1.0) - delay).limit(0.0, 1.0);
             for age in 1..=self.longest_delay {
                 let past = get_point(simd, pack, column + 2 * age - 1);
                 set_point(pack, column + 2 * age - 1, newer);
-                speeds = select(delay.simd_eq(age as f32), past, speeds);
+                speeds = speeds + past * (delay.constant(1.0) - (delay - age as f32).abs()).limit(0.0, 1.0);
                 newer = past;
             }
         }
-        if self.noise > 0.0 {
+        if let Some(motors) = &self.motors {
+            speeds = motors.respond(simd, pack, speeds);
+        }
+        if self.noise > 0.0 || self.slip_column.is_some() {
             let noise = noise(simd, pack);
-            speeds.x = self.clamp(speeds.x * (noise.bell(source::LEFT_WHEEL) * self.noise + 1.0));
-            speeds.y = self.clamp(speeds.y * (noise.bell(source::RIGHT_WHEEL) * self.noise + 1.0));
+            let mut deviation = Real::splat(simd, self.noise);
+            if let Some(column) = self.slip_column {
+                deviation += pack[column].get(simd);
+            }
+            speeds.x = self.clamp(speeds.x * (noise.bell(source::LEFT_WHEEL) * deviation + 1.0));
+            speeds.y = self.clamp(speeds.y * (noise.bell(source::RIGHT_WHEEL) * deviation + 1.0));
         }
         if let Some(column) = self.gain_columns {
             let gains = get_point(simd, pack, column);
@@ -101,6 +172,12 @@ impl DifferentialDrive {
             let Points { x: left, y: right } = self.speeds(simd, pack);
             pack[COURSE].set((right - left) * self.turn);
             pack[COURSE + 2].set((left + right) * self.advance);
+        }
+        if let Some(column) = self.turn_column {
+            for pack in columns.packs() {
+                let angle = pack[COURSE].get(simd) * pack[column].get(simd);
+                pack[COURSE].set(angle);
+            }
         }
         for pack in columns.packs() {
             let angle = pack[COURSE].get(simd);

@@ -9,6 +9,7 @@ mod cells;
 pub mod columns;
 mod drive;
 pub mod formula;
+mod motors;
 pub(crate) mod outcome;
 mod quantities;
 pub(crate) mod run;

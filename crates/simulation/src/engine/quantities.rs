@@ -12,6 +12,7 @@ pub fn list(
     sensor_columns: &SensorColumns,
     zone_names: &[Option<String>],
     has_lights: bool,
+    plan: &mut ColumnPlan,
 ) -> Result<Vec<Quantity>, ValidationError> {
     let robot = &task.robot;
     let has_rays = robot.sensors.iter().any(|sensor| robot.model_of(sensor).kind.casts_rays());
@@ -46,6 +47,7 @@ pub fn list(
             WALL_GAP,
             "from the body to the nearest wall before the step, in radii, up to 1",
         ),
+        (is_free("robot_radius"), "robot_radius", plan.scratch(robot.radius as f32), "the radius of its body"),
         (true, "random", RANDOM, "a new number from 0 to 1 in each step"),
         (has_lights, "light_distance", LIGHT_DISTANCE, "from the robot's centre to the nearest light"),
         (has_rays, "proximity", PROXIMITY, "the strongest distance reading, from 0 (far) to 1 (touching)"),

@@ -50,7 +50,7 @@ pub fn run_pipeline(
     compute_readings(world, pipeline, columns, shadows);
 }
 
-/// OptionalQuantities light sensors, and turns all measurements into readings and inputs.
+/// Measures light sensors, and turns all measurements into readings and inputs.
 fn compute_readings(world: &World, pipeline: &SensorPipeline, columns: &mut Columns, shadows: &[NearbyWalls]) {
     on_lanes!(world.level, simd => {
         for &pair in &pipeline.light_pairs {

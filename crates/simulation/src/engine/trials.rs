@@ -184,14 +184,11 @@ impl World {
         if let Some(coverage) = &self.coverage {
             coverage.begin(index, position, row);
         }
-        for column in self.sensor_columns.gain_columns() {
-            row[column] = (1.0 + random.around_zero(robot.spread.sensor_gain)) as f32;
-        }
-        for column in self.wheels.gain_columns.into_iter().flat_map(|left| [left, left + 1]) {
-            row[column] = (1.0 + random.around_zero(robot.spread.wheel_mismatch)) as f32;
-        }
-        if let Some(column) = self.wheels.delay_column {
-            row[column] = random.below(robot.spread.delay as usize + 1) as f32;
+        self.sensor_columns.faults.draw_spread(robot, &mut random, row);
+        self.wheels.draw_spread(robot, &mut random, row);
+        if !robot.imperfections.are_none() {
+            self.sensor_columns.faults.draw_imperfections(robot, &mut random, row);
+            self.wheels.draw_imperfections(robot, &mut random, row);
         }
         Ok(())
     }

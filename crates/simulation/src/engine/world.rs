@@ -98,7 +98,7 @@ impl World {
         let lights = (0..light_count).map(|_| plan.several_carried(2)).collect();
         let sensor_columns = SensorColumns::new(robot, &mut plan);
         let wheels = DifferentialDrive::new(robot, &mut plan);
-        let quantities = quantities::list(&task, &sensor_columns, &zone_names, light_count > 0)?;
+        let quantities = quantities::list(&task, &sensor_columns, &zone_names, light_count > 0, &mut plan)?;
         let formulas = Formulas::new(&task, &quantities, has_zones(&layouts), &mut plan)?;
         let (pipeline, trace_pipeline) = sensor_columns.plan(robot, |column| formulas.reads(column));
         let bounds = layouts.iter().map(|layout| layout.arena.bounds).reduce(enclosing).expect("a task has an arena");
@@ -155,16 +155,19 @@ impl World {
         })
     }
 
-    /// The world for trainers, if that is not this one. Its trials end at `trial.training_steps`, and it reports
+    /// The world for trainers, if that is not this one. Its trials run in the training arenas and end at `trial.training_steps`, and it reports
     /// no part that the score does not need.
-    pub fn for_training(&self) -> Option<Self> {
+    pub fn for_training(&self) -> Result<Option<Self>, ValidationError> {
         let mut task = self.task.clone();
+        if !task.training_arenas.is_empty() {
+            task.arenas = std::mem::take(&mut task.training_arenas);
+        }
         task.score.parts.retain(|name, _| !self.formulas.unused.contains(name));
         task.score.each_step.retain(|name, _| !self.formulas.unused.contains(name));
         for arena in &mut task.arenas {
             arena.steps = arena.steps.min(task.trial.training_steps.unwrap_or(u32::MAX));
         }
-        (task != self.task).then(|| Self::new(task).expect("it is part of a task that compiled"))
+        (task != self.task).then(|| Self::new(task)).transpose()
     }
 
     /// The columns that hold the controller's inputs, in order.

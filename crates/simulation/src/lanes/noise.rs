@@ -16,6 +16,8 @@ pub mod source {
     pub const CONTROLLER: u32 = 2;
     pub(crate) const FORMULA: u32 = 3;
     pub(crate) const FIRST_SENSOR: u32 = 4;
+    /// Whether sensor `i` drops a reading is `DROPOUTS + i`.
+    pub(crate) const DROPOUTS: u32 = 1024;
 }
 
 /// The noise of one step of sixteen trials.

@@ -2,14 +2,16 @@
 
 mod arena;
 mod crossing;
+pub mod generator;
+mod imperfections;
 mod plausible;
-pub mod random_maze;
 mod robot;
 mod sensor;
 mod table_shape;
 
 pub use crate::geometry::shape::{Area, Outline, Shape};
 pub use arena::{Arena, LayoutExtras, Light};
+pub use imperfections::{Imperfection, Imperfections, Interval};
 pub use robot::{Combine, Input, Levels, Motion, Robot, Spread};
 pub use sensor::{Sensor, SensorKind, SensorModel};
 pub use table_shape::NoEcho;
@@ -30,6 +32,9 @@ pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 pub struct Task {
     /// Trials take turns through the arenas.
     pub arenas: Vec<Arena>,
+    /// If there are any, trainers run in these, and everything else in `arenas`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub training_arenas: Vec<Arena>,
     /// The robot.
     pub robot: Robot,
     /// How trials start and end.
@@ -136,7 +141,16 @@ impl Default for Test {
 impl Task {
     /// The key of an arena: `arena` if there is only one, else `arena.N`.
     pub(crate) fn arena_key(&self, index: usize) -> String {
-        if self.arenas.len() == 1 { "arena".into() } else { format!("arena.{index}") }
+        let list = if self.training_arenas.is_empty() { "arena" } else { "test.arena" };
+        if self.arenas.len() == 1 { list.into() } else { format!("{list}.{index}") }
+    }
+
+    /// How many of its arenas no trainer runs in.
+    pub fn unseen_arena_count(&self) -> usize {
+        if self.training_arenas.is_empty() {
+            return 0;
+        }
+        self.arenas.iter().filter(|arena| !self.training_arenas.contains(arena)).count()
     }
 
     /// Checks each value by itself. [`crate::World::new`] also checks how they fit together.

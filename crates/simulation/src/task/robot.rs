@@ -1,7 +1,9 @@
 //! A differential-drive robot with a circular body, with sensors that are grouped into a controller's inputs.
 
+use super::{Imperfection, Imperfections, Interval};
 use super::{NoEcho, Sensor, SensorModel, is_default};
 use crate::geometry::{Point, direction};
+use crate::lanes::noise::BELL_LIMIT;
 use crate::validation::{
     LARGEST, ValidationError, at_most, check_name, each, finite, positive, require, unknown, within,
 };
@@ -48,6 +50,9 @@ pub struct Robot {
     /// How it varies from trial to trial.
     #[serde(default, skip_serializing_if = "is_default")]
     pub spread: Spread,
+    /// How its parts depart from the figures above.
+    #[serde(default)]
+    pub imperfections: Imperfections,
     /// The models that its sensors name.
     pub sensor_models: IndexMap<String, SensorModel>,
 }
@@ -200,6 +205,65 @@ impl Robot {
         self.speeds.iter().map(|speed| speed.abs()).reduce(f64::max).unwrap_or(self.max_command)
     }
 
+    /// The least and greatest that a sensor can read at one row of its table, or where `row` is past the last, with
+    /// nothing in range. It allows for all noise, gain and offset.
+    pub fn reading_band(&self, model: &SensorModel, row: usize) -> [f64; 2] {
+        let last = model.response.len() - 1;
+        let reading = if row > last { model.reading_of_nothing() } else { model.response[row][1] };
+        let noise = f64::from(BELL_LIMIT) * (model.relative_noise(row.min(last)) * reading.abs() + model.noise);
+        let gain = self.imperfections.get(Imperfection::Gain);
+        let gains = [gain.low * (1.0 - self.spread.sensor_gain), gain.high * (1.0 + self.spread.sensor_gain)];
+        let extremes = gains.map(|gain| [(reading - noise) * gain, (reading + noise) * gain]);
+        let offset = self.imperfections.get(Imperfection::Offset);
+        let low = extremes.as_flattened().iter().copied().fold(f64::INFINITY, f64::min) + offset.low;
+        let high = extremes.as_flattened().iter().copied().fold(f64::NEG_INFINITY, f64::max) + offset.high;
+        let [least, greatest] = model.limits();
+        [low.clamp(least, greatest), high.clamp(least, greatest)]
+    }
+
+    /// What a robot gets if its file states no imperfections: about half of what an e-puck has.
+    pub fn modest_imperfections(&self) -> Imperfections {
+        let spans = self.sensor_models.values().filter(|model| model.kind.is_analogue()).map(SensorModel::span);
+        // Two digits of half a percent of the smallest full scale.
+        let full_scale = spans.map(|[low, high]| high - low).reduce(f64::min).unwrap_or(0.0);
+        let offset: f64 = format!("{:.1e}", 0.005 * full_scale).parse().unwrap_or(0.0);
+        let ranges = [
+            (Imperfection::Gain, 0.9, 1.1),
+            (Imperfection::Offset, -offset, offset),
+            (Imperfection::Misalignment, -2.0, 2.0),
+            (Imperfection::Reflectance, 0.8, 1.0),
+            (Imperfection::Lag, 0.0, 0.05),
+            (Imperfection::WheelGain, 0.98, 1.02),
+            (Imperfection::Slip, 0.02, 0.02),
+            (Imperfection::Axle, 0.98, 1.02),
+            (Imperfection::Latency, 0.0, self.time_step.min(0.03)),
+        ];
+        Imperfections(ranges.into_iter().map(|(kind, low, high)| (kind, Interval { low, high })).collect())
+    }
+
+    /// Adds an input for each sensor that is read only as one of a group, so that a controller can look at it alone.
+    pub fn offer_single_sensors(&mut self) {
+        for input in self.inputs.clone().into_iter().filter(|input| input.sensors.len() > 1) {
+            for sensor in &input.sensors {
+                if self
+                    .inputs
+                    .iter()
+                    .all(|other| other.sensors != std::slice::from_ref(sensor) && other.name != *sensor)
+                {
+                    let no_echo_is_far =
+                        self.sensors.iter().any(|own| own.name == *sensor && self.model_of(own).no_echo().is_some());
+                    self.inputs.push(Input {
+                        name: sensor.clone(),
+                        sensors: vec![sensor.clone()],
+                        combine: Combine::Max,
+                        no_echo_is_far,
+                        levels: input.levels.clone(),
+                    });
+                }
+            }
+        }
+    }
+
     /// How far a wheel rolls in one step for a command of 1.
     pub fn travel_per_command(&self) -> f64 {
         self.command_unit * self.wheel_radius * self.time_step
@@ -207,12 +271,16 @@ impl Robot {
 
     /// The furthest that a wheel, and so the robot, can go in one step.
     pub fn longest_step(&self) -> f64 {
-        self.max_command * self.travel_per_command() * (1.0 + self.spread.wheel_mismatch)
+        self.max_command
+            * self.travel_per_command()
+            * (1.0 + self.spread.wheel_mismatch)
+            * self.imperfections.get(Imperfection::WheelGain).high
     }
 
     /// Whether two trials from one start can differ.
     pub fn is_random(&self) -> bool {
         self.wheel_noise > 0.0
+            || self.imperfections.are_random()
             || self.spread != Spread::default()
             || self.sensors.iter().any(|sensor| self.model_of(sensor).is_noisy())
     }
@@ -229,6 +297,7 @@ impl Robot {
         within("spread.sensor_gain", self.spread.sensor_gain, 0.0..=0.9)?;
         within("spread.wheel_mismatch", self.spread.wheel_mismatch, 0.0..=0.9)?;
         within("spread.delay", self.spread.delay, 0..=16)?;
+        self.imperfections.check(self.time_step).map_err(|fault| fault.under("imperfections"))?;
         let message = "at top speed one step would be over 1000 times the robot's radius or axle";
         require(self.longest_step() <= 1000.0 * self.radius.min(self.axle), "time_step", message)?;
         at_most("speeds", self.speeds.len(), 64)?;

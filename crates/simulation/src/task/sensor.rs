@@ -47,6 +47,22 @@ impl SensorKind {
         }
     }
 
+    /// Whether its reading is a measurement that a gain or an offset can spoil, and not a switch.
+    pub fn is_analogue(self) -> bool {
+        match self {
+            Self::Distance | Self::Light | Self::Floor => true,
+            Self::Bumper => false,
+        }
+    }
+
+    /// Whether it looks across a distance, and so can miss what is there.
+    pub(crate) fn can_drop_out(self) -> bool {
+        match self {
+            Self::Distance | Self::Light => true,
+            Self::Floor | Self::Bumper => false,
+        }
+    }
+
     /// Whether it detects nothing without a field of view.
     fn needs_cone(self) -> bool {
         match self {

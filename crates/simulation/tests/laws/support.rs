@@ -15,6 +15,7 @@ pub fn task(arena: &str) -> Task {
         sensors = [{ name = "ray", model = "ray" }]
         sensor_models.ray = { kind = "distance", response = [[0, 0], [0.3, 0.3]] }"#;
     Task {
+        training_arenas: Vec::new(),
         arenas: vec![toml::from_str(&format!("bounds = [0, 0, 1, 1]\nsteps = 1000\n{arena}")).unwrap()],
         robot: toml::from_str(robot).unwrap(),
         trial: Default::default(),

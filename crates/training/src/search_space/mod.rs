@@ -222,8 +222,14 @@ mod tests {
 
     #[test]
     fn machines_reach_their_limit_on_rules_and_pass_no_limit() {
-        let plan =
-            MachinePlan { max_states: 2, max_rules: 5, max_thresholds: 1, evolve_thresholds: true, timers: false };
+        let plan = MachinePlan {
+            single_sensors: false,
+            max_states: 2,
+            max_rules: 5,
+            max_thresholds: 1,
+            evolve_thresholds: true,
+            timers: false,
+        };
         let mut most_rules = 0;
         for controller in descendants(&ControllerPlan::Machine(plan)) {
             let Controller::Machine(machine) = controller else { panic!("not a machine") };

@@ -140,7 +140,7 @@ mod tests {
         for (per_unit, best) in [(0.0, 1), (10.0, 2)] {
             let mut tally = Tally::default();
             let mut evaluator = Evaluator { world: &world, trials: world.training_trials(1), tally: &mut tally };
-            let penalty = SizePenalty { per_unit, clause_size: 0.0 };
+            let penalty = SizePenalty { input_size: 0.0, per_unit, clause_size: 0.0 };
             let (champion, _) = pick_champion(finalists.clone(), 4, penalty, &mut evaluator).unwrap();
             assert_eq!(champion, finalists[best]);
         }

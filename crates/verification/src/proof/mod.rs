@@ -103,6 +103,9 @@ impl Prover<'_> {
         let world = self.falsifier.world;
         let plant = Plant::new(&world.task, &world.layouts[layout]);
         let bounds = plant.arena.bounds;
+        if !plant.robot.is_whole {
+            return Ok(ProofOutcome::Unknown(Stop::Imperfections, Stuck { layout, boxes: Vec::new() }));
+        }
         let mut within = None;
         let mut boxes = vec![bounds];
         for level in 0..LEVELS {

@@ -30,6 +30,8 @@ pub struct RobotModel {
     pub inputs: Vec<SensorGroup>,
     /// Each reading may be off by this share.
     pub sensor_gain: f64,
+    /// False if the robot has something that this model leaves out. Nothing may then be proved.
+    pub is_whole: bool,
     /// Commands may reach the wheels this many steps late.
     pub delay: u32,
 }
@@ -99,7 +101,7 @@ impl<'a> Plant<'a> {
     /// `layout` is one of the task's.
     pub fn new(task: &Task, layout: &'a Layout) -> Self {
         // The layout stands for the arenas, and a score moves nothing.
-        let Task { arenas: _, robot, trial, score: _, test } = task;
+        let Task { arenas: _, training_arenas: _, robot, trial, score: _, test } = task;
         let TrialRules {
             // Where training starts.
             starts: _,
@@ -161,6 +163,7 @@ impl RobotModel {
             wheel_noise,
             ref sensors,
             ref sensor_models,
+            ref imperfections,
             spread: Spread { sensor_gain, wheel_mismatch, delay },
             // Taken apart below, with their defaults filled in.
             inputs: _,
@@ -205,6 +208,7 @@ impl RobotModel {
             sensors: sensors.iter().map(place).collect(),
             inputs: robot.controller_inputs().iter().map(group).collect(),
             sensor_gain,
+            is_whole: imperfections.are_none(),
             delay,
         }
     }

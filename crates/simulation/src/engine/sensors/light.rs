@@ -42,7 +42,7 @@ pub fn measure_light<S: Simd>(
     }
 }
 
-/// OptionalQuantities the distance from each of two sensors to the nearest light that it sees.
+/// Measures the distance from each of two sensors to the nearest light that it sees.
 #[inline(always)]
 fn measure_pair<S: Simd>(
     simd: S,

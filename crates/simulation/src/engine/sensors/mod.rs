@@ -5,6 +5,7 @@
 
 pub mod bumper;
 pub mod distance;
+mod faults;
 pub mod floor;
 mod inputs;
 pub mod light;

@@ -1,6 +1,7 @@
 //! Plans the sensing pass: assigns a column to each reading, and finds the least work that fills those in use.
 
 use super::distance::{BUNDLE, SensorRay, add_rays};
+use super::faults::SensorFaults;
 use super::inputs::{CombinedInput, NoEchoFilter, ProximityScale};
 use super::mount::Mount;
 use super::response::{PAIR, ReadingSlot, ResponseCurve};
@@ -13,6 +14,7 @@ use crate::task::{Combine, Input, Robot, SensorKind, SensorModel};
 #[derive(Debug)]
 pub struct SensorColumns {
     slots: Vec<ReadingSlot>,
+    pub faults: SensorFaults,
     pub input_columns: Vec<usize>,
     /// For each sensor that has a reading for no echo, a column for that reading resolved.
     echo_columns: Vec<Option<usize>>,
@@ -44,17 +46,19 @@ struct SensorGroup {
 
 impl SensorColumns {
     pub fn new(robot: &Robot, plan: &mut ColumnPlan) -> Self {
-        let slot = |(_, noise_source)| ReadingSlot {
+        let faults = SensorFaults::new(robot, plan);
+        let slot = |(sensor, noise_source): (usize, u32)| ReadingSlot {
             column: plan.scratch(0.0),
-            gain_column: (robot.spread.sensor_gain > 0.0).then(|| plan.carried(1.0)),
+            gain_column: faults.gains[sensor],
+            faults: faults.faults[sensor],
             noise_source,
         };
-        let slots: Vec<ReadingSlot> = robot.sensors.iter().zip(source::FIRST_SENSOR..).map(slot).collect();
+        let slots: Vec<ReadingSlot> = (0..robot.sensors.len()).zip(source::FIRST_SENSOR..).map(slot).collect();
         let echo_columns =
             robot.sensors.iter().map(|sensor| robot.model_of(sensor).no_echo().map(|_| plan.scratch(0.0))).collect();
         let unfolded_columns =
             robot.sensor_models.values().map(|model| model.unfolded().map(|_| plan.scratch(0.0))).collect();
-        let mut columns = Self { slots, input_columns: Vec::new(), echo_columns, unfolded_columns };
+        let mut columns = Self { slots, faults, input_columns: Vec::new(), echo_columns, unfolded_columns };
         for input in robot.controller_inputs() {
             let column = match robot.sensors_of(&input)[..] {
                 [only] => columns.source_column(robot, &input, only),
@@ -72,10 +76,6 @@ impl SensorColumns {
 
     pub fn reading_column(&self, sensor: usize) -> usize {
         self.slots[sensor].column
-    }
-
-    pub fn gain_columns(&self) -> impl Iterator<Item = usize> {
-        self.slots.iter().filter_map(|slot| slot.gain_column)
     }
 
     fn group(&self, sensors: Vec<usize>, column: usize) -> SensorGroup {
@@ -116,12 +116,16 @@ impl SensorColumns {
         let proximity_scales =
             if reads(PROXIMITY) { self.plan_proximity(robot, &mut groups, &mut unread) } else { Vec::new() };
         let others: Vec<SensorGroup> = unread.into_iter().map(|sensor| self.group_of_one(sensor)).collect();
-        let mut pipeline =
-            SensorPipeline { no_echo_filters, combined_inputs, proximity_scales, ..SensorPipeline::of(robot, &groups) };
+        let mut pipeline = SensorPipeline {
+            no_echo_filters,
+            combined_inputs,
+            proximity_scales,
+            ..SensorPipeline::of(robot, &groups, &self.faults)
+        };
         if reads(PROXIMITY) {
             self.plan_unfolded_proximity(robot, &mut pipeline);
         }
-        (pipeline, SensorPipeline::of(robot, &others))
+        (pipeline, SensorPipeline::of(robot, &others, &self.faults))
     }
 
     /// A reading that is not monotonic does not tell how near a wall is, so such sensors measure again for `proximity`.
@@ -135,12 +139,12 @@ impl SensorColumns {
                 *model = unfolded;
                 pipeline.proximity_scales.push(ProximityScale::new(model, column));
                 groups.push(SensorGroup {
-                    slot: ReadingSlot { column, gain_column: None, ..self.slots[sensors[0]] },
+                    slot: ReadingSlot { column, gain_column: None, faults: None, ..self.slots[sensors[0]] },
                     sensors,
                 });
             }
         }
-        let SensorPipeline { ray_bundles, responses, .. } = SensorPipeline::of(&exact, &groups);
+        let SensorPipeline { ray_bundles, responses, .. } = SensorPipeline::of(&exact, &groups, &self.faults);
         pipeline.ray_bundles.extend(ray_bundles);
         pipeline.responses.extend(responses);
     }
@@ -181,7 +185,7 @@ fn model_of(robot: &Robot, sensor: usize) -> &SensorModel {
 fn picks_nearest(robot: &Robot, sensors: &[usize]) -> Option<Combine> {
     let model = model_of(robot, sensors[0]);
     let are_alike = sensors.iter().all(|&sensor| robot.sensors[sensor].model == robot.sensors[sensors[0]].model);
-    let is_exact = !model.is_noisy() && robot.spread.sensor_gain == 0.0;
+    let is_exact = !model.is_noisy() && robot.spread.sensor_gain == 0.0 && robot.imperfections.are_none();
     let readings = || model.response.iter().map(|row| row[1]).chain([model.reading_of_nothing()]);
     if !model.kind.casts_rays() || !are_alike || !is_exact {
         None
@@ -200,17 +204,18 @@ fn padded_chunks<T: Copy, const N: usize>(items: &[T]) -> impl Iterator<Item = [
 }
 
 impl SensorPipeline {
-    fn of(robot: &Robot, groups: &[SensorGroup]) -> Self {
+    fn of(robot: &Robot, groups: &[SensorGroup], faults: &SensorFaults) -> Self {
         let mut rays = Vec::new();
         let mut light_sensors = Vec::new();
         let mut floor_sensors = Vec::new();
         let mut bumpers = Vec::new();
         for group in groups {
             let column = group.slot.column;
-            for sensor in group.sensors.iter().map(|&sensor| &robot.sensors[sensor]) {
+            for &index in &group.sensors {
+                let sensor = &robot.sensors[index];
                 let model = robot.model_of(sensor);
                 match model.kind {
-                    SensorKind::Distance => add_rays(&mut rays, sensor, model, column),
+                    SensorKind::Distance => add_rays(&mut rays, sensor, model, column, faults.rays[index]),
                     SensorKind::Light => light_sensors.push(Mount::new(sensor, model, column)),
                     SensorKind::Floor => floor_sensors.push(Mount::new(sensor, model, column)),
                     SensorKind::Bumper => bumpers.push(Mount::new(sensor, model, column)),

@@ -1,9 +1,12 @@
 //! The sensor response curve: a piecewise-linear lookup table from measurement to reading.
 //!
-//! After the table come additive noise, the trial's gain, saturation and quantisation, in that order.
+//! Dull walls and dropouts act before the table. After it come additive noise, the trial's gain and offset,
+//! saturation and quantisation, in that order.
 //! A sonar's reading for no echo is a code and not a measurement, so it gets neither noise nor gain.
 
-use crate::engine::columns::{Columns, noise};
+use super::faults::FaultColumns;
+use crate::engine::columns::{Columns, KEY, STEPS, noise};
+use crate::lanes::noise::source;
 use crate::lanes::*;
 use crate::task::SensorModel;
 
@@ -19,6 +22,7 @@ const STEEP: f64 = 16.0;
 pub struct ReadingSlot {
     pub column: usize,
     pub gain_column: Option<usize>,
+    pub faults: Option<FaultColumns>,
     pub noise_source: u32,
 }
 
@@ -162,15 +166,18 @@ impl ResponseCurve {
     /// Replaces the measured values in two sensors' columns with readings. The two may be the same.
     #[inline(always)]
     pub fn apply<S: Simd>(&self, simd: S, slots: [ReadingSlot; PAIR], columns: &mut Columns) {
-        match self.out_of_range {
-            Some(out_of_range) => self.apply_with::<S, true>(simd, out_of_range, slots, columns),
-            None => self.apply_with::<S, false>(simd, OutOfRange::default(), slots, columns),
+        let out_of_range = self.out_of_range.unwrap_or_default();
+        match (self.out_of_range.is_some(), slots[0].faults.is_some()) {
+            (false, false) => self.apply_with::<S, false, false>(simd, out_of_range, slots, columns),
+            (true, false) => self.apply_with::<S, true, false>(simd, out_of_range, slots, columns),
+            (false, true) => self.apply_with::<S, false, true>(simd, out_of_range, slots, columns),
+            (true, true) => self.apply_with::<S, true, true>(simd, out_of_range, slots, columns),
         }
     }
 
-    /// `HAS_NO_ECHO` is a constant so that the loop of other models has no test for it.
+    /// The features are constants, so that the loop of a model without them has no test for them.
     #[inline(always)]
-    fn apply_with<S: Simd, const HAS_NO_ECHO: bool>(
+    fn apply_with<S: Simd, const HAS_NO_ECHO: bool, const HAS_FAULTS: bool>(
         &self,
         simd: S,
         out_of_range: OutOfRange,
@@ -178,12 +185,18 @@ impl ResponseCurve {
         columns: &mut Columns,
     ) {
         let Self { range, is_noisy, noise: steady_noise, limits, limits_without_gain, whole, is_steep, .. } = *self;
-        // Either every sensor of a robot has a gain, or none has.
-        let [low, high] = if slots[0].gain_column.is_some() { limits } else { limits_without_gain };
+        // Sensors of one model all have a gain, or none has.
+        let [low, high] = if HAS_FAULTS || slots[0].gain_column.is_some() { limits } else { limits_without_gain };
         for pack in columns.packs() {
             let range = Real::splat(simd, range);
-            let measured =
-                [pack[slots[0].column].get(simd).lesser(range), pack[slots[1].column].get(simd).lesser(range)];
+            let mut measured = [range; PAIR];
+            for (measured, slot) in measured.iter_mut().zip(slots) {
+                *measured = pack[slot.column].get(simd);
+                if HAS_FAULTS {
+                    *measured = as_perceived(simd, pack, slot, *measured, range);
+                }
+                *measured = measured.lesser(range);
+            }
             let along = if is_steep { self.along_segment(measured) } else { measured };
             let mut readings = self.interpolate(
                 measured,
@@ -207,6 +220,9 @@ impl ResponseCurve {
                 if let Some(gain) = slot.gain_column {
                     reading *= pack[gain].get(simd);
                 }
+                if HAS_FAULTS {
+                    reading += pack[slot.faults.unwrap_or_default().offset].get(simd);
+                }
                 if HAS_NO_ECHO {
                     reading =
                         measured.simd_ge(out_of_range.from).select(Real::splat(simd, out_of_range.reading), reading);
@@ -216,4 +232,15 @@ impl ResponseCurve {
             }
         }
     }
+}
+
+/// A measurement as an imperfect sensor takes it: further for a dull wall, and out of range in a dropout.
+#[inline(always)]
+fn as_perceived<S: Simd>(simd: S, pack: &[Pack], slot: ReadingSlot, measured: Real<S>, range: Real<S>) -> Real<S> {
+    let faults = slot.faults.unwrap_or_default();
+    // A trial has its dropouts in even steps or in odd ones, so that two never come in a row.
+    let may_drop = ((to_whole(pack[STEPS].get(simd)) ^ pack[KEY].get_bits(simd)) & 1).simd_eq(0);
+    let chance = noise(simd, pack).unit(source::DROPOUTS + slot.noise_source);
+    let drops = may_drop & chance.simd_lt(pack[faults.dropout].get(simd));
+    drops.select(range, measured * pack[faults.stretch].get(simd))
 }

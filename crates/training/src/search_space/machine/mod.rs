@@ -5,6 +5,8 @@
 
 mod draft;
 mod edits;
+mod sweep;
+mod thresholds;
 
 use crate::plan::MachinePlan;
 use draft::{ANY, Draft, DraftRule, HIGHEST, LOWEST, cuts_of, draft_of, pick_rule, prune};
@@ -47,7 +49,7 @@ impl MachineSpace {
             let scale = LevelledInput::scale_for(robot, &input);
             let model = robot.model_of(&robot.sensors[robot.sensors_of(&input)[0]]);
             let cuts = fixed.as_ref().map_or_else(
-                || useful_cuts(model, scale),
+                || thresholds::candidates(robot, model, scale),
                 |input| input.thresholds.iter().map(|&cut| cut.into()).collect(),
             );
             inputs.push(InputThresholds { name: input.name, scale, cuts, fixed });
@@ -166,18 +168,4 @@ impl MachineSpace {
         let states = lists.enumerate().map(|(index, rules)| State { name: format!("s{index}"), rules }).collect();
         Some(Machine { inputs, speed_unit: self.speed_unit, always, states })
     }
-}
-
-/// Thresholds spread evenly over what the sensor measures, and the two that split off its extremes.
-fn useful_cuts(model: &glassbot_simulation::task::SensorModel, scale: f32) -> Vec<i32> {
-    const COUNT: usize = 70;
-    let nearest = model.response[0][0];
-    let reading_at = |share: f64| model.reading_at(nearest + share * (model.range() - nearest));
-    let scaled = |reading: f64| (reading * f64::from(scale)).round() as i32;
-    let [low, high] = model.span().map(scaled);
-    let spread = (0..=COUNT).map(|step| scaled(reading_at(step as f64 / COUNT as f64)));
-    let mut cuts: Vec<i32> = spread.filter(|&cut| cut > low).chain([low + 1, high.max(low + 1)]).collect();
-    cuts.sort_unstable();
-    cuts.dedup();
-    cuts
 }

@@ -7,6 +7,7 @@
 //! on the run's total budget, so a run can stop at any time.
 
 mod evolution;
+mod margins;
 
 use super::algorithm::{Algorithm, GenerationScores, RunContext, one_run_at_a_time};
 use super::selection::pick_champion;
@@ -23,6 +24,8 @@ use serde::{Deserialize, Serialize};
 
 /// The size of an input bound, timer test or go-to; see [`SizePenalty`].
 const CLAUSE_SIZE: f64 = 0.25;
+/// The size of an input that the rules test.
+const INPUT_SIZE: f64 = 0.5;
 const MAX_RUNGS: usize = 8;
 /// How many evolutions may wait for promotion from each rung.
 const WAITING: usize = 4;
@@ -78,7 +81,7 @@ impl SuccessiveHalving {
 
     fn penalty(&self) -> SizePenalty {
         let per_unit = self.scores.map_or(0.0, |[random, best]| self.settings.rule_cost * (best - random));
-        SizePenalty { per_unit, clause_size: CLAUSE_SIZE }
+        SizePenalty { per_unit, clause_size: CLAUSE_SIZE, input_size: INPUT_SIZE }
     }
 
     /// Gives each rung its share of steps. Rungs run in parallel, and promotions happen only between generations.
@@ -157,7 +160,7 @@ impl Algorithm for SuccessiveHalving {
         one_run_at_a_time(runs, search_space, Self::generation)
     }
 
-    /// Races the best parents of the top rungs on held-out trials, then prunes the winner.
+    /// Races the best parents of the top rungs on held-out trials, prunes the winner, and widens its margins.
     fn champion(
         &self,
         search_space: &SearchSpace,
@@ -185,6 +188,11 @@ impl Algorithm for SuccessiveHalving {
             }
             champion = best;
             record = best_record;
+        }
+        if let (SpaceKind::Machine(machines), Controller::Machine(machine)) = (&search_space.kind, &champion) {
+            let [random, best] = self.scores.unwrap_or_default();
+            let centred = margins::centre(machines, machine.clone(), 2 * trials, best - random, evaluator)?;
+            return pick_champion(vec![Controller::Machine(centred)], trials, penalty, evaluator);
         }
         Ok((champion, record))
     }
