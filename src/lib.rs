@@ -57,11 +57,12 @@ pub use glassbot_verification::{Check, Checked, Verdict};
 pub mod data {
     pub use glassbot_analysis::baselines::{Baseline, Baselines};
     pub use glassbot_analysis::simplify::Simplified;
+pub use glassbot_analysis::tolerance::{Harm, Tolerance, Tolerances};
     pub use glassbot_controllers::{Machine, Net, QTable, Rule, State};
     pub use glassbot_experiments::study::{FinishedRun, Job, Results as StudyResults, RunRecord};
     pub use glassbot_experiments::{Experiment, ProofPlan};
     pub use glassbot_report::text::summary as summary_text;
-    pub use glassbot_simulation::task::{Arena, Robot, Shape};
+    pub use glassbot_simulation::task::{Arena, Imperfection, Imperfections, Interval, Robot, Shape};
     pub use glassbot_simulation::{Outcome, Outcomes, Start, Task, Trace, TraceStep};
     pub use glassbot_training::{Budget, Cost, Generation};
     pub use glassbot_verification::{Errors, Stop};

@@ -11,7 +11,7 @@ const HELP: &str = "\
 What can be imported:
   an arena      a Webots world (.wbt), a ROS map (.yaml), a micromouse maze (.txt .map .num .maz),
                 or a picture (.png .pgm .jpg .gif .bmp)
-  a robot       measured distances and readings (.csv)
+  a robot       measured distances and readings, or a wheel's speed over time after a step (.csv)
   a controller  a rule table (.csv), a Mealy string (.fsm) or a FREVO result (.zre)
 
 Examples:

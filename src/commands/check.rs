@@ -3,6 +3,7 @@
 use crate::disk::{FolderLock, Outputs};
 use crate::folders;
 use crate::{CompiledTask, Error, LoadedController, Picture, Progress, Result, Subject};
+use glassbot_analysis::tolerance::Tolerances;
 use glassbot_verification::{Check, Checked};
 use serde::Serialize;
 use std::path::PathBuf;
@@ -26,6 +27,8 @@ pub struct CheckOutcome {
     pub checked: Checked,
     /// What the verdict is about.
     pub subject: Subject,
+/// How imperfect a robot the controller tolerates.
+pub tolerances: Tolerances,
     /// Whether the task's robot is another than the one in the controller's file.
     #[serde(skip)]
     pub is_of_another_robot: bool,
@@ -60,7 +63,7 @@ pub fn check(
     if let Some(folder) = out {
         folders::check::write(folder, &outputs, &task.loaded.experiment, world, fitted, &checked)?;
     }
-    Ok(CheckOutcome {
+    Ok(CheckOutcome { tolerances: Tolerances::measure(world, fitted, options.seed).map_err(|fault| task.locate(fault))?,
         stuck_map: glassbot_report::check::stuck_map(world, &checked),
         is_of_another_robot: controller.saved.robot != world.task.robot,
         checked,

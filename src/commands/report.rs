@@ -8,6 +8,7 @@ use crate::folders::run_result::read_history;
 use crate::folders::study::StoredStudy;
 use crate::{Error, LoadedController, LoadedExperiment, Result, RunResult, Subject};
 use glassbot_analysis::survey::RunSurvey;
+use glassbot_analysis::tolerance::Tolerances;
 use glassbot_formats::InputError;
 use glassbot_report::plot::Page;
 use glassbot_report::{CheckStatus, RunReport, TrainingCosts, pictures_that_fit};
@@ -88,6 +89,7 @@ fn page_of(folder: &Path, controller_file: &str, task_file: &str) -> Result<Page
     let checked = if let CheckStatus::Checked(checked) = check { Some(checked) } else { None };
     let survey = RunSurvey::new(world, &controller, seed, checked, has_same_scoring, pictures_that_fit)
         .map_err(|fault| task.locate(fault))?;
-    let name = &task.loaded.experiment.name;
-    Ok(RunReport { name, world, controller: &controller, survey: &survey, training, history, check }.page())
+    let tolerances = &Tolerances::measure(world, &controller, seed).map_err(|fault| task.locate(fault))?;
+let name = &task.loaded.experiment.name;
+    Ok(RunReport { name, world, controller: &controller, survey: &survey, tolerances, training, history, check }.page())
 }

@@ -5,6 +5,7 @@ use super::layout::{CONTROLLER, EXPERIMENT, HISTORY, RESULT};
 use crate::disk::read_json;
 use crate::{CompiledTask, LoadedController, LoadedExperiment, Result, Subject, VERSION};
 use glassbot_analysis::baselines::Baselines;
+use glassbot_analysis::tolerance::Tolerances;
 use glassbot_controllers::{Controller, summarise};
 use glassbot_formats::FORMAT;
 use glassbot_interop::read_source;
@@ -46,6 +47,11 @@ pub struct RunResult {
     pub crash_interval: Option<[f64; 2]>,
     /// The controller beside robots that sense nothing.
     pub baselines: Option<Baselines>,
+/// How many of the test's arenas training never ran in.
+#[serde(default)]
+pub unseen_arenas: usize,
+/// How imperfect a robot the controller tolerates, if the task's robot has imperfections.
+pub tolerances: Option<Tolerances>,
     /// What the controller's check said, if the experiment has a `[proof]` table and it has been checked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
@@ -70,7 +76,7 @@ impl RunResult {
             test: trained.test.clone(),
             success_interval: None,
             crash_interval: None,
-            baselines: None,
+            baselines: None, unseen_arenas: 0, tolerances: None,
             verdict: None,
             subject: None,
         };
@@ -80,8 +86,8 @@ impl RunResult {
     /// Fills in all that follows from the controller and its test.
     fn about(self, world: &World, controller: &Controller) -> std::result::Result<Self, ValidationError> {
         let interval = |events: u64| self.test.is_sample.then(|| rate_interval(events, self.test.trials, 0.95));
-        Ok(Self {
-            success_interval: interval(self.test.successes),
+        let is_imperfect = !world.task.robot.imperfections.are_none();
+Ok(Self { unseen_arenas: world.task.unseen_arena_count(), tolerances: is_imperfect.then(|| Tolerances::measure(world, controller, self.seed)).transpose()?, success_interval: interval(self.test.successes),
             crash_interval: interval(self.test.crashes),
             baselines: Baselines::measure(world, controller, self.seed)?,
             subject: Some(Subject::of(controller, &world.task)),

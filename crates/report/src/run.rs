@@ -2,8 +2,9 @@
 
 use crate::check::{self, CheckStatus};
 use crate::plot::{ArenaPicture, Element, Page, TextTable, number, shortened};
-use crate::{figures, reading, replay::replay, task_words};
+use crate::{figures, reading, replay::replay, task_words, text};
 use glassbot_analysis::survey::{RunSurvey, TrialSample};
+use glassbot_analysis::tolerance::Tolerances;
 use glassbot_controllers::Controller;
 use glassbot_simulation::task::Arena;
 use glassbot_simulation::{Summary, World};
@@ -23,6 +24,8 @@ pub struct RunReport<'a> {
     pub controller: &'a Controller,
     /// Its trials in that task.
     pub survey: &'a RunSurvey,
+/// How imperfect a robot it tolerates.
+pub tolerances: &'a Tolerances,
     /// What its training cost, if it came from a run.
     pub training: Option<TrainingCosts>,
     /// Its run's learning curve, or nothing.
@@ -68,7 +71,8 @@ impl RunReport<'_> {
         let trajectories = drawn.map(|(place, trial)| figures::trajectory(world, place, trial));
         page.section("Trajectories", [Element::Figures(trajectories.collect())]);
         page.section("Failures", failures(world, survey));
-        if !self.history.is_empty() {
+        page.section("Tolerances", tolerances(self.tolerances));
+if !self.history.is_empty() {
             let curves = Element::Figures(figures::learning_curves(&self.history));
             page.section("Training", self.training.iter().map(training_facts).chain([curves]));
         }
@@ -110,9 +114,10 @@ impl RunReport<'_> {
             facts.push(("mean zones", number(summary.mean_zones)));
         }
         let [low, high] = rate_interval(successes, trials, 0.95).map(percent);
-        let mut words = if is_sample {
+        let arenas = text::test_arenas(world.task.arenas.len(), world.task.unseen_arena_count());
+let mut words = if is_sample {
             format!(
-                "Of {trials} trials that training never saw, {successes} succeeded (95% interval {low} to {high}) and {crashes} touched a wall."
+                "Of {trials} trials that training never saw, {arenas}, {successes} succeeded (95% interval {low} to {high}) and {crashes} touched a wall."
             )
         } else {
             "Nothing in the test is random, so each start ran once. This is not a sample.".into()
@@ -141,6 +146,12 @@ fn failures(world: &World, survey: &RunSurvey) -> Vec<Element> {
         blocks.insert(0, Element::Text(format!("{words}: {successes} of {trials} such trials succeeded.")));
     }
     blocks
+}
+
+fn tolerances(tolerances: &Tolerances) -> [Element; 2] {
+let advice = if tolerances.nearest.is_some() { " Measure that first on a real robot." } else { "" };
+let words = format!("{}{advice} {}", tolerances.headline(), tolerances.method());
+[Element::Text(words), Element::Table(TextTable::new(&Tolerances::HEADINGS, tolerances.rows()))]
 }
 
 fn training_facts(result: &TrainingCosts) -> Element {

@@ -19,6 +19,7 @@ pub use arena::{FoundArena, ImportedArena};
 pub use calibration::ImportedRobot;
 pub use task_text::section;
 
+use calibration::step_response;
 use crate::disk::{extension, read_source};
 use glassbot_formats::controller::ControllerFile;
 use glassbot_formats::csv_table::{CsvTable, column_name};
@@ -61,7 +62,7 @@ pub fn find_arena(path: &Path, options: ArenaOptions, radius: f64) -> Result<Opt
     Ok(Some(found))
 }
 
-/// Reads a calibration of the task's robot, or gives `None` for a rule table or any other kind of file.
+/// Reads a calibration or a step response of the task's robot, or gives `None` for a rule table or any other kind of file.
 pub fn robot(path: &Path, task: &Task) -> Result<Option<ImportedRobot>> {
     if !is_table(path) {
         return Ok(None);
@@ -69,14 +70,17 @@ pub fn robot(path: &Path, task: &Task) -> Result<Option<ImportedRobot>> {
     let source = read_source(path)?;
     let has_motors = |columns: &[String]| columns.iter().any(|column| rule_table::MOTORS.contains(&column.as_str()));
     let wanted = "`left_motor` and `right_motor` for a rule table, \
-     or for a calibration `distance` and either `reading` or columns named after sensors";
-    let is_header = |columns: &[String]| has_motors(columns) || calibration::is_header(columns, &task.robot);
+     or for a calibration `distance` and either `reading` or columns named after sensors, \
+     or for a step response `time` and `speed`";
+    let is_header = |columns: &[String]| has_motors(columns) || calibration::is_header(columns, &task.robot) || step_response::is_header(columns);
     let names_sensors = |column: &str| {
         column == "sensor" || task.robot.sensors.iter().any(|sensor| column_name(&sensor.name) == column)
     };
     let begins_with_remarks = |columns: &[String]| is_header(&columns[1..]) && !names_sensors(&columns[0]);
     let table = CsvTable::read(&source, is_header, begins_with_remarks, wanted)?;
-    (!has_motors(&table.columns)).then(|| calibration::read(&table, task)).transpose()
+    let is_calibration = calibration::is_header(&table.columns, &task.robot);
+let read = if is_calibration { calibration::read } else { step_response::read };
+(!has_motors(&table.columns)).then(|| read(&table, task)).transpose()
 }
 
 /// Reads a FREVO result (.zre), a Mealy string (.fsm) or a rule table (.csv), or gives `None` for any other ending.

@@ -1,5 +1,6 @@
 //! Which square cells of the floor a robot has been in: `new_cell`, `cell_x`, `cell_y` and `coverage`.
 
+use std::sync::Arc;
 use super::columns::*;
 use crate::geometry::nearby::splat;
 use crate::geometry::{FloorRegions, Point, Solids};
@@ -80,7 +81,7 @@ pub struct Coverage {
     visited: Visited,
     /// How many cells the robot has been in. The next column holds how many it can reach.
     count_column: usize,
-    floors: Vec<ReachableFloor>,
+    floors: Arc<[ReachableFloor]>,
 }
 
 /// The floor of one layout.
@@ -93,12 +94,12 @@ struct ReachableFloor {
 
 impl Coverage {
     /// Without a `cell_size`, cells are two bodies wide, or as much wider as keeps their number within the limit.
-    pub fn new(
+/// `same` is one that was made for the same floors, whose flood fill is then not repeated.
+pub fn new(
         cell_size: Option<f64>,
         bounds: [f64; 4],
         layouts: &[&Solids],
-        radius: f64,
-        plan: &mut ColumnPlan,
+        radius: f64, same: Option<&Self>, plan: &mut ColumnPlan,
     ) -> Result<Self, ValidationError> {
         let [x0, y0, x1, y1] = bounds;
         let counts_for = |size: f64| [x1 - x0, y1 - y0].map(|length| (length / size).ceil());
@@ -132,7 +133,7 @@ impl Coverage {
             counts: [columns as f32, rows as f32],
             visited,
             count_column: plan.several_carried(2),
-            floors: layouts.iter().map(floor_of).collect(),
+            floors: same.map_or_else(|| layouts.iter().map(floor_of).collect(), |same| same.floors.clone()),
         })
     }
 

@@ -129,7 +129,8 @@ pub fn render(saved: &ControllerFile, name: &str) -> Result<Rendered> {
         (senses_light, "light readings are worked out from the robot's pose, with no shadows or noise."),
         (has(SensorKind::Bumper), "a bumper is a small ball at the rim, and feels only what touches it."),
         (robot.wheel_noise > 0.0 || robot.spread != Default::default(), "wheel noise and the spread are left out."),
-        (!saved.arena.layouts.is_empty(), "the world shows the arena's first layout."),
+        (!robot.imperfections.are_none(), "the world has one robot with ideal parts, and none of the imperfections."),
+(!saved.arena.layouts.is_empty(), "the world shows the arena's first layout."),
     ];
     Ok(Rendered {
         files: vec![

@@ -3,6 +3,8 @@
 mod blindness;
 mod levels;
 mod response;
+pub mod step_response;
+mod variation;
 
 use glassbot_formats::csv_table::{CsvRow, CsvTable, column_name};
 use glassbot_formats::{InputError, Result};
@@ -107,7 +109,8 @@ pub fn read(table: &CsvTable, task: &Task) -> Result<ImportedRobot> {
         imported.notes.extend(response::oddities(model));
         imported.notes.extend(blindness::warning(model, robot.radius, &task.arenas[0]));
     }
-    let mut seen = HashSet::new();
+    imported.notes.extend(variation::widen_ranges(&mut imported.robot, &imported.models));
+let mut seen = HashSet::new();
     imported.notes.retain(|note| seen.insert(note.clone()));
     Ok(imported)
 }

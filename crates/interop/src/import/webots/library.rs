@@ -48,7 +48,7 @@ pub fn preset_for(node: &Node) -> Option<&'static str> {
     match &*node.kind {
         "Khepera1" => Some("khepera"),
         kind if kind == "E-puck" || kind.starts_with("E-puck_") || model.starts_with("GCtronic e-puck") => {
-            Some("e-puck-webots")
+            Some("e-puck")
         }
         _ => None,
     }
