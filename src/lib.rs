@@ -57,7 +57,7 @@ pub use glassbot_verification::{Check, Checked, Verdict};
 pub mod data {
     pub use glassbot_analysis::baselines::{Baseline, Baselines};
     pub use glassbot_analysis::simplify::Simplified;
-pub use glassbot_analysis::tolerance::{Harm, Tolerance, Tolerances};
+    pub use glassbot_analysis::tolerance::{Harm, Tolerance, Tolerances};
     pub use glassbot_controllers::{Machine, Net, QTable, Rule, State};
     pub use glassbot_experiments::study::{FinishedRun, Job, Results as StudyResults, RunRecord};
     pub use glassbot_experiments::{Experiment, ProofPlan};

@@ -27,8 +27,8 @@ pub struct CheckOutcome {
     pub checked: Checked,
     /// What the verdict is about.
     pub subject: Subject,
-/// How imperfect a robot the controller tolerates.
-pub tolerances: Tolerances,
+    /// How imperfect a robot the controller tolerates.
+    pub tolerances: Tolerances,
     /// Whether the task's robot is another than the one in the controller's file.
     #[serde(skip)]
     pub is_of_another_robot: bool,
@@ -63,7 +63,8 @@ pub fn check(
     if let Some(folder) = out {
         folders::check::write(folder, &outputs, &task.loaded.experiment, world, fitted, &checked)?;
     }
-    Ok(CheckOutcome { tolerances: Tolerances::measure(world, fitted, options.seed).map_err(|fault| task.locate(fault))?,
+    Ok(CheckOutcome {
+        tolerances: Tolerances::measure(world, fitted, options.seed).map_err(|fault| task.locate(fault))?,
         stuck_map: glassbot_report::check::stuck_map(world, &checked),
         is_of_another_robot: controller.saved.robot != world.task.robot,
         checked,

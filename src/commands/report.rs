@@ -90,6 +90,6 @@ fn page_of(folder: &Path, controller_file: &str, task_file: &str) -> Result<Page
     let survey = RunSurvey::new(world, &controller, seed, checked, has_same_scoring, pictures_that_fit)
         .map_err(|fault| task.locate(fault))?;
     let tolerances = &Tolerances::measure(world, &controller, seed).map_err(|fault| task.locate(fault))?;
-let name = &task.loaded.experiment.name;
+    let name = &task.loaded.experiment.name;
     Ok(RunReport { name, world, controller: &controller, survey: &survey, tolerances, training, history, check }.page())
 }

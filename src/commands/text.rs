@@ -54,15 +54,15 @@ impl Display for TrainOutcome {
             writeln!(out, "A candidate first succeeded in all its trials at evaluation {}.", count(cost.evaluations))?;
         }
         let trials = if result.test.is_sample { "trials that it never saw" } else { "the task's test" };
-let arenas = text::test_arenas(self.test_arenas, result.unseen_arenas);
-write!(out, "On {trials}, {arenas}:\n{}", text::summary(&result.test))?;
-if let Some(baselines) = &result.baselines {
+        let arenas = text::test_arenas(self.test_arenas, result.unseen_arenas);
+        write!(out, "On {trials}, {arenas}:\n{}", text::summary(&result.test))?;
+        if let Some(baselines) = &result.baselines {
             let (still, blind) = (baselines.standing_still.score, baselines.driving_blindly.score);
             writeln!(out, "Standing still scores {still:.4}, and driving blindly {blind:.4}.")?;
             baselines.faults().iter().try_for_each(|fault| writeln!(out, "{fault}"))?;
         }
         result.tolerances.iter().try_for_each(|tolerances| writeln!(out, "{}", tolerances.headline()))?;
-match &self.check {
+        match &self.check {
             Some(checked) if self.asks_for_proof => writeln!(out, "Its check: {}. {}", checked.verdict, checked.reason),
             None if self.asks_for_proof => {
                 writeln!(out, "It is not checked: this folder has no check of this controller, robot and arena.")
@@ -111,7 +111,7 @@ impl Display for CheckOutcome {
             writeln!(out, "\n{heading}\n  {}", lines.join("\n  "))?;
         }
         write!(out, "\nTolerances (sampled, not proved)\n{}", self.tolerances)?;
-self.stuck_map.iter().try_for_each(|map| write!(out, "\nWhere the proof stuck (?)\n{map}"))
+        self.stuck_map.iter().try_for_each(|map| write!(out, "\nWhere the proof stuck (?)\n{map}"))
     }
 }
 

@@ -60,9 +60,9 @@ pub struct TrainOutcome {
     #[serde(skip)]
     pub check: Option<Checked>,
     /// How many arenas its test has.
-#[serde(skip)]
-pub test_arenas: usize,
-/// Whether the experiment has a `[proof]` table.
+    #[serde(skip)]
+    pub test_arenas: usize,
+    /// Whether the experiment has a `[proof]` table.
     #[serde(skip)]
     pub asks_for_proof: bool,
     /// Where the run is kept.
@@ -143,7 +143,8 @@ fn as_it_is_now(folder: PathBuf) -> Result<TrainOutcome> {
         champion: controller,
         history: read_history(&folder)?,
         check,
-        test_arenas: task.world.task.arenas.len(), asks_for_proof: task.loaded.experiment.proof.is_some(),
+        test_arenas: task.world.task.arenas.len(),
+        asks_for_proof: task.loaded.experiment.proof.is_some(),
         folder: Some(folder),
         resumed: is_retested.then_some(Resumed::AfterEdit),
     })
@@ -215,7 +216,8 @@ impl ActiveRun {
             champion: LoadedController::made_for(&task.experiment, trained.controller),
             history: trained.history,
             check,
-            test_arenas: world.task.arenas.len(), asks_for_proof: task.experiment.proof.is_some(),
+            test_arenas: world.task.arenas.len(),
+            asks_for_proof: task.experiment.proof.is_some(),
             folder: folder.as_ref().map(|folder| folder.path.clone()),
             resumed: None,
         })

@@ -47,11 +47,11 @@ pub struct RunResult {
     pub crash_interval: Option<[f64; 2]>,
     /// The controller beside robots that sense nothing.
     pub baselines: Option<Baselines>,
-/// How many of the test's arenas training never ran in.
-#[serde(default)]
-pub unseen_arenas: usize,
-/// How imperfect a robot the controller tolerates, if the task's robot has imperfections.
-pub tolerances: Option<Tolerances>,
+    /// How many of the test's arenas training never ran in.
+    #[serde(default)]
+    pub unseen_arenas: usize,
+    /// How imperfect a robot the controller tolerates, if the task's robot has imperfections.
+    pub tolerances: Option<Tolerances>,
     /// What the controller's check said, if the experiment has a `[proof]` table and it has been checked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
@@ -76,7 +76,9 @@ impl RunResult {
             test: trained.test.clone(),
             success_interval: None,
             crash_interval: None,
-            baselines: None, unseen_arenas: 0, tolerances: None,
+            baselines: None,
+            unseen_arenas: 0,
+            tolerances: None,
             verdict: None,
             subject: None,
         };
@@ -87,7 +89,10 @@ impl RunResult {
     fn about(self, world: &World, controller: &Controller) -> std::result::Result<Self, ValidationError> {
         let interval = |events: u64| self.test.is_sample.then(|| rate_interval(events, self.test.trials, 0.95));
         let is_imperfect = !world.task.robot.imperfections.are_none();
-Ok(Self { unseen_arenas: world.task.unseen_arena_count(), tolerances: is_imperfect.then(|| Tolerances::measure(world, controller, self.seed)).transpose()?, success_interval: interval(self.test.successes),
+        Ok(Self {
+            unseen_arenas: world.task.unseen_arena_count(),
+            tolerances: is_imperfect.then(|| Tolerances::measure(world, controller, self.seed)).transpose()?,
+            success_interval: interval(self.test.successes),
             crash_interval: interval(self.test.crashes),
             baselines: Baselines::measure(world, controller, self.seed)?,
             subject: Some(Subject::of(controller, &world.task)),

@@ -24,8 +24,8 @@ pub struct RunReport<'a> {
     pub controller: &'a Controller,
     /// Its trials in that task.
     pub survey: &'a RunSurvey,
-/// How imperfect a robot it tolerates.
-pub tolerances: &'a Tolerances,
+    /// How imperfect a robot it tolerates.
+    pub tolerances: &'a Tolerances,
     /// What its training cost, if it came from a run.
     pub training: Option<TrainingCosts>,
     /// Its run's learning curve, or nothing.
@@ -72,7 +72,7 @@ impl RunReport<'_> {
         page.section("Trajectories", [Element::Figures(trajectories.collect())]);
         page.section("Failures", failures(world, survey));
         page.section("Tolerances", tolerances(self.tolerances));
-if !self.history.is_empty() {
+        if !self.history.is_empty() {
             let curves = Element::Figures(figures::learning_curves(&self.history));
             page.section("Training", self.training.iter().map(training_facts).chain([curves]));
         }
@@ -115,7 +115,7 @@ if !self.history.is_empty() {
         }
         let [low, high] = rate_interval(successes, trials, 0.95).map(percent);
         let arenas = text::test_arenas(world.task.arenas.len(), world.task.unseen_arena_count());
-let mut words = if is_sample {
+        let mut words = if is_sample {
             format!(
                 "Of {trials} trials that training never saw, {arenas}, {successes} succeeded (95% interval {low} to {high}) and {crashes} touched a wall."
             )
@@ -149,9 +149,9 @@ fn failures(world: &World, survey: &RunSurvey) -> Vec<Element> {
 }
 
 fn tolerances(tolerances: &Tolerances) -> [Element; 2] {
-let advice = if tolerances.nearest.is_some() { " Measure that first on a real robot." } else { "" };
-let words = format!("{}{advice} {}", tolerances.headline(), tolerances.method());
-[Element::Text(words), Element::Table(TextTable::new(&Tolerances::HEADINGS, tolerances.rows()))]
+    let advice = if tolerances.nearest.is_some() { " Measure that first on a real robot." } else { "" };
+    let words = format!("{}{advice} {}", tolerances.headline(), tolerances.method());
+    [Element::Text(words), Element::Table(TextTable::new(&Tolerances::HEADINGS, tolerances.rows()))]
 }
 
 fn training_facts(result: &TrainingCosts) -> Element {

@@ -16,13 +16,13 @@ pub fn count(number: u64) -> String {
 
 /// Where a test ran: in so many arenas, of which training never ran in `unseen`.
 pub fn test_arenas(arenas: usize, unseen: usize) -> String {
-match (arenas, unseen) {
-(1, 0) => "in the arena that it trained in".into(),
-(_, 0) => format!("in the {arenas} arenas that it trained in"),
-(1, _) => "in an arena that it did not train in".into(),
-_ if unseen == arenas => format!("in {arenas} arenas that it did not train in"),
-_ => format!("in {arenas} arenas, {} of which it trained in", arenas - unseen),
-}
+    match (arenas, unseen) {
+        (1, 0) => "in the arena that it trained in".into(),
+        (_, 0) => format!("in the {arenas} arenas that it trained in"),
+        (1, _) => "in an arena that it did not train in".into(),
+        _ if unseen == arenas => format!("in {arenas} arenas that it did not train in"),
+        _ => format!("in {arenas} arenas, {} of which it trained in", arenas - unseen),
+    }
 }
 
 /// An arena's map, with its legend.
@@ -40,16 +40,18 @@ pub fn task(task: &Task) -> String {
         _ = writeln!(text, "         the first of {layouts} layouts, which trials take in turn");
     }
     if !task.training_arenas.is_empty() {
-_ = writeln!(text, "         these are for tests; training has {} of its own", task.training_arenas.len());
-}
-let Robot { radius, max_command, .. } = robot;
+        _ = writeln!(text, "         these are for tests; training has {} of its own", task.training_arenas.len());
+    }
+    let Robot { radius, max_command, .. } = robot;
     _ = writeln!(
         text,
         "Robot    radius {radius}, commands up to {max_command}, at most {:.4} a step",
         robot.longest_step()
     );
     text += &imperfections(robot);
-for input in robot.controller_inputs() { let levels: String = input.levels.iter().map(|(name, from)| format!(" {name} {from}")).collect(); let colon = if levels.is_empty() { "" } else { ":" };
+    for input in robot.controller_inputs() {
+        let levels: String = input.levels.iter().map(|(name, from)| format!(" {name} {from}")).collect();
+        let colon = if levels.is_empty() { "" } else { ":" };
         _ = writeln!(text, "Input    {} from {}{colon}{levels}", input.name, input.sensors.join(", "));
     }
     _ = writeln!(text, "Success  {}\nScore    {}", trial.success, score.total);
@@ -61,13 +63,15 @@ for input in robot.controller_inputs() { let levels: String = input.levels.iter(
 
 /// A robot's imperfections, a line each.
 fn imperfections(robot: &Robot) -> String {
-if robot.imperfections.are_none() { return "         with no imperfections\n".into(); }
-let mut text = String::from("         with these imperfections, which `robot.imperfections = false` turns off:\n");
-for (kind, interval) in &robot.imperfections.0 {
-let line = format!("           {:13} {interval} {}", kind.key(), kind.unit());
-_ = writeln!(text, "{}", line.trim_end());
-}
-text
+    if robot.imperfections.are_none() {
+        return "         with no imperfections\n".into();
+    }
+    let mut text = String::from("         with these imperfections, which `robot.imperfections = false` turns off:\n");
+    for (kind, interval) in &robot.imperfections.0 {
+        let line = format!("           {:13} {interval} {}", kind.key(), kind.unit());
+        _ = writeln!(text, "{}", line.trim_end());
+    }
+    text
 }
 
 /// A test's rates, with their intervals, and its score with each part.

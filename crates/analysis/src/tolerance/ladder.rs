@@ -41,7 +41,8 @@ impl Ladder {
         }
         let settings: Vec<Interval> = amounts.into_iter().map(|amount| setting(imperfection, amount)).collect();
         let distance = |setting: &Interval| distance_from_ideal(imperfection, *setting);
-        let own = [&robot.imperfections, &robot.modest_imperfections()].map(|all| all.0.get(&imperfection).map(distance));
+        let own =
+            [&robot.imperfections, &robot.modest_imperfections()].map(|all| all.0.get(&imperfection).map(distance));
         let usual = own.into_iter().flatten().find(|&usual| usual > 0.0).or(settings.first().map(distance))?;
         Some(Self { imperfection, settings, usual })
     }
@@ -74,6 +75,7 @@ fn distance_from_ideal(imperfection: Imperfection, Interval { low, high }: Inter
 
 /// The round numbers from `least` to `most`, rising.
 fn round_numbers(least: f64, most: f64) -> Vec<f64> {
-    let in_decade = |exponent: i32| ROUND_NUMBERS.map(|digits| format!("{digits}e{exponent}").parse().expect("a number"));
+    let in_decade =
+        |exponent: i32| ROUND_NUMBERS.map(|digits| format!("{digits}e{exponent}").parse().expect("a number"));
     (-12..12).flat_map(in_decade).filter(|number| (least..=most).contains(number)).collect()
 }

@@ -13,7 +13,8 @@ impl Tolerances {
     pub fn rows(&self) -> Vec<Vec<String>> {
         let row = |limit: &Tolerance| {
             let beyond = limit.failure().unwrap_or("not tried".into());
-            let [stated, holds_at] = [limit.stated, limit.holds_at].map(|it| it.map_or("none".into(), |it| limit.with_unit(it)));
+            let [stated, holds_at] =
+                [limit.stated, limit.holds_at].map(|it| it.map_or("none".into(), |it| limit.with_unit(it)));
             vec![limit.imperfection.key().into(), stated, holds_at, beyond]
         };
         self.limits.iter().map(row).collect()
@@ -24,8 +25,13 @@ impl Tolerances {
         let Some(limit) = self.limits.iter().find(|limit| Some(limit.imperfection) == self.nearest) else {
             return "No imperfection that was tried made it do worse.".into();
         };
-        let holds = limit.holds_at.map_or(String::new(), |setting| format!("it holds at {}, and ", limit.with_unit(setting)));
-        format!("Nearest to its limit is `{}`: {holds}{}.", limit.imperfection.key(), limit.failure().unwrap_or_default())
+        let holds =
+            limit.holds_at.map_or(String::new(), |setting| format!("it holds at {}, and ", limit.with_unit(setting)));
+        format!(
+            "Nearest to its limit is `{}`: {holds}{}.",
+            limit.imperfection.key(),
+            limit.failure().unwrap_or_default()
+        )
     }
 
     /// How the limits were found.

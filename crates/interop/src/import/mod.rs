@@ -19,8 +19,8 @@ pub use arena::{FoundArena, ImportedArena};
 pub use calibration::ImportedRobot;
 pub use task_text::section;
 
-use calibration::step_response;
 use crate::disk::{extension, read_source};
+use calibration::step_response;
 use glassbot_formats::controller::ControllerFile;
 use glassbot_formats::csv_table::{CsvTable, column_name};
 use glassbot_formats::{InputError, Result};
@@ -72,15 +72,17 @@ pub fn robot(path: &Path, task: &Task) -> Result<Option<ImportedRobot>> {
     let wanted = "`left_motor` and `right_motor` for a rule table, \
      or for a calibration `distance` and either `reading` or columns named after sensors, \
      or for a step response `time` and `speed`";
-    let is_header = |columns: &[String]| has_motors(columns) || calibration::is_header(columns, &task.robot) || step_response::is_header(columns);
+    let is_header = |columns: &[String]| {
+        has_motors(columns) || calibration::is_header(columns, &task.robot) || step_response::is_header(columns)
+    };
     let names_sensors = |column: &str| {
         column == "sensor" || task.robot.sensors.iter().any(|sensor| column_name(&sensor.name) == column)
     };
     let begins_with_remarks = |columns: &[String]| is_header(&columns[1..]) && !names_sensors(&columns[0]);
     let table = CsvTable::read(&source, is_header, begins_with_remarks, wanted)?;
     let is_calibration = calibration::is_header(&table.columns, &task.robot);
-let read = if is_calibration { calibration::read } else { step_response::read };
-(!has_motors(&table.columns)).then(|| read(&table, task)).transpose()
+    let read = if is_calibration { calibration::read } else { step_response::read };
+    (!has_motors(&table.columns)).then(|| read(&table, task)).transpose()
 }
 
 /// Reads a FREVO result (.zre), a Mealy string (.fsm) or a rule table (.csv), or gives `None` for any other ending.

@@ -1,11 +1,11 @@
 //! Which square cells of the floor a robot has been in: `new_cell`, `cell_x`, `cell_y` and `coverage`.
 
-use std::sync::Arc;
 use super::columns::*;
 use crate::geometry::nearby::splat;
 use crate::geometry::{FloorRegions, Point, Solids};
 use crate::lanes::*;
 use crate::validation::{ValidationError, require};
+use std::sync::Arc;
 
 const MAX_CELLS: f64 = 65_536.0;
 
@@ -94,12 +94,14 @@ struct ReachableFloor {
 
 impl Coverage {
     /// Without a `cell_size`, cells are two bodies wide, or as much wider as keeps their number within the limit.
-/// `same` is one that was made for the same floors, whose flood fill is then not repeated.
-pub fn new(
+    /// `same` is one that was made for the same floors, whose flood fill is then not repeated.
+    pub fn new(
         cell_size: Option<f64>,
         bounds: [f64; 4],
         layouts: &[&Solids],
-        radius: f64, same: Option<&Self>, plan: &mut ColumnPlan,
+        radius: f64,
+        same: Option<&Self>,
+        plan: &mut ColumnPlan,
     ) -> Result<Self, ValidationError> {
         let [x0, y0, x1, y1] = bounds;
         let counts_for = |size: f64| [x1 - x0, y1 - y0].map(|length| (length / size).ceil());

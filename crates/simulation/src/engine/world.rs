@@ -12,8 +12,8 @@ use crate::geometry::nearby::WallGrid;
 use crate::geometry::{Point, Solids};
 use crate::lanes::*;
 use crate::task::{Arena, Contact, Imperfections, Task};
-use std::sync::Arc;
 use crate::validation::{ValidationError, require};
+use std::sync::Arc;
 
 const MAX_ZONES: usize = 32;
 
@@ -78,12 +78,12 @@ pub struct World {
     pub(crate) coverage: Option<Coverage>,
     /// The walls that a robot could touch or sense, unless only the bounds matter.
     pub(crate) walls: Option<Arc<WallGrid>>,
-/// How far from a robot `walls` lists them.
-wall_reach: f64,
+    /// How far from a robot `walls` lists them.
+    wall_reach: f64,
     /// The walls that could hide a light.
     pub(crate) shadows: Option<Arc<WallGrid>>,
-/// The name of each zone's bit.
-zone_names: Vec<Option<String>>,
+    /// The name of each zone's bit.
+    zone_names: Vec<Option<String>>,
     pub(crate) zones: SpatialGrid<2>,
     pub(crate) patches: SpatialGrid<2>,
     /// The first of each light's two columns.
@@ -94,21 +94,24 @@ impl World {
     /// Checks a task and compiles it.
     pub fn new(task: Task) -> Result<Self, ValidationError> {
         Self::compile(task, None)
-}
+    }
 
-/// The same world for a robot with other imperfections. It is quicker than [`Self::new`], since it shares the tables
-/// of walls and floors.
-pub fn with_imperfections(&self, imperfections: Imperfections) -> Result<Self, ValidationError> {
-    let mut task = self.task.clone();
-    task.robot.imperfections = imperfections;
-    Self::compile(task, Some(self))
-}
+    /// The same world for a robot with other imperfections. It is quicker than [`Self::new`], since it shares the tables
+    /// of walls and floors.
+    pub fn with_imperfections(&self, imperfections: Imperfections) -> Result<Self, ValidationError> {
+        let mut task = self.task.clone();
+        task.robot.imperfections = imperfections;
+        Self::compile(task, Some(self))
+    }
 
-/// `like` is a world whose task differs at most in the robot's imperfections.
-fn compile(task: Task, like: Option<&Self>) -> Result<Self, ValidationError> {
-task.check()?;
-let (layouts, zone_names) = match like { Some(like) => (like.layouts.clone(), like.zone_names.clone()), None => layouts_of(&task)? };
-let robot = &task.robot;
+    /// `like` is a world whose task differs at most in the robot's imperfections.
+    fn compile(task: Task, like: Option<&Self>) -> Result<Self, ValidationError> {
+        task.check()?;
+        let (layouts, zone_names) = match like {
+            Some(like) => (like.layouts.clone(), like.zone_names.clone()),
+            None => layouts_of(&task)?,
+        };
+        let robot = &task.robot;
         layouts.iter().try_for_each(|layout| layout.check_listed_starts(robot.radius))?;
 
         let mut plan = ColumnPlan::new();
@@ -133,7 +136,10 @@ let robot = &task.robot;
         let solids: Vec<&Solids> = layouts.iter().map(|layout| &layout.solids).collect();
         let coverage = formulas
             .reads(columns::COVERAGE)
-            .then(|| { let same = like.and_then(|like| like.coverage.as_ref()); Coverage::new(task.trial.cell_size, bounds, &solids, robot.radius, same, &mut plan) })
+            .then(|| {
+                let same = like.and_then(|like| like.coverage.as_ref());
+                Coverage::new(task.trial.cell_size, bounds, &solids, robot.radius, same, &mut plan)
+            })
             .transpose()?;
         let has_walls = solids.iter().any(|solids| !solids.is_empty());
         let wall_grid = |reach: f64| Arc::new(WallGrid::new(bounds, &solids, reach, robot.radius));
@@ -142,12 +148,16 @@ let robot = &task.robot;
         let touched = (robot.radius + robot.longest_step()) * 1.01;
         let needs_walls = has_walls || sensed.is_some() || task.trial.contact == Contact::Slide;
         let wall_reach = touched.max(sensed.unwrap_or(0.0));
-let (walls, shadows, wall_reach) = match like.filter(|like| like.wall_reach >= wall_reach) {
-    Some(like) => (like.walls.clone(), like.shadows.clone(), like.wall_reach),
-    None => (needs_walls.then(|| wall_grid(wall_reach)), reach.shadows.filter(|_| has_walls).map(wall_grid), wall_reach),
-};
+        let (walls, shadows, wall_reach) = match like.filter(|like| like.wall_reach >= wall_reach) {
+            Some(like) => (like.walls.clone(), like.shadows.clone(), like.wall_reach),
+            None => (
+                needs_walls.then(|| wall_grid(wall_reach)),
+                reach.shadows.filter(|_| has_walls).map(wall_grid),
+                wall_reach,
+            ),
+        };
 
-let zones_of =
+        let zones_of =
             |layout: &Layout| floor_items(&layout.arena.zones, |index| f32::from_bits(layout.zone_bits[index]));
         let zones = SpatialGrid::new(bounds, &layouts.iter().map(zones_of).collect::<Vec<_>>());
         let patches_of =
@@ -168,14 +178,18 @@ let zones_of =
             wheels,
             cells,
             coverage,
-            walls, wall_reach, shadows, zone_names, zones,
+            walls,
+            wall_reach,
+            shadows,
+            zone_names,
+            zones,
             patches,
             lights,
         })
     }
 
     /// The world for trainers, if that is not this one. Its trials run in the training arenas and end at
-/// `trial.training_steps`, and it reports no part that the score does not need.
+    /// `trial.training_steps`, and it reports no part that the score does not need.
     pub fn for_training(&self) -> Result<Option<Self>, ValidationError> {
         let mut task = self.task.clone();
         if !task.training_arenas.is_empty() {

@@ -40,7 +40,7 @@ pub enum SensorKind {
 
 impl SensorKind {
     /// Whether it measures the distance to walls along rays. Only such sensors give `proximity`, or can lose an echo.
-    pub(crate) fn casts_rays(self) -> bool {
+    pub fn casts_rays(self) -> bool {
         match self {
             Self::Distance => true,
             Self::Light | Self::Floor | Self::Bumper => false,
@@ -56,7 +56,7 @@ impl SensorKind {
     }
 
     /// Whether it looks across a distance, and so can miss what is there.
-    pub(crate) fn can_drop_out(self) -> bool {
+    pub fn can_drop_out(self) -> bool {
         match self {
             Self::Distance | Self::Light => true,
             Self::Floor | Self::Bumper => false,

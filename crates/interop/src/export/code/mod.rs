@@ -107,14 +107,17 @@ fn sensor_constants(robot: &Robot, prefix: &str) -> Vec<Constant> {
         };
         let [low, high] = model.span();
         let nothing = model.reading_of_nothing();
-let open_space = match model.no_echo() {
-Some(_) => format!(", and {nothing} for no echo"),
-None if model.kind.casts_rays() => format!(", and about {nothing} in open space"),
-None => String::new(),
-};
+        let open_space = match model.no_echo() {
+            Some(_) => format!(", and {nothing} for no echo"),
+            None if model.kind.casts_rays() => format!(", and about {nothing} in open space"),
+            None => String::new(),
+        };
         Constant {
             name: format!("{prefix}SENSOR_{}", word.to_uppercase()),
-            comment: format!("{}: {kind} facing {} degrees, reads {low} to {high}{open_space}", sensor.name, sensor.angle),
+            comment: format!(
+                "{}: {kind} facing {} degrees, reads {low} to {high}{open_space}",
+                sensor.name, sensor.angle
+            ),
         }
     });
     constants.collect()

@@ -130,7 +130,7 @@ pub fn render(saved: &ControllerFile, name: &str) -> Result<Rendered> {
         (has(SensorKind::Bumper), "a bumper is a small ball at the rim, and feels only what touches it."),
         (robot.wheel_noise > 0.0 || robot.spread != Default::default(), "wheel noise and the spread are left out."),
         (!robot.imperfections.are_none(), "the world has one robot with ideal parts, and none of the imperfections."),
-(!saved.arena.layouts.is_empty(), "the world shows the arena's first layout."),
+        (!saved.arena.layouts.is_empty(), "the world shows the arena's first layout."),
     ];
     Ok(Rendered {
         files: vec![

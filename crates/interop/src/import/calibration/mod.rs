@@ -110,7 +110,7 @@ pub fn read(table: &CsvTable, task: &Task) -> Result<ImportedRobot> {
         imported.notes.extend(blindness::warning(model, robot.radius, &task.arenas[0]));
     }
     imported.notes.extend(variation::widen_ranges(&mut imported.robot, &imported.models));
-let mut seen = HashSet::new();
+    let mut seen = HashSet::new();
     imported.notes.retain(|note| seen.insert(note.clone()));
     Ok(imported)
 }

@@ -51,13 +51,15 @@ pub fn read(table: &CsvTable, task: &Task) -> Result<ImportedRobot> {
     let first = change_after(0).unwrap_or(0);
     let end = change_after(first).unwrap_or(times.len());
 
-    let mut imported = ImportedRobot { robot: task.robot.clone(), models: Vec::new(), skipped: Vec::new(), notes: Vec::new() };
+    let mut imported =
+        ImportedRobot { robot: task.robot.clone(), models: Vec::new(), skipped: Vec::new(), notes: Vec::new() };
     let mut lags = Vec::new();
     let speeds = speed_columns(&table.columns);
     for &column in &speeds {
         let name = &table.columns[column];
         let all = values(column)?;
-        let samples: Vec<[f64; 2]> = (first..end).map(|row| [times[row] - times[first], all[row] - all[first]]).collect();
+        let samples: Vec<[f64; 2]> =
+            (first..end).map(|row| [times[row] - times[first], all[row] - all[first]]).collect();
         let (lag, dead_time) = fit(&samples).map_err(|why| table.header_error(format_args!("`{name}` {why}")))?;
         imported.notes.push(format!("{name}: a lag of {lag:.3} s, beginning {dead_time:.3} s after the step."));
         lags.push(lag);
@@ -69,7 +71,10 @@ pub fn read(table: &CsvTable, task: &Task) -> Result<ImportedRobot> {
     }
     lags.sort_by(f64::total_cmp);
     let milliseconds = |seconds: f64| (seconds * 1000.0).round() / 1000.0;
-    let lag = Interval { low: milliseconds(lags[0] * (1.0 - ALLOWANCE)), high: milliseconds(lags[lags.len() - 1] * (1.0 + ALLOWANCE)) };
+    let lag = Interval {
+        low: milliseconds(lags[0] * (1.0 - ALLOWANCE)),
+        high: milliseconds(lags[lags.len() - 1] * (1.0 + ALLOWANCE)),
+    };
     imported.robot.imperfections.0.insert(Imperfection::Lag, lag);
     imported.notes.push(format!("The robot's `lag` is now {lag} s."));
     Ok(imported)
@@ -78,7 +83,8 @@ pub fn read(table: &CsvTable, task: &Task) -> Result<ImportedRobot> {
 fn seconds_per_unit(table: &CsvTable, column: usize) -> Result<f64> {
     let Some(word) = words(&table.columns[column]).filter(|word| !TIME.contains(word)).last() else { return Ok(1.0) };
     let unit = SECONDS_PER_UNIT.iter().find(|(names, _)| names.contains(&word));
-    let unknown = || table.header_error(format_args!("`{word}` is no known unit; name the column `time_s` or `time_ms`"));
+    let unknown =
+        || table.header_error(format_args!("`{word}` is no known unit; name the column `time_s` or `time_ms`"));
     unit.map(|&(_, seconds)| seconds).ok_or_else(unknown)
 }
 
@@ -116,8 +122,12 @@ fn fit(samples: &[[f64; 2]]) -> std::result::Result<(f64, f64), &'static str> {
     }
     match best {
         (share, ..) if share < 0.9 => Err("does not look like one step of a motor's speed"),
-        (_, lag, _) if lag > LONGEST_LAG => Err("shows a lag of over 5 s; if times are not seconds, name the column `time_ms`"),
-        (_, lag, dead_time) if dead_time + 3.0 * lag > samples[samples.len() - 1][0] => Err("has not settled by the end of the step; log for longer"),
+        (_, lag, _) if lag > LONGEST_LAG => {
+            Err("shows a lag of over 5 s; if times are not seconds, name the column `time_ms`")
+        }
+        (_, lag, dead_time) if dead_time + 3.0 * lag > samples[samples.len() - 1][0] => {
+            Err("has not settled by the end of the step; log for longer")
+        }
         (_, lag, dead_time) => Ok((lag, dead_time)),
     }
 }

@@ -31,7 +31,9 @@ pub fn widen_ranges(robot: &mut Robot, measured: &[String]) -> Option<String> {
 /// For each model, the least-squares gain and offset that take the models' mean reading to its own, over the
 /// distances at which all were measured.
 fn gains_and_offsets(models: &[&SensorModel]) -> Option<Vec<[f64; 2]>> {
-    let reading = |model: &SensorModel, distance: f64| model.working_rows().iter().find(|row| row[0] == distance).map(|row| row[1]);
+    let reading = |model: &SensorModel, distance: f64| {
+        model.working_rows().iter().find(|row| row[0] == distance).map(|row| row[1])
+    };
     let readings_at = |row: &Vec<f64>| models.iter().map(|model| reading(model, row[0])).collect::<Option<Vec<f64>>>();
     let rows: Vec<Vec<f64>> = models.first()?.working_rows().iter().filter_map(readings_at).collect();
     if models.len() < 2 || rows.len() < 2 {
