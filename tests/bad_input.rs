@@ -30,8 +30,8 @@ fn faults_in_an_experiment() {
         let line = if cause == "loop" { "task.toml:" } else { "task.toml:3:" };
         scratch.refuses(&["train", "task.toml"], &[line, cause]);
     }
-    scratch.write("task.toml", "format = 2");
-    scratch.refuses(&["show", "task.toml"], &["task.toml:1:", "reads format 1"]);
+    scratch.write("task.toml", "format = 3");
+    scratch.refuses(&["show", "task.toml"], &["task.toml:1:", "reads formats 1 to 2"]);
 }
 
 #[test]

@@ -10,7 +10,8 @@ use glassbot_training::Training;
 use glassbot_training::search_space::{Mutation, blank_table};
 
 fn training(settings: &[&str]) -> Training {
-    LoadedExperiment::load("maze-best", &settings.iter().map(|&setting| setting.into()).collect::<Vec<_>>())
+    let settings = settings.iter().chain(&["controller.single_sensors=false"]);
+    LoadedExperiment::load("maze-best", &settings.map(|&setting| setting.into()).collect::<Vec<_>>())
         .unwrap()
         .training()
         .unwrap()

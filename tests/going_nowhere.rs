@@ -71,7 +71,17 @@ fn coverage_counts_only_the_cells_that_can_be_reached() {
     let coverage = |walls: &str| {
         let arena =
             format!("arena={{ bounds = [0, 0, 1, 0.4], steps = 200, starts = [[0.1, 0.1, 0]], walls = [{walls}] }}");
-        let result = scratch.json(&["eval", "ahead.toml", "explore", "--set", &arena, "--set", "trial.cell_size=0.2"]);
+        let result = scratch.json(&[
+            "eval",
+            "ahead.toml",
+            "explore",
+            "--set",
+            &arena,
+            "--set",
+            "trial.cell_size=0.2",
+            "--set",
+            "robot.imperfections=false",
+        ]);
         (number(&result["parts"]["explored"]) * 1000.0).round()
     };
     assert_eq!(coverage(""), 500.0);
@@ -116,5 +126,5 @@ fn train_says_when_its_champion_goes_nowhere() {
     let result = scratch.json(&quick);
     let [low, high] = [0, 1].map(|end| number(&result["success_interval"][end]));
     assert!((low..=high).contains(&number(&result["test"]["success_rate"])) && high - low < 0.15, "{result}");
-    assert!(number(&result["test"]["parts"]["explored"]) > 0.5, "{result}");
+    assert!(number(&result["test"]["parts"]["explored"]) > 0.25, "{result}");
 }

@@ -5,7 +5,7 @@ use crate::{CompiledTask, LoadedController, Picture, Result};
 use glassbot_analysis::explain::{self, Explanation};
 use glassbot_simulation::World;
 
-/// The options of [`explain`].
+/// The options of [`explain()`].
 #[derive(Clone, Debug)]
 pub struct ExplainRequest<'a> {
     /// The task on whose test to watch it. Without one, only its rules are read.
@@ -22,7 +22,7 @@ impl Default for ExplainRequest<'_> {
     }
 }
 
-/// The result of [`explain`].
+/// The result of [`explain()`].
 #[derive(Clone, Debug)]
 pub struct ExplainOutcome {
     /// The rules, their meaning, and what it was seen to do.

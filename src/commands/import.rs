@@ -18,7 +18,7 @@ const DEFAULT_TASK: &str = "maze-best";
 /// The same for an arena without zones.
 const TASK_WITHOUT_ZONES: &str = "explore";
 
-/// The options of [`import`].
+/// The options of [`import()`].
 #[derive(Clone, Debug, Default)]
 pub struct ImportRequest {
     /// The task that it is for: a preset or a file. By default `maze-best`, `explore` for an arena without zones,
@@ -34,7 +34,7 @@ pub struct ImportRequest {
     pub force: bool,
 }
 
-/// The result of [`import`].
+/// The result of [`import()`].
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
 pub enum ImportOutcome {

@@ -8,7 +8,7 @@ use glassbot_controllers::Controller;
 use serde::Serialize;
 use std::path::PathBuf;
 
-/// The options of [`simplify`].
+/// The options of [`simplify()`].
 #[derive(Clone, Debug)]
 pub struct SimplifyRequest {
     /// At most this many rules, each state's "otherwise" included.
@@ -31,7 +31,7 @@ impl Default for SimplifyRequest {
     }
 }
 
-/// The result of [`simplify`].
+/// The result of [`simplify()`].
 #[derive(Clone, Debug, Serialize)]
 pub struct SimplifyOutcome {
     /// Its size, and how it does beside the original.

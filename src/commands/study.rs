@@ -11,7 +11,7 @@ use glassbot_report::study::RUNS;
 use serde::Serialize;
 use std::path::PathBuf;
 
-/// The options of [`study`].
+/// The options of [`study()`].
 #[derive(Clone, Debug, Default)]
 pub struct StudyRequest {
     /// Give each variant this many seeds, counted from its first.
@@ -28,7 +28,7 @@ pub struct StudyRequest {
     pub force: bool,
 }
 
-/// The result of [`study`].
+/// The result of [`study()`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct StudyOutcome {
     /// The study's folder.
@@ -70,7 +70,7 @@ pub fn run_job(job: &Job, progress: &dyn Progress) -> Result<Vec<FinishedRun>> {
     Ok(job.run(progress)?)
 }
 
-/// The steps of [`study`], for runs that are done elsewhere: take the [`pending`](Self::pending) jobs,
+/// The steps of [`study()`], for runs that are done elsewhere: take the [`pending`](Self::pending) jobs,
 /// [`store`](Self::store) what [`run_job`] gives for each, and [`assemble`](Self::assemble) the results.
 pub struct OpenStudy {
     folder: StudyFolder,

@@ -120,15 +120,15 @@ pub fn train(task: &LoadedExperiment, request: &TrainRequest, progress: &dyn Pro
 
     let allowed = Permissions { resume: request.resume, force: request.force };
     match RunFolder::claim(&path, &task.experiment, request.seed, allowed)? {
-        (_, Found::FinishedRun) => as_it_is_now(path),
-        (folder, Found::OwnRun { seed }) => {
+        (_, Found::Finished) => as_it_is_now(path),
+        (folder, Found::Own { seed }) => {
             let run = match Checkpoint::read(&path)? {
                 Some(saved) => saved.state().ok_or_else(|| checkpoint::damaged(&path))?,
                 None => experiment.start(seed),
             };
             ActiveRun { task, experiment, folder: Some(folder) }.run_to_end(run, request.force, progress)
         }
-        (folder, Found::OlderRun { seed, version }) => {
+        (folder, Found::Older { seed, version }) => {
             let (active, run, resumed) = ActiveRun::take_over(folder, seed, version)?;
             Ok(TrainOutcome { resumed: Some(resumed), ..active.run_to_end(run, request.force, progress)? })
         }

@@ -35,15 +35,15 @@ pub struct RunFolder {
 /// What a folder held when a run claimed it.
 pub enum Found {
     /// Nothing, or an unfinished run of this experiment and version.
-    OwnRun {
+    Own {
         seed: u64,
     },
     /// An unfinished run that another version began.
-    OlderRun {
+    Older {
         seed: u64,
         version: String,
     },
-    FinishedRun,
+    Finished,
 }
 
 /// What the caller allows when the folder holds a run already.
@@ -71,9 +71,9 @@ impl RunFolder {
             let identity =
                 Identity { format: FORMAT, version: VERSION.into(), seed: seed.unwrap_or(1), experiment: checksum };
             atomic::write(&path.join(RUN), atomic::json_text(&identity))?;
-            Found::OwnRun { seed: identity.seed }
+            Found::Own { seed: identity.seed }
         };
-        if matches!(found, Found::OwnRun { .. }) && !folder.has(EXPERIMENT) {
+        if matches!(found, Found::Own { .. }) && !folder.has(EXPERIMENT) {
             folder.write_experiment(experiment)?;
         }
         Ok((folder, found))
@@ -124,13 +124,13 @@ impl RunFolder {
             return Err(Error::bad_file(&self.path, format_args!("the run in this folder has seed {}", identity.seed)));
         }
         if self.has(RESULT) {
-            return Ok(Found::FinishedRun);
+            return Ok(Found::Finished);
         }
 
         Ok(if is_older && self.has(EXPERIMENT) {
-            Found::OlderRun { seed: identity.seed, version: identity.version }
+            Found::Older { seed: identity.seed, version: identity.version }
         } else {
-            Found::OwnRun { seed: identity.seed }
+            Found::Own { seed: identity.seed }
         })
     }
 

@@ -80,7 +80,6 @@ fn a_task_replaces_the_robot() {
     let scratch = Scratch::new();
     let rules = "timid.toml";
     scratch.text(&["import", &data("rules/timid.csv"), "--out", rules]);
-    scratch.text(&["import", &rules, "--out", "timid.toml"]);
     let task = ["--task", "maze-rbf", "--set", "robot=khepera"];
     let result = scratch.json(&[&["export", "timid.toml", "--to", "python", "--out", "a"], &task[..]].concat());
     assert_eq!(result["sensors"][0], "ds0");

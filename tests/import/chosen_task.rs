@@ -50,8 +50,8 @@ fn zones_decide_the_goal() {
 #[test]
 fn a_worlds_robot_picks_its_preset() {
     let (said, task) = case("one-wall.wbt", &[]);
-    assert_eq!((&said["robot"], said["skipped"].to_string()), (&"e-puck-webots".into(), "[]".into()));
-    assert_eq!(task.robot.sensor_models, robot_named("e-puck-webots").sensor_models);
+    assert_eq!((&said["robot"], said["skipped"].to_string()), (&"e-puck".into(), "[]".into()));
+    assert_eq!(task.robot.sensor_models, robot_named("e-puck").sensor_models);
     assert_eq!(task.robot.speeds, super::task().robot.speeds);
 
     // Only a Khepera fits at this start.
@@ -64,20 +64,20 @@ fn a_worlds_robot_picks_its_preset() {
 
 #[test]
 fn the_users_choice_of_robot_comes_first() {
-    for (options, name) in [(["--task", "explore"], "e-puck-paper"), (["--set", "robot=khepera"], "khepera")] {
+    for (options, name) in [(["--task", "maze-safe"], "e-puck-paper"), (["--set", "robot=khepera"], "khepera")] {
         let (said, task) = case("one-wall.wbt", &options);
         assert_eq!(task.robot.sensor_models, robot_named(name).sensor_models);
         assert!(said["skipped"].to_string().contains(&format!("E-puck: {name} stands in")), "{said}");
     }
     let (_, task) = case("one-wall.wbt", &["--set", "robot.time_step=0.064"]);
-    assert_eq!((task.robot.time_step, task.robot.sensors), (0.064, robot_named("e-puck-webots").sensors));
+    assert_eq!((task.robot.time_step, task.robot.sensors), (0.064, robot_named("e-puck").sensors));
 }
 
 #[test]
 fn a_robot_that_stands_in_is_named() {
     let skipped = case("turtlebot.wbt", &[]).0["skipped"].to_string();
-    assert!(skipped.contains("TurtleBot3Burger") && skipped.contains("e-puck-paper stands in"), "{skipped}");
-    assert!(case("mouse.txt", &[]).0["notes"].to_string().contains("e-puck-paper stands in"));
+    assert!(skipped.contains("TurtleBot3Burger") && skipped.contains("e-puck stands in"), "{skipped}");
+    assert!(case("mouse.txt", &[]).0["notes"].to_string().contains("e-puck stands in"));
 }
 
 #[test]

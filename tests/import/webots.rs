@@ -38,8 +38,7 @@ fn one_lopsided_arena_is_the_same_in_every_version() {
         let ImportedArena { arena, skipped, .. } = arena_from("world.wbt", &text).unwrap();
         assert_eq!(rounded(&arena.walls), walls, "{text}");
         assert_eq!((arena.bounds, arena.starts), ([-1.4, -0.8, 1.6, 1.2], vec![[-0.4, -0.3, 30.0]]), "{text}");
-        assert_eq!(skipped.len(), 3, "{skipped:?}");
-        assert!(skipped[2].contains("e-puck-paper stands in"), "{skipped:?}");
+        assert_eq!(skipped.len(), 2, "{skipped:?}");
         assert!(skipped[0].contains("PottedTree at (1.300, -0.500)"), "{skipped:?}");
         assert!(skipped[1].contains("\"bridge\": it is above the robot"), "{skipped:?}");
     }

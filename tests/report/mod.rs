@@ -70,7 +70,11 @@ fn every_kind_of_controller_gets_a_page_with_the_figures_of_its_test() {
         let written = scratch.json(&["report", "run", "--threads", "1"]);
         let html = scratch.read(written["report"].as_str().unwrap());
         let successes = &result["test"]["successes"];
-        assert!(html.contains(&format!("Of 300 trials that training never saw, {successes} succeeded")), "{task}");
+        assert!(
+            html.contains("Of 300 trials that training never saw, in ")
+                && html.contains(&format!(" in, {successes} succeeded")),
+            "{task}"
+        );
         assert!(html.contains(&format!("succeeded ({successes})")) || successes == 0, "{task}");
         assert!(!html.contains("has changed"));
         let plots = written["plots"].as_array().unwrap();
@@ -104,7 +108,7 @@ fn an_edited_run_is_measured_anew_and_says_so() {
     assert_ne!(result["test"]["successes"], 0);
     scratch.write("run/experiment.toml", scratch.read("run/experiment.toml").replace("light_distance <= 6", "false"));
     let html = page(&scratch);
-    assert!(html.contains("never saw, 0 succeeded") && html.contains("has changed since"));
+    assert!(html.contains("trained in, 0 succeeded") && html.contains("has changed since"));
 }
 
 #[test]

@@ -253,7 +253,12 @@ fn layouts_of(task: &Task) -> Result<(Vec<Layout>, Vec<Option<String>>), Validat
                 zone_bits.push(1 << bit);
             }
             let solids = Solids::new(arena.bounds, &arena.walls);
-            let no_start = Solids::new(arena.bounds, &arena.no_start);
+            let mut kept_clear = arena.no_start.clone();
+            // A start inside the only zone would visit every zone without moving.
+            if task.trial.success.contains("zone_count") && zone_bits.iter().all(|bit| *bit == zone_bits[0]) {
+                kept_clear.extend(arena.zones.iter().cloned());
+            }
+            let no_start = Solids::new(arena.bounds, &kept_clear);
             layouts.push(Layout { arena, solids, key: key.clone(), no_start, zone_bits });
         }
     }
