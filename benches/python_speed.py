@@ -1,4 +1,4 @@
-"""The speed of the Python package on one thread. docs/python.md has the figures.
+"""The speed of the Python package on one thread. docs/performance.md has the figures.
 
 python benches/python_speed.py [networks] [batch] [vector]
 """
