@@ -1,6 +1,8 @@
 //! glassbot's own file formats, as text in and text out: tasks, presets, controllers, studies and CSV tables.
 //! Nothing here opens a file. Where one text names another, the caller's [`Files`] gives it.
 
+#![warn(missing_docs)]
+
 pub mod controller;
 pub mod csv_table;
 pub mod document;

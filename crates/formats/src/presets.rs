@@ -14,6 +14,7 @@ macro_rules! presets {
 /// Each preset's name and text.
 pub type Presets = &'static [(&'static str, &'static str)];
 
+/// Whole experiments.
 pub const TASKS: Presets = presets!("tasks":
     "light-net",
     "light-mealy",
@@ -25,20 +26,25 @@ pub const TASKS: Presets = presets!("tasks":
     "maze-safe", "explore",
     "kheperax",
 );
+/// Files that hold only an arena.
 pub const ARENAS: Presets = presets!("arenas": "light-field", "maze-train", "maze-test");
+/// Files that hold only a robot.
 pub const ROBOTS: Presets =
     presets!("robots": "light-robot", "e-puck", "e-puck-paper", "e-puck-webots", "e-puck-enki", "khepera");
 /// These are study files, not experiment files.
 pub const STUDIES: Presets = presets!("studies": "light-paper", "maze-paper");
 
+/// The text of a built-in study.
 pub fn study(name: &str) -> Option<&'static str> {
     STUDIES.iter().find(|preset| preset.0 == name).map(|preset| preset.1)
 }
 
+/// The name of every task, arena and robot. `random-maze-1` stands for all the generated mazes.
 pub fn names() -> impl Iterator<Item = &'static str> {
     TASKS.iter().chain(ARENAS).chain(ROBOTS).map(|preset| preset.0).chain(["random-maze-1"])
 }
 
+/// The text of a built-in task, arena or robot, or of any `random-maze-N`.
 pub fn text(name: &str) -> Option<String> {
     let generated =
         |arena| to_text(&Table::from_iter([("format".into(), FORMAT.into()), ("arena".into(), to_value(arena))]));

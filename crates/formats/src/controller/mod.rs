@@ -11,16 +11,21 @@ use glassbot_simulation::task::{Arena, Robot, Score, TrialRules};
 use glassbot_simulation::validation::ValidationError;
 use toml::Table;
 
+/// All that a controller file holds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ControllerFile {
     /// Any text.
     pub name: String,
+    /// The machine, net or Q-table.
     pub controller: Controller,
+    /// The robot that it was made for.
     pub robot: Robot,
+    /// One of the arenas that it was made for.
     pub arena: Arena,
 }
 
 impl ControllerFile {
+    /// The file for a controller, with the task's robot and first arena.
     pub fn new(name: &str, controller: Controller, task: &Task) -> Self {
         Self { name: name.into(), controller, robot: task.robot.clone(), arena: task.arenas[0].clone() }
     }
@@ -38,6 +43,7 @@ impl ControllerFile {
         }
     }
 
+    /// The file's text, with comments that explain its form.
     pub fn to_toml(&self) -> String {
         let mut own = stored::to_value(&self.controller);
         shorten(&mut own);

@@ -13,6 +13,7 @@ const MAX_FILES: usize = 2000;
 const PARTS: [&str; 2] = ["arena", "robot"];
 const LIMITS: [&str; 4] = ["generations", "evaluations", "steps", "seconds"];
 
+/// An experiment as one merged TOML table, before its values are checked, and where each was written.
 #[derive(Clone, Debug, Default)]
 pub struct Layers {
     pub(crate) table: Table,
