@@ -26,9 +26,9 @@ impl Picture {
         Self::new(pictures::arena(&task.world))
     }
 
-    /// Places, as x and y, marked in a task's first arena.
-    pub fn of_positions(task: &CompiledTask, positions: &[[f64; 2]]) -> Self {
-        Self::new(pictures::final_positions(&task.world, positions.iter().copied()))
+    /// Places, as x and y, marked in the first arena of a task's `test`, or else of its training.
+    pub fn of_positions(task: &CompiledTask, test: bool, positions: &[[f64; 2]]) -> crate::Result<Self> {
+        Ok(Self::new(pictures::final_positions(task.world_for_learner(test)?, positions.iter().copied())))
     }
 
     /// A run's learning curves.

@@ -5,8 +5,9 @@ use crate::{Error, Result};
 use glassbot_experiments::{CompiledExperiment, Experiment};
 use glassbot_formats::experiment::{self, Layers};
 use glassbot_formats::{Origins, Source};
-use glassbot_simulation::World;
+use glassbot_simulation::{ValidationError, World};
 use std::path::Path;
+use std::sync::OnceLock;
 
 /// An experiment, and where each of its values was written.
 #[derive(Clone, Debug)]
@@ -21,6 +22,8 @@ pub struct LoadedExperiment {
 pub struct CompiledTask {
     pub(crate) loaded: LoadedExperiment,
     pub(crate) world: World,
+    /// The same task in its training arenas, if it has any. It is compiled when first needed.
+    training_world: OnceLock<std::result::Result<World, ValidationError>>,
 }
 
 impl LoadedExperiment {
@@ -63,7 +66,7 @@ impl LoadedExperiment {
     /// Checks how the task's parts fit together, and compiles it.
     pub fn compile(self) -> Result<CompiledTask> {
         let world = World::new(self.experiment.task.clone()).map_err(|fault| self.locate(fault))?;
-        Ok(CompiledTask { loaded: self, world })
+        Ok(CompiledTask { loaded: self, world, training_world: OnceLock::new() })
     }
 
     /// The whole experiment as a file, with every default and preset written out.
@@ -107,6 +110,20 @@ impl CompiledTask {
     /// Its first arena as a text map, with a legend.
     pub fn arena_text(&self) -> String {
         glassbot_report::text::arena(&self.world.layouts[0].arena)
+    }
+
+    /// Where an outside learner runs: in the test's arenas if it asks for the test, else in the training arenas.
+    /// Unlike [`World::for_training`], this keeps every part of the score, since the learner may want them.
+    pub(crate) fn world_for_learner(&self, test: bool) -> Result<&World> {
+        if test || self.world.task.training_arenas.is_empty() {
+            return Ok(&self.world);
+        }
+        let compile = || {
+            let mut task = self.world.task.clone();
+            task.arenas = std::mem::take(&mut task.training_arenas);
+            World::new(task)
+        };
+        self.training_world.get_or_init(compile).as_ref().map_err(|fault| self.locate(fault.clone()))
     }
 
     pub(crate) fn locate(&self, error: impl Into<Error>) -> Error {

@@ -152,8 +152,8 @@ def evaluate_batch(
 ) -> Batch:
     """Scores a net for each row of `parameters`, which has `task.parameter_count` columns.
 
-    All run the same `trials` training trials, or those of the `test`. If the task is random, move
-    `first_trial` on in each generation, or the search will overfit to the same few trials.
+    All run the same `trials` training trials, or those of the `test`, each in the arenas that the task has for it.
+    If the task is random, move `first_trial` on in each generation, or the search will overfit to the same few trials.
     """
     task = as_task(task)
     rows = np.require(parameters, np.float32, ["C", "ALIGNED"])
@@ -163,7 +163,7 @@ def evaluate_batch(
     with Execution(threads, progress) as execution:
         names, means, steps = _native.evaluate_batch(task._native, rows, options, execution)
     scores, *measures = means.reshape(-1, len(names)).T
-    return Batch(scores, dict(zip(names[1:], measures, strict=True)), steps, task)
+    return Batch(scores, dict(zip(names[1:], measures, strict=True)), steps, task, test)
 
 
 def explain(

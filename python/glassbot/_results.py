@@ -124,6 +124,10 @@ class Trained(Result):
     crash_interval: tuple[float, float] | None
     baselines: dict[str, Any] | None = field(repr=False)
     """The champion beside robots that sense nothing: `standing_still` and `driving_blindly`. Also its `stuck_rate`."""
+    unseen_arenas: int
+    """How many of the test's arenas training never ran in."""
+    tolerances: dict[str, Any] | None = field(repr=False)
+    """As in `Checked`, if the task's robot has imperfections."""
     subject: dict[str, str] = field(repr=False)
     """Fingerprints of the controller, robot, arena and scoring that the test and the verdict are about."""
     fitness: float
@@ -165,6 +169,8 @@ class Checked(Result):
     """Whether it is proved, and every claim holds."""
     reason: str
     counterexample: dict[str, Any] | None
+    tolerances: dict[str, Any] = field(repr=False)
+    """Its `limits` say where each imperfection `holds_at` and `fails_at`. `nearest` names the one nearest its limit."""
     subject: dict[str, str] = field(repr=False)
     """Fingerprints of the controller, robot, arena and scoring that the verdict is about."""
 
@@ -217,6 +223,8 @@ class Batch:
     steps: int
     """Robot-steps really simulated, by all the nets together."""
     task: Task
+    test: bool
+    """Whether the trials were the test's."""
 
     def stack(self, *names: str) -> NDArray[np.float64]:
         """These measures side by side, with a row for each net."""
@@ -224,7 +232,7 @@ class Batch:
 
     @property
     def picture(self) -> Picture:
-        return Picture(*_native.draw_positions(self.task._native, self.stack("x", "y").tolist()))
+        return Picture(*_native.draw_positions(self.task._native, self.test, self.stack("x", "y").tolist()))
 
     def _repr_svg_(self) -> str:
         return self.picture.svg

@@ -197,3 +197,13 @@ def test_a_task_from_a_dict_or_text_is_that_of_the_file() -> None:
         glassbot.Task({"base": "kheperax", "robot": {"radius": float("nan")}})
     with pytest.raises(glassbot.BadInput, match="^robot.radius: a number"):
         glassbot.Task({"base": "kheperax", "robot": {"radius": None}})
+
+
+def test_results_hold_tolerances_and_unseen_arenas(trained: glassbot.Trained) -> None:
+    assert (trained.unseen_arenas, trained.tolerances) == (0, None)
+    arenas = {"arena": "random-maze-1", "test.arena": "random-maze-2..4", "test.arena.steps": 20}
+    task = glassbot.Task("maze-rbf", set=arenas | {"robot": "e-puck", "budget.generations": 1, "test.trials": 9})
+    run = glassbot.train(task)
+    assert run.unseen_arenas == 3
+    assert run.tolerances is not None and len(run.tolerances["limits"]) == 12
+    assert glassbot.check(run.controller, task).tolerances == run.tolerances

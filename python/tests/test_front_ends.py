@@ -146,6 +146,7 @@ def test_save_replaces_its_own_file_and_others_only_by_force(trained: glassbot.T
         (lambda: glassbot.evaluate(TABLE, maze(), test=True, starts=[0, 0, 0]), "^starts: "),
         (lambda: glassbot.Task("maze-rbf", set={"trainer.populaton": 3}), "^set trainer.populaton=3: "),
         (lambda: glassbot.study(STUDY, shard="3/2", out="out"), "^shard: "),
+        (lambda: glassbot.import_file(DATA / "arenas/room.pgm", "out"), "width"),
     ],
 )
 def test_errors_name_keywords_and_no_flags(call: Callable[[], object], message: str) -> None:

@@ -6,7 +6,7 @@ use glassbot_controllers::net::{Architecture, NetBatch};
 use glassbot_controllers::{Controller, Net};
 use glassbot_simulation::task::MAX_TRIALS;
 use glassbot_simulation::validation::{ValidationError, within};
-use glassbot_simulation::{Outcome, Rollout, Trials, run};
+use glassbot_simulation::{Outcome, Rollout, Trials, World, run};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -34,7 +34,7 @@ pub struct BatchRequest {
     pub trials: u64,
     /// The number of the first of them in the series.
     pub first_trial: u64,
-    /// Run the task's test, not its training trials.
+    /// Run the task's test in the test's arenas, not its training trials in the training arenas.
     pub test: bool,
 }
 
@@ -85,11 +85,13 @@ impl CompiledTask {
         if !parameters.len().is_multiple_of(row_length) {
             return Err(Error::bad_option("parameters", "the last row is not whole"));
         }
-        let names: Vec<String> = MEASURES.into_iter().chain(self.world.part_names()).map(String::from).collect();
+        let world = self.world_for_learner(request.test)?;
+        let names: Vec<String> = MEASURES.into_iter().chain(world.part_names()).map(String::from).collect();
         let nets = parameters.len() / row_length;
         let scorer = Scorer {
             task: self,
-            trials: choose_trials(&self.world, request.seed, request.test),
+            world,
+            trials: choose_trials(world, request.seed, request.test),
             range: request.first_trial..request.first_trial + request.trials,
             progress,
             trials_done: AtomicU64::new(0),
@@ -128,6 +130,7 @@ impl CompiledTask {
 /// What the batches of one call share.
 struct Scorer<'a> {
     task: &'a CompiledTask,
+    world: &'a World,
     trials: Trials,
     range: Range<u64>,
     progress: &'a dyn Progress,
@@ -138,7 +141,7 @@ struct Scorer<'a> {
 impl Scorer<'_> {
     /// Fills in a batch's means, and gives the steps that it took.
     fn score(&self, batch: &NetBatch, means: &mut [f64]) -> Result<u64> {
-        let world = &self.task.world;
+        let world = self.world;
         let rollout = Rollout { world, batch, trials: &self.trials };
         let row_length = MEASURES.len() + world.part_names().count();
         let round = ROUND * rayon::current_num_threads() as u64;

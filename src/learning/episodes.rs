@@ -4,7 +4,7 @@ use super::choose_trials;
 use super::frame::RgbFrame;
 use crate::{CompiledTask, Error, Result};
 use glassbot_simulation::validation::{ValidationError, within};
-use glassbot_simulation::{Block, Outcome, Start, Starts, Trials};
+use glassbot_simulation::{Block, Outcome, Start, Starts, Trials, World};
 
 const BLOCK_LANES: usize = 128;
 const MAX_ROBOTS: usize = 1 << 20;
@@ -16,7 +16,7 @@ pub struct EpisodesRequest {
     pub robots: usize,
     /// Chooses the series of trials.
     pub seed: u64,
-    /// Run the task's test, not its training trials.
+    /// Run the task's test in the test's arenas, not its training trials in the training arenas.
     pub test: bool,
 }
 
@@ -30,6 +30,7 @@ impl Default for EpisodesRequest {
 /// whatever the others do.
 pub struct Episodes<'t> {
     task: &'t CompiledTask,
+    world: &'t World,
     blocks: Vec<Block<'t>>,
     trials: Trials,
     /// The number of the trial that each robot is in.
@@ -66,11 +67,13 @@ impl CompiledTask {
     pub fn episodes(&self, request: &EpisodesRequest) -> Result<Episodes<'_>> {
         let EpisodesRequest { robots, seed, test } = *request;
         within("robots", robots, 1..=MAX_ROBOTS).map_err(Error::of_option)?;
-        let block = |first: usize| Block::new(&self.world, BLOCK_LANES.min(robots - first), 0);
+        let world = self.world_for_learner(test)?;
+        let block = |first: usize| Block::new(world, BLOCK_LANES.min(robots - first), 0);
         let mut episodes = Episodes {
             task: self,
+            world,
             blocks: (0..robots).step_by(BLOCK_LANES).map(block).collect(),
-            trials: choose_trials(&self.world, seed, test),
+            trials: choose_trials(world, seed, test),
             current_trials: (0..robots as u64).collect(),
             placed: None,
             background: None,
@@ -113,7 +116,7 @@ impl Episodes<'_> {
             let message = format!("give one, or one for each robot, not {}", poses.len());
             return Err(Error::bad_option("pose", message));
         }
-        let world = &self.task.world;
+        let world = self.world;
         let mut starts = Vec::new();
         for (&trial, &pose) in self.current_trials.iter().zip(poses.iter().cycle()) {
             let layout = world.start_of(&self.trials, trial).map_err(|fault| self.task.locate(fault))?.layout;
@@ -153,7 +156,7 @@ impl Episodes<'_> {
 
     fn step_blocks(&mut self, actions: &[[f32; 2]]) -> std::result::Result<EpisodeStep, ValidationError> {
         let robots = self.robots();
-        let top_speed = self.task.world.task.robot.top_speed() as f32;
+        let top_speed = self.world.task.robot.top_speed() as f32;
         let mut step = EpisodeStep {
             rewards: vec![0.0; robots],
             terminated: vec![false; robots],
@@ -187,7 +190,7 @@ impl Episodes<'_> {
 
     /// For each robot in turn, its controller's inputs.
     pub fn observations(&self) -> Vec<f32> {
-        let columns = self.task.world.input_columns();
+        let columns = self.world.input_columns();
         let mut observations = Vec::with_capacity(self.robots() * columns.len());
         for block in &self.blocks {
             for lane in 0..block.lanes() {
@@ -205,7 +208,7 @@ impl Episodes<'_> {
     /// One robot in its arena, from above. It shows the first light, and any others that are fixed.
     pub fn frame(&mut self, robot: usize) -> Result<RgbFrame> {
         within("robot", robot, 0..=self.robots() - 1).map_err(Error::of_option)?;
-        let world = &self.task.world;
+        let world = self.world;
         let trial = self.current_trials[robot];
         let trials = match &self.placed {
             Some(placed) if placed.numbers[robot] == trial => &placed.trials,

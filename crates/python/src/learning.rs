@@ -46,8 +46,8 @@ pub fn evaluate_batch<'py>(
 }
 
 #[pyfunction]
-pub fn draw_positions(task: &PyTask, positions: Vec<[f64; 2]>) -> CaptionAndSvg {
-    caption_and_svg(Picture::of_positions(&task.compiled, &positions))
+pub fn draw_positions(task: &PyTask, test: bool, positions: Vec<[f64; 2]>) -> Result<CaptionAndSvg> {
+    Ok(caption_and_svg(Picture::of_positions(&task.compiled, test, &positions)?))
 }
 
 self_cell::self_cell! {
