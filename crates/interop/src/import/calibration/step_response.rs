@@ -18,6 +18,9 @@ const SECONDS_PER_UNIT: [(&[&str], f64); 3] = [
 const LONGEST_LAG: f64 = 5.0;
 /// The fit uses at most about this many samples.
 const MOST_SAMPLES: usize = 400;
+/// As shares of the step: the most by which the speeds may scatter about the fit, and end away from it.
+const MOST_SCATTER: f64 = 0.2;
+const MOST_DRIFT: f64 = 0.1;
 /// Other motors and other days differ, so the robot gets a range of this share around what was measured.
 const ALLOWANCE: f64 = 0.25;
 
@@ -26,9 +29,10 @@ fn columns_with(columns: &[String], names: &[&str]) -> Vec<usize> {
 }
 
 /// The columns of measured speeds. One such as `target_speed` holds a command.
+/// Nor is a time a speed, or a header that is split at the wrong separator would pass for both.
 fn speed_columns(columns: &[String]) -> Vec<usize> {
-    let commands = columns_with(columns, &COMMAND);
-    columns_with(columns, &SPEED).into_iter().filter(|column| !commands.contains(column)).collect()
+    let others = [columns_with(columns, &COMMAND), columns_with(columns, &TIME)].concat();
+    columns_with(columns, &SPEED).into_iter().filter(|column| !others.contains(column)).collect()
 }
 
 pub fn is_header(columns: &[String]) -> bool {
@@ -66,7 +70,7 @@ pub fn read(table: &CsvTable, task: &Task) -> Result<ImportedRobot> {
     }
     for (column, name) in table.columns.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
         if column != time_column && Some(column) != command_column && !speeds.contains(&column) {
-            imported.skipped.push(format!("column {name:?}: it is no time, command or speed"));
+            imported.skipped.push(format!("column {name:?}: only the speeds and the first time and command are used"));
         }
     }
     lags.sort_by(f64::total_cmp);
@@ -88,46 +92,88 @@ fn seconds_per_unit(table: &CsvTable, column: usize) -> Result<f64> {
     unit.map(|&(_, seconds)| seconds).ok_or_else(unknown)
 }
 
+/// A speed that stays at `initial` until `start`, and then changes by `change` with a first-order lag.
+#[derive(Clone, Copy, Default)]
+struct Response {
+    start: f64,
+    lag: f64,
+    initial: f64,
+    change: f64,
+}
+
+impl Response {
+    /// The share of its change that is made by this time.
+    fn share_at(&self, time: f64) -> f64 {
+        -libm::expm1(-(time - self.start).max(0.0) / self.lag)
+    }
+
+    fn residuals(&self, samples: &[[f64; 2]]) -> Vec<f64> {
+        samples.iter().map(|&[time, speed]| speed - self.initial - self.change * self.share_at(time)).collect()
+    }
+}
+
 /// The time constant and the dead time. Each sample is the seconds and the change of speed since the step.
 fn fit(samples: &[[f64; 2]]) -> std::result::Result<(f64, f64), &'static str> {
     if samples.len() < 5 {
         return Err("needs five rows or more after the step");
     }
-    let last_fifth: Vec<f64> = samples[samples.len() * 4 / 5..].iter().map(|&[_, speed]| speed).collect();
-    let settled = mean(&last_fifth);
+    let last_fifth = &samples[samples.len() * 4 / 5..];
+    let settled = mean(&last_fifth.iter().map(|&[_, speed]| speed).collect::<Vec<_>>());
     let risen = samples.iter().find(|&&[_, speed]| speed / settled >= 0.63).filter(|_| settled != 0.0);
-    let &[rise_time, _] = risen.ok_or("does not change, so it shows no step")?;
-    let early = &samples[..samples.partition_point(|&[time, _]| time <= 10.0 * rise_time)];
-    let thinned: Vec<[f64; 2]> = early.iter().copied().step_by(early.len().div_ceil(MOST_SAMPLES)).collect();
+    let &[rise_time, _] = risen.ok_or("ends where it began, so it shows no single step; add a `command` column")?;
 
-    // The share of the speeds' sum of squares that a response explains, once it is scaled to fit.
-    let total: f64 = thinned.iter().map(|[_, speed]| speed * speed).sum();
-    let explained = |lag: f64, dead_time: f64| {
-        let (mut product, mut square) = (0.0, 0.0);
-        for &[time, speed] in &thinned {
-            let response = -libm::expm1(-(time - dead_time).max(0.0) / lag);
-            product += response * speed;
-            square += response * response;
+    // A long rest before the rise makes the search coarse, so it is repeated without most of that rest.
+    let mut window = samples;
+    let response = loop {
+        let response = search(window, rise_time);
+        let from = response.start - 2.0 * (rise_time - response.start);
+        match window.partition_point(|&[time, _]| time <= from) {
+            0 | 1 => break response,
+            resting => window = &window[resting - 1..],
         }
-        product * product / (square * total)
     };
-    let mut best = (0.0, 0.0, 0.0);
-    for dead_time in (0..50).map(|step| rise_time * f64::from(step) / 50.0) {
-        for lag in (1..=150).map(|step| (rise_time - dead_time) * f64::from(step) / 50.0) {
-            let share = explained(lag, dead_time);
-            if share > best.0 {
-                best = (share, lag, dead_time);
+
+    // The search sees only the rise, but the response must describe the whole step.
+    let squares: Vec<f64> = response.residuals(samples).iter().map(|residual| residual * residual).collect();
+    let size = response.change.abs();
+    let fits =
+        mean(&squares).sqrt() < MOST_SCATTER * size && mean(&response.residuals(last_fifth)).abs() < MOST_DRIFT * size;
+    let [end, _] = samples[samples.len() - 1];
+    if !fits {
+        Err("does not look like one step of a motor's speed; if the log has several, add a `command` column")
+    } else if response.lag > LONGEST_LAG {
+        Err("shows a lag of over 5 s; if times are not seconds, name the column `time_ms`")
+    } else if response.start + 3.0 * response.lag > end {
+        Err("has not settled by the end of the step; log for longer")
+    } else {
+        Ok((response.lag, response.start))
+    }
+}
+
+/// A grid search over the start and the lag. For each pair, linear regression gives the two speeds.
+/// `rise_time` is when the speed first made 63% of its change, which is after the first sample.
+fn search(samples: &[[f64; 2]], rise_time: f64) -> Response {
+    let [origin, _] = samples[0];
+    let early = &samples[..samples.partition_point(|&[time, _]| time - origin <= 10.0 * (rise_time - origin))];
+    let thinned = || early.iter().step_by(early.len().div_ceil(MOST_SAMPLES));
+    let speeds: Vec<f64> = thinned().map(|&[_, speed]| speed).collect();
+    let mean_speed = mean(&speeds);
+
+    let mut best = Response::default();
+    let mut most_explained = 0.0;
+    for start in (0..50).map(|step| origin + (rise_time - origin) * f64::from(step) / 50.0) {
+        for lag in (1..=150).map(|step| (rise_time - start) * f64::from(step) / 50.0) {
+            let shape = Response { start, lag, ..Response::default() };
+            let shares: Vec<f64> = thinned().map(|&[time, _]| shape.share_at(time)).collect();
+            let mean_share = mean(&shares);
+            let variation: f64 = shares.iter().map(|share| (share - mean_share) * (share - mean_share)).sum();
+            let covariation: f64 = shares.iter().zip(&speeds).map(|(share, speed)| (share - mean_share) * speed).sum();
+            let change = covariation / variation;
+            if change * covariation > most_explained {
+                most_explained = change * covariation;
+                best = Response { initial: mean_speed - change * mean_share, change, ..shape };
             }
         }
     }
-    match best {
-        (share, ..) if share < 0.9 => Err("does not look like one step of a motor's speed"),
-        (_, lag, _) if lag > LONGEST_LAG => {
-            Err("shows a lag of over 5 s; if times are not seconds, name the column `time_ms`")
-        }
-        (_, lag, dead_time) if dead_time + 3.0 * lag > samples[samples.len() - 1][0] => {
-            Err("has not settled by the end of the step; log for longer")
-        }
-        (_, lag, dead_time) => Ok((lag, dead_time)),
-    }
+    best
 }
