@@ -66,7 +66,7 @@ impl Size {
             format!(
                 "robot={{ radius = 0.045, axle = 0.07, wheel_radius = 0.02, command_unit = 0.01, max_command = 500, \
                  time_step = 0.1, speeds = [-500, -200, 0, 200, 500], levels = {{ CLEAR = 0, FAR = 100, NEAR = 400 }}, \
-                 sensors = [{sensors}], \
+                 sensors = [{sensors}], imperfections = false, \
                  sensor_models.ir = {{ kind = 'distance', response = [[0, 1000], [0.04, 400], [0.12, 0]] }} }}"
             ),
             match hidden {
