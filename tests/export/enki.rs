@@ -11,7 +11,6 @@ use glassbot_simulation::World;
 use glassbot_simulation::task::Shape;
 
 const STARTS: u64 = 100;
-const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/e-puck-transfer.toml");
 
 /// Enki with `maze-test` and a controller built in.
 struct Enki(Scratch);
@@ -50,8 +49,8 @@ impl Enki {
     }
 }
 
-fn trained(seed: u64, settings: &[String]) -> SavedController {
-    let loaded = LoadedExperiment::load(EXAMPLE, settings).unwrap();
+fn trained(seed: u64) -> SavedController {
+    let loaded = LoadedExperiment::load("maze-best", &["robot=e-puck-enki".into()]).unwrap();
     SavedController::new(
         "transfer",
         loaded.training().unwrap().train(seed).unwrap().controller,
@@ -69,19 +68,17 @@ fn a_robot_that_never_turns_touches_a_wall() {
     assert_eq!(Enki::new(&saved).drive(false), Tally { solved: 0, touched: 100 });
 }
 
-/// It also prints the table in docs/exporting.md, for as many training seeds as `ENKI_SEEDS` says.
+/// It prints the results of as many training seeds as `ENKI_SEEDS` says.
 #[test]
 #[ignore = "needs g++ and libenki-dev"]
-fn a_controller_trained_with_a_spread_solves_an_unseen_maze() {
+fn a_champion_for_enkis_robot_solves_an_unseen_maze() {
     let seeds: u64 = std::env::var("ENKI_SEEDS").map_or(1, |count| count.parse().unwrap());
     let mut solved = 0;
     for seed in 1..=seeds {
-        let [with, without] = [vec![], vec!["robot.spread=".into()]].map(|settings| {
-            let enki = Enki::new(&trained(seed, &settings));
-            [enki.drive(false), enki.drive(true)]
-        });
-        println!("seed {seed}, on time and a step late: with the spread {with:?}, without {without:?}");
-        solved += with[0].solved as u64;
+        let enki = Enki::new(&trained(seed));
+        let on_time = enki.drive(false);
+        println!("seed {seed}: {on_time:?}, and a step late {:?}", enki.drive(true));
+        solved += on_time.solved as u64;
     }
     assert!(solved * 10 >= 9 * STARTS * seeds, "{solved} of {}", STARTS * seeds);
 }
