@@ -54,7 +54,7 @@ impl MachineSpace {
     }
 
     /// The nearest speed that the robot allows.
-    fn nearest_speed(&self, speed: f64) -> i16 {
+    pub(super) fn nearest_speed(&self, speed: f64) -> i16 {
         let nearest =
             self.speeds.iter().min_by(|&&a, &&b| (f64::from(a) - speed).abs().total_cmp(&(f64::from(b) - speed).abs()));
         nearest.copied().unwrap_or((speed.round() as i16).clamp(-self.top_speed, self.top_speed))

@@ -5,6 +5,7 @@
 
 mod draft;
 mod edits;
+mod reflexes;
 mod sweep;
 mod thresholds;
 
@@ -13,12 +14,14 @@ use draft::{ANY, Draft, DraftRule, HIGHEST, LOWEST, cuts_of, draft_of, pick_rule
 use glassbot_controllers::{LevelledInput, Machine, Rule, State};
 use glassbot_simulation::validation::{ValidationError, within};
 use glassbot_simulation::{Random, task::Robot};
+use reflexes::ObstacleInput;
 
 /// The machines that a [`MachinePlan`] allows for one robot.
 #[derive(Debug)]
 pub struct MachineSpace {
     plan: MachinePlan,
     inputs: Vec<InputThresholds>,
+    obstacle_inputs: Vec<ObstacleInput>,
     speed_unit: f32,
     top_speed: i16,
     /// The speeds to choose from, or none if any up to `top_speed` will do.
@@ -44,14 +47,16 @@ impl MachineSpace {
         within("controller.max_thresholds", plan.max_thresholds, 1..=LevelledInput::MAX_LEVELS - 1)?;
         let mut fixed = if plan.evolve_thresholds { Vec::new() } else { LevelledInput::all_of(robot)? }.into_iter();
         let mut inputs = Vec::new();
+        let mut obstacle_inputs = Vec::new();
         for input in robot.controller_inputs() {
             let fixed = fixed.next();
             let scale = LevelledInput::scale_for(robot, &input);
             let model = robot.model_of(&robot.sensors[robot.sensors_of(&input)[0]]);
-            let cuts = fixed.as_ref().map_or_else(
+            let cuts: Vec<i32> = fixed.as_ref().map_or_else(
                 || thresholds::candidates(robot, model, scale),
                 |input| input.thresholds.iter().map(|&cut| cut.into()).collect(),
             );
+            obstacle_inputs.extend(ObstacleInput::new(robot, inputs.len(), &input, scale, &cuts));
             inputs.push(InputThresholds { name: input.name, scale, cuts, fixed });
         }
         let speed_unit = Machine::speed_unit_for(robot.top_speed());
@@ -59,6 +64,7 @@ impl MachineSpace {
         Ok(Self {
             plan: plan.clone(),
             inputs,
+            obstacle_inputs,
             speed_unit,
             top_speed: to_speed(robot.top_speed()),
             speeds: robot.speeds.iter().map(|&speed| to_speed(speed)).collect(),

@@ -101,6 +101,11 @@ impl Evolution {
     fn child(&mut self, rung_index: usize, search_space: &SearchSpace) -> Genome {
         let Self { parents, random, .. } = self;
         if parents.is_empty() {
+            if let SpaceKind::Machine(machines) = &search_space.kind
+                && let Some(machine) = machines.random_reflexes(random).filter(|_| random.chance(0.8))
+            {
+                return Genome::Machine(machine);
+            }
             let SpaceKind::Net(net) = &search_space.kind else { return search_space.random(random) };
             // Readings mostly stay near "nothing sensed", so narrow units there are often what is needed.
             return Genome::Reals(net.random_zoomed(random.between(0.15, 1.0), random));

@@ -7,11 +7,14 @@ use crate::evaluator::Evaluator;
 use crate::search_space::MachineSpace;
 use glassbot_controllers::{Controller, Machine};
 use glassbot_simulation::ValidationError;
+use std::ops::Range;
 
 /// The sweeps use trials from this number on, which nothing else does.
 const MARGIN_TRIALS: u64 = 3 << 62;
 /// A setting works if it loses no more than this share of what training has gained over random controllers.
-const TOLERANCE: f64 = 0.004;
+const TOLERANCE: f64 = 0.002;
+/// A move is confirmed on this many times as many fresh trials, since a sweep can miss rare crashes.
+const CONFIRMATION: u64 = 6;
 
 /// `gain` is what training has gained, and `trials` is how many each setting runs.
 pub fn centre(
@@ -22,11 +25,22 @@ pub fn centre(
     evaluator: &mut Evaluator,
 ) -> Result<Machine, ValidationError> {
     let range = evaluator.every_trial(trials).unwrap_or(MARGIN_TRIALS..MARGIN_TRIALS + trials);
+    let fresh = evaluator.every_trial(trials).unwrap_or(range.end..range.end + CONFIRMATION * trials);
+    let tolerance = TOLERANCE * gain;
+    let mut scores_of = |machines: &[Machine], trials: &Range<u64>| -> Result<Vec<f64>, ValidationError> {
+        let controllers: Vec<Controller> = machines.iter().cloned().map(Controller::Machine).collect();
+        Ok(evaluator.run(&controllers, trials.clone())?.iter().map(|totals| totals.mean()).collect())
+    };
     let mut parameter = 0;
     while let Some(sweep) = space.sweep(&machine, parameter) {
-        let controllers: Vec<Controller> = sweep.machines.iter().cloned().map(Controller::Machine).collect();
-        let scores: Vec<f64> = evaluator.run(&controllers, range.clone())?.iter().map(|totals| totals.mean()).collect();
-        machine = sweep.machines[middle_of_plateau(&scores, sweep.current, TOLERANCE * gain)].clone();
+        let middle = middle_of_plateau(&scores_of(&sweep.machines, &range)?, sweep.current, tolerance);
+        if middle != sweep.current {
+            let moved = sweep.machines[middle].clone();
+            let scores = scores_of(&[machine.clone(), moved.clone()], &fresh)?;
+            if scores[1] >= scores[0] - tolerance / 2.0 {
+                machine = moved;
+            }
+        }
         parameter += 1;
     }
     Ok(machine)
