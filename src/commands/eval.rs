@@ -110,13 +110,15 @@ pub fn eval(
     per_trial.map(AtomicFile::finish).transpose()?;
 
     let traces = record_traces(world, fitted, &trials, summary.trials, request, progress);
-    Ok(EvalOutcome {
-        traces: traces.map_err(|error| task.locate(error))?,
+    let mut notes = glassbot_report::text::impossible_levels(&world.task.robot);
+if controller.saved.robot.sensor_models != world.task.robot.sensor_models {
+notes += "This is on the task's robot, whose sensors differ from those that the controller was made for.\n";
+}
+Ok(EvalOutcome { traces: traces.map_err(|error| task.locate(error))?,
         summary,
         outcomes,
         trials,
-        notes: glassbot_report::text::impossible_levels(&world.task.robot),
-    })
+        notes, })
 }
 
 impl EvalOutcome {

@@ -77,9 +77,7 @@ impl Display for EvalOutcome {
         let summary = &self.summary;
         write!(
             out,
-            "{}{} trials, {} steps:\n{}",
-            self.notes,
-            count(summary.trials),
+            "{}{} {}, {} steps:\n{}", self.notes, count(summary.trials), if summary.trials == 1 { "trial" } else { "trials" },
             count(summary.steps),
             text::summary(summary)
         )

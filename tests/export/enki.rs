@@ -10,9 +10,9 @@ use glassbot_interop::export::Format;
 use glassbot_simulation::World;
 use glassbot_simulation::task::Shape;
 
-const STARTS: u64 = 100;
+const MAZES: u64 = 100;
 
-/// Enki with `maze-test` and a controller built in.
+/// Enki with a controller built in.
 struct Enki(Scratch);
 
 #[derive(Debug, PartialEq)]
@@ -24,38 +24,31 @@ struct Tally {
 
 impl Enki {
     fn new(saved: &SavedController) -> Self {
-        let world = World::new(samples::task("maze-rbf", &["robot=e-puck-enki", "arena=maze-test"])).unwrap();
-        let arena = &world.task.arenas[0];
-        let boxes = |shapes: &[Shape]| shapes.iter().map(|shape| joined(&shape.corners.unwrap(), " ")).collect();
-        let start = |trial| world.start_of(&world.test_trials(1), trial).unwrap();
-        let starts = (0..STARTS).map(start).map(|it| joined(&[it.x, it.y, it.heading_deg], " ")).collect();
-        let lists = [boxes(&arena.walls), boxes(&arena.zones), starts]
-            .map(|rows: Vec<String>| format!("{}\n{}", rows.len(), rows.join("\n")));
-
         let scratch = exported(saved, Format::C);
-        scratch
-            .write("arena.txt", format!("{} {}\n{}\n", joined(&arena.bounds[2..], " "), arena.steps, lists.join("\n")));
         scratch.write("enki.cpp", include_str!("programs/enki.cpp"));
         run(&scratch, &format!("gcc {STRICT_C} -c controller.c"));
         run(&scratch, "g++ -std=c++17 enki.cpp controller.o -lenki -o enki");
         Self(scratch)
     }
 
-    fn drive(&self, is_late: bool) -> Tally {
-        let trials = table(&run(&self.0, if is_late { "./enki late" } else { "./enki" }).stdout);
-        assert_eq!(trials.len() as u64, STARTS);
-        let solved = trials.iter().filter(|trial| **trial == [5.0, 0.0]).count();
-        Tally { solved, touched: trials.iter().filter(|trial| trial[1] == 1.0).count() }
+    /// One trial in each of the first mazes of `maze-best`'s test.
+    fn drive(&self) -> Tally {
+        let world = World::new(samples::task("maze-best", &["robot=e-puck-enki"])).unwrap();
+        let mut tally = Tally { solved: 0, touched: 0 };
+        for trial in 0..MAZES {
+            let arena = &world.task.arenas[trial as usize];
+            let boxes = |shapes: &[Shape]| shapes.iter().map(|shape| joined(&shape.corners.unwrap(), " ")).collect();
+            let start = world.start_of(&world.test_trials(1), trial).unwrap();
+            let starts = vec![joined(&[start.x, start.y, start.heading_deg], " ")];
+            let lists = [boxes(&arena.walls), boxes(&arena.zones), starts].map(|rows: Vec<String>| format!("{}\n{}", rows.len(), rows.join("\n")));
+            self.0.write("arena.txt", format!("{} {}\n{}\n", joined(&arena.bounds[2..], " "), arena.steps, lists.join("\n")));
+            let rows = table(&run(&self.0, "./enki").stdout);
+            let [zones, touched] = rows[0][..] else { panic!("{rows:?}") };
+            tally.solved += usize::from(zones as usize == arena.zones.len() && touched == 0.0);
+            tally.touched += usize::from(touched == 1.0);
+        }
+        tally
     }
-}
-
-fn trained(seed: u64) -> SavedController {
-    let loaded = LoadedExperiment::load("maze-best", &["robot=e-puck-enki".into()]).unwrap();
-    SavedController::new(
-        "transfer",
-        loaded.training().unwrap().train(seed).unwrap().controller,
-        &loaded.experiment.task,
-    )
 }
 
 #[test]
@@ -65,20 +58,22 @@ fn a_robot_that_never_turns_touches_a_wall() {
     let inputs = LevelledInput::all_of(&task.robot).unwrap();
     let rules = vec![Rule::otherwise(&inputs, [500, 500], None)];
     let saved = SavedController::new("straight", Controller::Machine(Machine::table(inputs, 1.0, rules)), &task);
-    assert_eq!(Enki::new(&saved).drive(false), Tally { solved: 0, touched: 100 });
+    assert_eq!(Enki::new(&saved).drive(), Tally { solved: 0, touched: 100 });
 }
 
-/// It prints the results of as many training seeds as `ENKI_SEEDS` says.
+/// It also prints the figures of docs/imperfections.md, for as many training seeds as `ENKI_SEEDS` says.
 #[test]
 #[ignore = "needs g++ and libenki-dev"]
-fn a_champion_for_enkis_robot_solves_an_unseen_maze() {
+fn a_champion_solves_unseen_mazes() {
     let seeds: u64 = std::env::var("ENKI_SEEDS").map_or(1, |count| count.parse().unwrap());
-    let mut solved = 0;
-    for seed in 1..=seeds {
-        let enki = Enki::new(&trained(seed));
-        let on_time = enki.drive(false);
-        println!("seed {seed}: {on_time:?}, and a step late {:?}", enki.drive(true));
-        solved += on_time.solved as u64;
-    }
-    assert!(solved * 10 >= 9 * STARTS * seeds, "{solved} of {}", STARTS * seeds);
+    let loaded = LoadedExperiment::load("maze-best", &["robot=e-puck-enki".into()]).unwrap();
+    let training = loaded.training().unwrap();
+    let tally_of = |seed| {
+        let champion = training.train(seed).unwrap().controller;
+        let tally = Enki::new(&SavedController::new("champion", champion, &loaded.experiment.task)).drive();
+        println!("seed {seed}: {tally:?}");
+        tally
+    };
+    let tallies: Vec<Tally> = (1..=seeds).map(tally_of).collect();
+    assert!(tallies[0].solved >= 97 && tallies[0].touched == 0, "{tallies:?}");
 }

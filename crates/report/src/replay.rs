@@ -140,7 +140,7 @@ fn step_json(robot: &Robot, levelled: &[Option<&LevelledInput>], step: &TraceSte
     let short = |values: &[f32]| list(&mut values.iter().map(|&value| number(value.into())));
     let level =
         |(input, &value): (&Option<&LevelledInput>, &f32)| input.map_or(0, |input| input.level_of(value)).to_string();
-    let sense = |(sensor, &reading)| sensed(robot.model_of(sensor), reading).to_string();
+    let sense = |(sensor, &reading)| sensed(robot, robot.model_of(sensor), reading).to_string();
     // Positions are rounded to about a hundredth of the robot's radius.
     let [x, y, heading] = step.pose;
     let decimals = (2.0 - libm::log10(robot.radius)).ceil().max(0.0) as usize;
@@ -157,11 +157,14 @@ fn step_json(robot: &Robot, levelled: &[Option<&LevelledInput>], step: &TraceSte
 }
 
 /// What a reading says was measured, in hundredths of the sensor's range, or -1 for nothing.
-fn sensed(model: &SensorModel, reading: f32) -> i32 {
+fn sensed(robot: &Robot, model: &SensorModel, reading: f32) -> i32 {
     let [low, high] = model.span();
     let reading = f64::from(reading).clamp(low, high);
     let can_miss = matches!(model.kind, SensorKind::Distance | SensorKind::Light);
-    let is_nothing = can_miss && reading as f32 == model.reading_of_nothing() as f32;
+    // Noise, gain and offset spread the reading of open space over a band. No echo is exact.
+let [least, most] = robot.reading_band(model, model.response.len());
+let is_in_band = model.no_echo().is_none() && (least..=most).contains(&reading);
+let is_nothing = can_miss && (is_in_band || reading as f32 == model.reading_of_nothing() as f32);
     let measured = model.measured_for(reading).filter(|_| !is_nothing);
     measured.map_or(-1, |measured| (100.0 * measured / model.range()).round() as i32)
 }

@@ -2,7 +2,7 @@
 //
 // It reads arena.txt, in metres: the bounds and step limit; then the walls, the zones and the
 // starts, each as a count and that many rows. For each start it prints how many zones the robot
-// visited, and 1 if it touched a wall. With the argument `late`, commands arrive a step late.
+// visited, and 1 if it touched a wall.
 #include "controller.h"
 #include <enki/PhysicalEngine.h>
 #include <enki/robots/e-puck/EPuck.h>
@@ -33,8 +33,7 @@ struct Puck : Enki::EPuck {
         &infraredSensor0, &infraredSensor1, &infraredSensor2, &infraredSensor3,
         &infraredSensor4, &infraredSensor5, &infraredSensor6, &infraredSensor7};
     controller_memory memory;
-    controller_wheels earlier = {0, 0};
-    bool is_late = false, has_touched = false;
+    bool has_touched = false;
 
     void controlStep(double seconds) override
     {
@@ -44,7 +43,6 @@ struct Puck : Enki::EPuck {
             RayValues::clear(*sensors[index]);
         }
         controller_wheels wheels = controller_step(&memory, readings);
-        if (is_late) std::swap(wheels, earlier);
         leftSpeed = wheels.left * TOP_SPEED / CONTROLLER_MAX_COMMAND;
         rightSpeed = wheels.right * TOP_SPEED / CONTROLLER_MAX_COMMAND;
         // Enki has pushed the body out of a wall by this much.
@@ -63,7 +61,7 @@ template <size_t N> std::vector<std::array<double, N>> read_rows(std::istream &i
     return rows;
 }
 
-int main(int argument_count, char **)
+int main()
 {
     std::ifstream input("arena.txt");
     double width, height;
@@ -83,7 +81,6 @@ int main(int argument_count, char **)
         auto *puck = new Puck;
         puck->pos = Enki::Point(x, y) * CM;
         puck->angle = degrees * M_PI / 180;
-        puck->is_late = argument_count > 1;
         controller_reset(&puck->memory);
         world.addObject(puck);
 
