@@ -111,14 +111,10 @@ pub fn eval(
 
     let traces = record_traces(world, fitted, &trials, summary.trials, request, progress);
     let mut notes = glassbot_report::text::impossible_levels(&world.task.robot);
-if controller.saved.robot.sensor_models != world.task.robot.sensor_models {
-notes += "This is on the task's robot, whose sensors differ from those that the controller was made for.\n";
-}
-Ok(EvalOutcome { traces: traces.map_err(|error| task.locate(error))?,
-        summary,
-        outcomes,
-        trials,
-        notes, })
+    if controller.saved.robot.sensor_models != world.task.robot.sensor_models {
+        notes += "This is on the task's robot, whose sensors differ from those that the controller was made for.\n";
+    }
+    Ok(EvalOutcome { traces: traces.map_err(|error| task.locate(error))?, summary, outcomes, trials, notes })
 }
 
 impl EvalOutcome {

@@ -77,7 +77,10 @@ impl Display for EvalOutcome {
         let summary = &self.summary;
         write!(
             out,
-            "{}{} {}, {} steps:\n{}", self.notes, count(summary.trials), if summary.trials == 1 { "trial" } else { "trials" },
+            "{}{} {}, {} steps:\n{}",
+            self.notes,
+            count(summary.trials),
+            if summary.trials == 1 { "trial" } else { "trials" },
             count(summary.steps),
             text::summary(summary)
         )

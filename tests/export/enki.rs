@@ -40,8 +40,12 @@ impl Enki {
             let boxes = |shapes: &[Shape]| shapes.iter().map(|shape| joined(&shape.corners.unwrap(), " ")).collect();
             let start = world.start_of(&world.test_trials(1), trial).unwrap();
             let starts = vec![joined(&[start.x, start.y, start.heading_deg], " ")];
-            let lists = [boxes(&arena.walls), boxes(&arena.zones), starts].map(|rows: Vec<String>| format!("{}\n{}", rows.len(), rows.join("\n")));
-            self.0.write("arena.txt", format!("{} {}\n{}\n", joined(&arena.bounds[2..], " "), arena.steps, lists.join("\n")));
+            let lists = [boxes(&arena.walls), boxes(&arena.zones), starts]
+                .map(|rows: Vec<String>| format!("{}\n{}", rows.len(), rows.join("\n")));
+            self.0.write(
+                "arena.txt",
+                format!("{} {}\n{}\n", joined(&arena.bounds[2..], " "), arena.steps, lists.join("\n")),
+            );
             let rows = table(&run(&self.0, "./enki").stdout);
             let [zones, touched] = rows[0][..] else { panic!("{rows:?}") };
             tally.solved += usize::from(zones as usize == arena.zones.len() && touched == 0.0);

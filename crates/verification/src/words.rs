@@ -159,9 +159,12 @@ pub(super) fn assumptions(world: &World, controller: &Controller, errors: Errors
         format!("A stated error changes each reading by at most {}.", fine_percent(errors.sensor)),
     );
     let is_ideal = robot.imperfections.are_none();
-let kinds: Vec<&str> = robot.imperfections.0.keys().map(|kind| kind.key()).collect();
-add(!is_ideal, format!("Each trial draws the robot's imperfections: {}.", kinds.join(", ")));
-add(is_ideal && !has_sensor_noise && gain + errors.sensor == 0.0, "Sensors read exactly what their tables say.".into());
+    let kinds: Vec<&str> = robot.imperfections.0.keys().map(|kind| kind.key()).collect();
+    add(!is_ideal, format!("Each trial draws the robot's imperfections: {}.", kinds.join(", ")));
+    add(
+        is_ideal && !has_sensor_noise && gain + errors.sensor == 0.0,
+        "Sensors read exactly what their tables say.".into(),
+    );
     add(
         robot.wheel_noise > 0.0,
         format!("Wheel noise {noise_bound}: {} of a speed.", fine_percent(robot.wheel_noise * f64::from(BELL_LIMIT))),
@@ -171,7 +174,10 @@ add(is_ideal && !has_sensor_noise && gain + errors.sensor == 0.0, "Sensors read 
         errors.wheel > 0.0,
         format!("A stated error changes each wheel's speed by at most {}.", fine_percent(errors.wheel)),
     );
-    add(is_ideal && robot.wheel_noise + mismatch + errors.wheel == 0.0, "Wheels turn exactly as commanded, and never slip.".into());
+    add(
+        is_ideal && robot.wheel_noise + mismatch + errors.wheel == 0.0,
+        "Wheels turn exactly as commanded, and never slip.".into(),
+    );
     add(delay > 0, format!("Commands reach the wheels late by a fixed number of steps, at most {delay}."));
     let is_unconstrained = |kind| match kind {
         SensorKind::Light | SensorKind::Floor => true,

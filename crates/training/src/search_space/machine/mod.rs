@@ -24,6 +24,8 @@ pub struct MachineSpace {
     obstacle_inputs: Vec<ObstacleInput>,
     speed_unit: f32,
     top_speed: i16,
+    /// Radians that the robot turns in a step for each unit by which its wheels' speeds differ.
+    turn_per_speed: f64,
     /// The speeds to choose from, or none if any up to `top_speed` will do.
     speeds: Vec<i16>,
 }
@@ -67,6 +69,7 @@ impl MachineSpace {
             obstacle_inputs,
             speed_unit,
             top_speed: to_speed(robot.top_speed()),
+            turn_per_speed: f64::from(speed_unit) * robot.travel_per_command() / robot.axle,
             speeds: robot.speeds.iter().map(|&speed| to_speed(speed)).collect(),
         })
     }

@@ -2,6 +2,7 @@
 //!
 //! Each turns away from what its distance sensors see, the more sharply the nearer to straight ahead that is, and
 //! curves to one side when they see nothing. Depending on the draw, that makes an obstacle avoider or a wall follower.
+//! Some weave as they go, which sweeps narrow rays over the corners that lie between them.
 //! Evolution from blank machines often settles on one that ignores a sensor, and then cannot lose its rare crashes.
 
 use super::MachineSpace;
@@ -47,11 +48,15 @@ impl ObstacleInput {
 }
 
 impl MachineSpace {
-    /// Nothing if the robot has no distance sensors, or the draw is past the plan's limits.
+    /// Nothing if the robot has no distance sensors, or if ten draws are all past the plan's limits.
     pub(crate) fn random_reflexes(&self, random: &mut Random) -> Option<Machine> {
         if self.obstacle_inputs.is_empty() {
             return None;
         }
+        (0..10).find_map(|_| self.draw_reflexes(random))
+    }
+
+    fn draw_reflexes(&self, random: &mut Random) -> Option<Machine> {
         // The side that it curves to: 1 is left, and -1 right.
         let side = if random.chance(0.5) { 1.0 } else { -1.0 };
         let pace = f64::from(self.top_speed) * random.between(0.7, 1.1);
@@ -90,7 +95,25 @@ impl MachineSpace {
             reflex.go_to = (seeks_first && !is_ahead && toward_side > 0.0).then_some(1);
             reflexes.push(reflex);
         }
-        let curve = vec![rule([random.between(0.3, 0.9), 1.0])];
-        self.finish(if seeks_first { vec![reflexes, vec![rule([1.0, 1.0])], curve] } else { vec![reflexes, curve] })
+        let weaves = self.plan.timers && random.chance(0.5);
+        let inner = if weaves { random.between(-0.5, 0.2) } else { random.between(0.3, 0.9) };
+        let swing = random.between(20.0, 45.0).to_radians();
+        let swing_steps = (swing / (self.turn_per_speed * pace * (1.0 - inner))).round().clamp(1.0, 1000.0) as u16;
+        // A state that swings away from the side and back. `extra` more steps toward the side make it curve.
+        let weave = |state: usize, extra: u16| {
+            let back = DraftRule { after: swing_steps, ..rule([inner, 1.0]) };
+            let last = DraftRule { after: 2 * swing_steps + extra - 1, go_to: Some(state), ..back.clone() };
+            vec![last, back, rule([1.0, inner])]
+        };
+        let mut draft = vec![reflexes];
+        if seeks_first {
+            draft.push(if weaves { weave(0, 0) } else { vec![rule([1.0, 1.0])] });
+        }
+        draft.push(if weaves {
+            weave(draft.len() - 1, u16::from(seeks_first) * (1 + random.below(3) as u16))
+        } else {
+            vec![rule([inner, 1.0])]
+        });
+        self.finish(draft)
     }
 }
