@@ -16,6 +16,8 @@ const AHEAD: f64 = 30.0;
 const BEHIND: f64 = 110.0;
 /// A reflex is set off by an obstacle at one of these distances, in robot radii.
 const REACHES: [f64; 3] = [2.0, 1.2, 0.8];
+/// Weaving takes three rules in each state. With fewer rules than this, it would crowd out the reflexes.
+const RULES_FOR_WEAVING: usize = 10;
 
 /// An input that senses obstacles ahead or beside the robot.
 #[derive(Debug)]
@@ -95,7 +97,7 @@ impl MachineSpace {
             reflex.go_to = (seeks_first && !is_ahead && toward_side > 0.0).then_some(1);
             reflexes.push(reflex);
         }
-        let weaves = self.plan.timers && random.chance(0.5);
+        let weaves = self.plan.timers && self.plan.max_rules >= RULES_FOR_WEAVING && random.chance(0.5);
         let inner = if weaves { random.between(-0.5, 0.2) } else { random.between(0.3, 0.9) };
         let swing = random.between(20.0, 45.0).to_radians();
         let swing_steps = (swing / (self.turn_per_speed * pace * (1.0 - inner))).round().clamp(1.0, 1000.0) as u16;
