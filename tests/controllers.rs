@@ -10,7 +10,11 @@ use glassbot_training::Training;
 use glassbot_training::search_space::{Mutation, blank_table};
 
 fn training(settings: &[&str]) -> Training {
-    let settings = settings.iter().chain(&["controller.single_sensors=false"]);
+    let ideal_robot = [
+        "controller.single_sensors=false",
+        "robot={ base = 'e-puck-paper', speeds = [-500, -400, -300, -200, -100, 0, 100, 200, 300, 400, 500] }",
+    ];
+    let settings = ideal_robot.iter().chain(settings);
     LoadedExperiment::load("maze-best", &settings.map(|&setting| setting.into()).collect::<Vec<_>>())
         .unwrap()
         .training()

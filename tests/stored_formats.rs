@@ -163,9 +163,9 @@ fn an_unfinished_run_resumes_from_its_checkpoint() {
         assert!(said.contains("glassbot 0.1.0 began this run") && said.contains("from its checkpoint"), "{said}");
         let result: RunResult = read_json(&scratch.path(folder).join("result.json")).unwrap();
         assert_eq!(result.seed, 7, "{folder}");
-        // The default trainer now ends by widening its margins, which takes a few more steps.
-        let most = if folder == "default" { steps + steps / 10 } else { steps };
-        assert!((steps..=most).contains(&result.steps), "{folder}: {}", result.steps);
+        // The default trainer draws other first machines than 0.1.0 did, and ends by widening its margins.
+        let allowed = if folder == "default" { steps / 10 } else { 0 };
+        assert!(result.steps.abs_diff(steps) <= allowed, "{folder}: {}", result.steps);
     }
 }
 

@@ -226,10 +226,13 @@ fn draw_free(
 ) -> Result<Point, ValidationError> {
     (0..MAX_DRAWS)
         .map(|_| Point::new(random.between(x0, x1), random.between(y0, y1)))
-        .find(|&point| layout.solids.has_room(point, radius) && layout.no_start.has_room(point, 0.0))
+        .find(|&point| layout.solids.has_room(point, radius) && layout.allows_random_start(point))
         .ok_or_else(|| {
             let room = format!("{} (the robot's radius and clearance) from every wall", radius as f32);
-            ValidationError::new(&layout.key, format_args!("found no place that is {room}, and outside `no_start`"))
+            ValidationError::new(
+                &layout.key,
+                format_args!("found no place that is {room}, outside `no_start`, and away from an only zone"),
+            )
         })
 }
 

@@ -16,6 +16,8 @@ use crate::validation::{ValidationError, require};
 use std::sync::Arc;
 
 const MAX_ZONES: usize = 32;
+/// A random start is this many radii from a layout's only zone. Nearer, a robot could succeed by rocking or circling.
+const ONLY_ZONE_GAP: f64 = 3.0;
 
 /// One arena with one of its layouts.
 #[derive(Clone, Debug)]
@@ -26,7 +28,9 @@ pub struct Layout {
     pub solids: Solids,
     /// The key of the arena that it came from.
     pub(crate) key: String,
-    pub(crate) no_start: Solids,
+    no_start: Solids,
+    /// Its zone, if it has just one and success is to visit every zone, and how far random starts keep from it.
+    only_zone: Option<(Solids, f64)>,
     /// Each zone's bit in the columns of zones.
     zone_bits: Vec<u32>,
 }
@@ -35,6 +39,11 @@ impl Layout {
     /// The number of different zones. Shapes with one name count once.
     pub fn zone_count(&self) -> u32 {
         self.zone_bits.iter().fold(0, |all, bit| all | bit).count_ones()
+    }
+
+    /// Whether a robot may be put here at random, walls aside.
+    pub(super) fn allows_random_start(&self, at: Point) -> bool {
+        self.no_start.has_room(at, 0.0) && self.only_zone.as_ref().is_none_or(|(zone, gap)| zone.has_room(at, *gap))
     }
 
     /// Refuses a start position at which a robot of this radius does not fit.
@@ -253,13 +262,15 @@ fn layouts_of(task: &Task) -> Result<(Vec<Layout>, Vec<Option<String>>), Validat
                 zone_bits.push(1 << bit);
             }
             let solids = Solids::new(arena.bounds, &arena.walls);
-            let mut kept_clear = arena.no_start.clone();
-            // A start inside the only zone would visit every zone without moving.
-            if task.trial.success.contains("zone_count") && zone_bits.iter().all(|bit| *bit == zone_bits[0]) {
-                kept_clear.extend(arena.zones.iter().cloned());
-            }
-            let no_start = Solids::new(arena.bounds, &kept_clear);
-            layouts.push(Layout { arena, solids, key: key.clone(), no_start, zone_bits });
+            let no_start = Solids::new(arena.bounds, &arena.no_start);
+            let has_one_zone = zone_bits.first().is_some_and(|first| zone_bits.iter().all(|bit| bit == first));
+            let only_zone = (has_one_zone && task.trial.success.contains("zone_count")).then(|| {
+                // The bounds are moved out, so that only the zone is kept away from.
+                let [x0, y0, x1, y1] = arena.bounds;
+                let gap = ONLY_ZONE_GAP * task.robot.radius;
+                (Solids::new([x0 - gap, y0 - gap, x1 + gap, y1 + gap], &arena.zones), gap)
+            });
+            layouts.push(Layout { arena, solids, key: key.clone(), no_start, only_zone, zone_bits });
         }
     }
     Ok((layouts, identities.into_iter().map(Result::ok).collect()))
