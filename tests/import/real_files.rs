@@ -13,8 +13,8 @@ fn real(name: &str) -> ImportedArena {
 #[ignore = "needs ../shared/data/arenas"]
 fn webots_worlds() {
     let new = real("webots/epuck_world_R2023b.wbt");
-    assert_eq!((new.arena.bounds, new.arena.walls.len(), new.skipped.len()), ([-0.75, -0.75, 0.75, 0.75], 5, 2));
-    assert!(new.skipped[0].contains("Pi-puck") && new.skipped[1].contains("stands in"));
+    assert_eq!((new.arena.bounds, new.arena.walls.len(), new.skipped.len()), ([-0.75, -0.75, 0.75, 0.75], 5, 1));
+    assert!(new.skipped[0].contains("Pi-puck") && new.robot == "e-puck");
     assert_eq!(new.arena.starts, [[0.053046, 0.008064, 180.0]]);
     let old = real("webots/epuck_world_2020.wbt");
     assert_eq!((old.arena.bounds, old.arena.walls.len()), ([-0.5, -0.5, 0.5, 0.5], 3));
