@@ -210,11 +210,11 @@ impl<'a> Recorder<'a> {
 fn sensed(robot: &Robot, model: &SensorModel, reading: f32) -> i32 {
     let [low, high] = model.span();
     let reading = f64::from(reading).clamp(low, high);
-    let can_miss = matches!(model.kind, SensorKind::Distance | SensorKind::Light | SensorKind::GoalDistance);
     // Noise, gain and offset spread the reading of open space over a band. No echo is exact.
     let [least, most] = robot.reading_band(model, model.response.len());
     let is_in_band = model.no_echo().is_none() && (least..=most).contains(&reading);
-    let is_nothing = can_miss && (is_in_band || reading as f32 == model.reading_of_nothing() as f32);
+    let is_nothing =
+        model.kind.measures_distance() && (is_in_band || reading as f32 == model.reading_of_nothing() as f32);
     let measured = model.measured_for(reading).filter(|_| !is_nothing);
     measured.map_or(-1, |measured| (1000.0 * measured / model.range()).round() as i32)
 }

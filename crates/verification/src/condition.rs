@@ -2,7 +2,7 @@
 //! LEVEL`.
 
 use glassbot_controllers::{LevelledInput, Machine, Rule};
-use glassbot_simulation::task::{Robot, SensorKind, SensorModel};
+use glassbot_simulation::task::{Robot, SensorModel};
 
 /// For each input, the first and last level at which a condition holds.
 pub struct Condition {
@@ -15,13 +15,8 @@ pub struct Condition {
 /// The range of levels that a sensor gives at the distance of `level` or any shorter one. None if it measures no
 /// distance. `of_nothing` is its level with nothing in range.
 fn or_nearer(input: &LevelledInput, level: u8, model: &SensorModel, of_nothing: u8) -> Option<[u8; 2]> {
-    match model.kind {
-        SensorKind::Distance | SensorKind::Light | SensorKind::GoalDistance => (),
-        SensorKind::Floor
-        | SensorKind::Bumper
-        | SensorKind::GoalBearing
-        | SensorKind::Variable
-        | SensorKind::Formula => return None,
+    if !model.kind.measures_distance() {
+        return None;
     }
     let levels: Vec<u8> = model.response.iter().map(|row| input.level_of(row[1] as f32)).collect();
     // A table need not be monotonic, so look at all rows up to the furthest stretch that gives the level.

@@ -6,7 +6,7 @@ use glassbot_controllers::machine::cover::Coverer;
 use glassbot_controllers::machine::regions::{Bounds, Region, regions_of};
 use glassbot_controllers::rules::PrintedRules;
 use glassbot_controllers::{LevelledInput, Machine, Rule, meaning};
-use glassbot_simulation::task::{Input, Robot, SensorKind, SensorModel};
+use glassbot_simulation::task::{Input, Robot, SensorModel};
 use serde::Serialize;
 
 /// Loops are listed if the rules tell no more constant inputs apart than this.
@@ -86,14 +86,10 @@ pub(super) fn models_of_inputs(robot: &Robot) -> Vec<&SensorModel> {
     robot.controller_inputs().iter().map(|input| robot.model_of(&robot.sensors[robot.sensors_of(input)[0]])).collect()
 }
 
-fn measures_distance(model: &SensorModel) -> bool {
-    matches!(model.kind, SensorKind::Distance | SensorKind::Light | SensorKind::GoalDistance)
-}
-
 pub(super) fn levels_of_nothing(inputs: &[LevelledInput], robot: &Robot) -> Vec<String> {
     let level = |((input, model), source): ((&LevelledInput, &SensorModel), Input)| {
         let level = &input.levels[usize::from(input.level_of(robot.value_of_nothing(&source) as f32))];
-        measures_distance(model).then(|| format!("{} is {level}", input.name))
+        model.kind.measures_distance().then(|| format!("{} is {level}", input.name))
     };
     inputs.iter().zip(models_of_inputs(robot)).zip(robot.controller_inputs()).filter_map(level).collect()
 }
@@ -104,8 +100,8 @@ pub(super) fn thresholds(inputs: &[LevelledInput], robot: &Robot) -> Vec<Thresho
         all.extend((1..=input.top_level()).map(|level| {
             let name = input.levels[usize::from(level)].clone();
             let reading = input.begins_at(level);
-            let distance = model.measured_for(reading).filter(|_| measures_distance(model));
-            let folded_distance = model.folded_measured_for(reading).filter(|_| measures_distance(model));
+            let distance = model.measured_for(reading).filter(|_| model.kind.measures_distance());
+            let folded_distance = model.folded_measured_for(reading).filter(|_| model.kind.measures_distance());
             Threshold { input: input.name.clone(), level: name, reading, distance, folded_distance }
         }));
     }

@@ -67,6 +67,14 @@ impl SensorKind {
         self == Self::Distance
     }
 
+    /// Whether it measures how far away something is, so that one reading is nearer than another.
+    pub fn measures_distance(self) -> bool {
+        match self {
+            Self::Distance | Self::Light | Self::GoalDistance => true,
+            Self::Floor | Self::Bumper | Self::GoalBearing | Self::Variable | Self::Formula => false,
+        }
+    }
+
     /// Whether its reading is a measurement that a gain or an offset can spoil, and not a switch or a calculation.
     pub fn is_analogue(self) -> bool {
         match self {
