@@ -41,6 +41,16 @@ impl Controller {
         }
     }
 
+    /// Each input with its levels, or `None` where a net reads the raw value.
+    pub fn levelled_inputs(&self) -> Vec<Option<&LevelledInput>> {
+        match self {
+            Self::Machine(Machine { inputs, .. }) | Self::QTable(QTable { inputs, .. }) => {
+                inputs.iter().map(Some).collect()
+            }
+            Self::Net(net) => net.design.inputs.iter().map(net::NetInput::levelled).collect(),
+        }
+    }
+
     /// Checks that the controller is well formed. All other functions assume that this has passed.
     pub fn check(&self) -> Result<(), ValidationError> {
         match self {

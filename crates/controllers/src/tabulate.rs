@@ -1,7 +1,7 @@
 //! Converts a memoryless net that reads levels into a rule table, by evaluating it on every combination of levels.
 
 use crate::levels::{combination, combination_count};
-use crate::net::{NetInput, Topology};
+use crate::net::Topology;
 use crate::{Controller, LevelledInput, Machine, Net, Rule, respond};
 use glassbot_simulation::World;
 
@@ -52,6 +52,5 @@ pub fn tabulate(world: &World, net: &Net) -> Option<(Machine, bool)> {
 
 /// A net's inputs, if they are all levels.
 pub fn levelled_inputs(net: &Net) -> Option<Vec<LevelledInput>> {
-    let levelled = |input: &NetInput| if let NetInput::Levelled(input) = input { Some(input.clone()) } else { None };
-    net.design.inputs.iter().map(levelled).collect()
+    net.design.inputs.iter().map(|input| input.levelled().cloned()).collect()
 }

@@ -1,7 +1,6 @@
 //! Recorded trials as JSON, and the script that draws and plays them, for reports and the studio.
 
 use glassbot_analysis::survey::{Ending, RecordedTrial};
-use glassbot_controllers::net::NetInput;
 use glassbot_controllers::rules::Measure;
 use glassbot_controllers::units::Units;
 use glassbot_controllers::{Controller, LevelledInput};
@@ -221,16 +220,5 @@ fn sensed(robot: &Robot, model: &SensorModel, reading: f32) -> i32 {
 
 /// Levels that only number a machine's thresholds say nothing to a reader.
 fn named_levels(controller: &Controller) -> Vec<Option<&LevelledInput>> {
-    let is_named = |input: &&LevelledInput| {
-        input.levels != LevelledInput::with_thresholds(&input.name, input.scale, input.thresholds.clone()).levels
-    };
-    let levelled: Vec<Option<&LevelledInput>> = match controller {
-        Controller::Machine(machine) => machine.inputs.iter().map(Some).collect(),
-        Controller::QTable(table) => table.inputs.iter().map(Some).collect(),
-        Controller::Net(net) => {
-            let inputs = net.design.inputs.iter();
-            inputs.map(|input| if let NetInput::Levelled(input) = input { Some(input) } else { None }).collect()
-        }
-    };
-    levelled.into_iter().map(|input| input.filter(is_named)).collect()
+    controller.levelled_inputs().into_iter().map(|input| input.filter(|input| input.has_chosen_names())).collect()
 }

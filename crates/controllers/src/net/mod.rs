@@ -115,6 +115,11 @@ impl NetInput {
             Self::Linear { name, .. } | Self::Levelled(LevelledInput { name, .. }) => name,
         }
     }
+
+    /// Its levels, if it reads any.
+    pub fn levelled(&self) -> Option<&LevelledInput> {
+        if let Self::Levelled(input) = self { Some(input) } else { None }
+    }
 }
 
 impl Topology {

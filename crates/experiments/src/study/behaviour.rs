@@ -3,7 +3,6 @@
 use super::footprint::Footprint;
 use super::measures::{Measure, Measures};
 use glassbot_analysis::explain::{Behaviour, Situation, TableReading, settle};
-use glassbot_controllers::net::NetInput;
 use glassbot_controllers::{Controller, LevelledInput, Machine, QTable, trace};
 use glassbot_simulation::task::Robot;
 use glassbot_simulation::{Starts, Trace, Trials, ValidationError, World};
@@ -82,17 +81,7 @@ fn style(world: &World, traces: &[Trace]) -> Measure {
 
 /// The steps in which each rule fired. A net that reads no levels has no rules.
 fn rule_counts(champion: &Controller, traces: &[Trace]) -> BTreeMap<RuleInUse, u64> {
-    let inputs: Option<Vec<&LevelledInput>> = match champion {
-        Controller::Machine(Machine { inputs, .. }) | Controller::QTable(QTable { inputs, .. }) => {
-            Some(inputs.iter().collect())
-        }
-        Controller::Net(net) => net
-            .design
-            .inputs
-            .iter()
-            .map(|input| if let NetInput::Levelled(levelled) = input { Some(levelled) } else { None })
-            .collect(),
-    };
+    let inputs: Option<Vec<&LevelledInput>> = champion.levelled_inputs().into_iter().collect();
     let mut counts = BTreeMap::new();
     let Some(inputs) = inputs else { return counts };
     for step in traces.iter().flat_map(|trace| &trace.steps) {
