@@ -3,6 +3,7 @@
 use crate::common::{Scratch, data};
 use glassbot::commands::{self, ShowRequest};
 use glassbot::{Controller, LoadedController, LoadedExperiment, Result};
+use glassbot_controllers::rules::parse_lists;
 use glassbot_formats::{experiment::to_toml, presets};
 use glassbot_interop::import::{self, ArenaOptions};
 use glassbot_simulation::{Random, Task, World};
@@ -137,14 +138,14 @@ fn controllers() {
 
 #[test]
 fn rule_text() {
-    let controller = LoadedController::load(Path::new(&data("rules/paper.fsm")), None).unwrap().saved.controller;
-    let Controller::Machine(machine) = controller else { panic!("a Mealy string is a machine") };
+    let saved = LoadedController::load(Path::new(&data("rules/paper.fsm")), None).unwrap().saved;
+    let Controller::Machine(machine) = saved.controller else { panic!("a Mealy string is a machine") };
     let mut rule = machine.states[0].rules[0].clone();
     rule.after = 12;
     fuzz("a rule", machine.rule_text(&rule), |bytes| {
-        machine
-            .parse_rule(&String::from_utf8_lossy(bytes))
-            .map_err(|message| glassbot::InputError::in_file("a rule", message).into())
+        let always = [String::from_utf8_lossy(bytes).into_owned(), "otherwise: drive 0, 0".into()];
+        parse_lists(&machine, &saved.robot, &[&always])
+            .map_err(|error| glassbot::InputError::in_file("a rule", error.message).into())
     });
 }
 

@@ -1,7 +1,9 @@
 //! Random machines, and a judge of whether two act alike that shares no code with the simplifier.
 
 use glassbot_controllers::levels::{combination, combination_count};
+use glassbot_controllers::rules::parse_lists;
 use glassbot_controllers::{LevelledInput, Machine, Rule, State};
+use glassbot_formats::experiment::preset_robot;
 use glassbot_simulation::Random;
 use std::collections::HashSet;
 
@@ -55,10 +57,9 @@ pub fn run_side_by_side(a: &Machine, b: &Machine) -> Option<HashSet<usize>> {
 pub fn written(always: &[&str], states: &[(&str, &[&str])]) -> Machine {
     let inputs = ["left", "right"].map(|name| LevelledInput::with_thresholds(name, 1.0, vec![10])).into();
     let named = states.iter().map(|(name, _)| State { name: name.to_string(), rules: Vec::new() }).collect();
-    let mut machine = Machine { inputs, speed_unit: 1.0, always: Vec::new(), states: named };
-    let parse =
-        |machine: &Machine, texts: &[&str]| texts.iter().map(|text| machine.parse_rule(text).unwrap()).collect();
-    machine.always = parse(&machine, always);
-    (0..states.len()).for_each(|index| machine.states[index].rules = parse(&machine, states[index].1));
-    machine
+    let machine = Machine { inputs, speed_unit: 1.0, always: Vec::new(), states: named };
+    let lists = [always].into_iter().chain(states.iter().map(|(_, rules)| *rules));
+    let lists: Vec<Vec<String>> = lists.map(|rules| rules.iter().map(|rule| rule.to_string()).collect()).collect();
+    let lists: Vec<&[String]> = lists.iter().map(Vec::as_slice).collect();
+    parse_lists(&machine, &preset_robot("light-robot").unwrap(), &lists).unwrap()
 }

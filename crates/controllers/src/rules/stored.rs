@@ -48,17 +48,6 @@ impl Machine {
         if tests.is_empty() { "otherwise".into() } else { format!("if {}", tests.join(" and ")) }
     }
 
-    /// Reads one rule that uses this machine's levels and states.
-    pub fn parse_rule(&self, text: &str) -> Result<Rule, String> {
-        let mut draft = self.draft(None);
-        draft.add(0, &mut Tokens::new(1, text)).map_err(|error| error.message)?;
-        let (machine, _) = draft.finish().map_err(|error| error.message)?;
-        match &machine.always[..] {
-            [rule] if machine.inputs == self.inputs => Ok(rule.clone()),
-            _ => Err(ONE_RULE.into()),
-        }
-    }
-
     /// Reads a condition alone, as a rule that stands still. The `if` may be left out.
     pub fn parse_condition(&self, text: &str) -> Result<Rule, String> {
         let mut tokens = Tokens::new(1, text);
