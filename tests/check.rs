@@ -2,7 +2,8 @@
 
 use crate::common::interrupt;
 use crate::common::{Scratch, data};
-use glassbot::LoadedExperiment;
+use glassbot::commands::{self, CheckRequest};
+use glassbot::{Cancelled, LoadedController, LoadedExperiment, Status};
 use serde_json::Value;
 
 pub fn rules(name: &str) -> String {
@@ -245,4 +246,28 @@ fn training_for_a_proof_takes_a_listed_start_where_none_is_drawn() {
     let settings: Vec<String> = SMALL.into_iter().chain(more).map(String::from).collect();
     let trained = glassbot::train(&LoadedExperiment::load("maze-safe", &settings).unwrap(), 1).unwrap();
     assert_eq!(trained.tally.generations, 1);
+}
+
+#[test]
+fn tolerances_that_ran_out_of_time_are_named() {
+    let timid = rules("timid.csv");
+    let arguments = [&timid, "maze-rbf", "--set", "arena.steps=20"];
+    let whole = &check(&Scratch::new(), "proved", &arguments)["tolerances"];
+    let cut = &check(&Scratch::new(), "unknown", &[&arguments[..], &["--time", "0"]].concat())["tolerances"];
+    let all: Vec<Value> = whole["limits"].as_array().unwrap().iter().map(|it| it["imperfection"].clone()).collect();
+    assert!(all.len() > 5 && whole["unmeasured"].is_null());
+    assert_eq!((&cut["unmeasured"], &cut["nearest"]), (&all.into(), &Value::Null));
+}
+
+#[test]
+fn a_check_can_be_cancelled_while_it_measures_tolerances() {
+    let scratch = Scratch::new();
+    let settings = ["arena.steps=20".into(), "test.trials=10".into()];
+    let task = LoadedExperiment::load("maze-rbf", &settings).unwrap().compile().unwrap();
+    let controller = LoadedController::from_rules("otherwise: forward", &task.loaded().experiment.task).unwrap();
+    let request = CheckRequest { out: Some(scratch.path("check")), ..Default::default() };
+    // The verdict is saved first.
+    let progress = |_: Status| if scratch.path("check/check.json").exists() { Err(Cancelled) } else { Ok(()) };
+    let stopped = commands::check(&controller, &task, &request, &progress).unwrap_err();
+    assert_eq!(stopped, glassbot::Error::Cancelled { folder: None });
 }

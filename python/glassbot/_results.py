@@ -187,7 +187,8 @@ class Checked(Result):
     reason: str
     counterexample: dict[str, Any] | None
     tolerances: dict[str, Any] = field(repr=False)
-    """Its `limits` say where each imperfection `holds_at` and `fails_at`. `nearest` names the one nearest its limit."""
+    """Its `limits` say where each imperfection `holds_at` and `fails_at`. `nearest` names the one nearest its limit,
+    unless time ran out and left some `unmeasured`."""
     subject: dict[str, str] = field(repr=False)
     """Fingerprints of the controller, robot, arena and scoring that the verdict is about."""
 

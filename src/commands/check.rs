@@ -65,13 +65,12 @@ pub fn check(
     let _lock = out.as_deref().map(FolderLock::take).transpose()?;
     let began = Instant::now();
     let checked = options.run(world, fitted, progress).map_err(|stopped| task.locate(stopped))?;
-    let seconds_left = options.seconds - began.elapsed().as_secs_f64();
-    let tolerances = Tolerances::measure_within(world, fitted, options.seed, seconds_left);
     if let Some(folder) = out {
         folders::check::write(folder, &outputs, &task.loaded.experiment, world, fitted, &checked)?;
     }
+    let tolerances = Tolerances::measure_within(world, fitted, options.seed, began, options.seconds, progress);
     Ok(CheckOutcome {
-        tolerances: tolerances.map_err(|fault| task.locate(fault))?,
+        tolerances: tolerances.map_err(|stopped| task.locate(stopped))?,
         stuck_map: glassbot_report::check::stuck_map(world, &checked),
         is_of_another_robot: controller.saved.robot != world.task.robot,
         checked,

@@ -125,9 +125,7 @@ impl Display for CheckOutcome {
         for (heading, lines) in self.checked.sections() {
             writeln!(out, "\n{heading}\n  {}", lines.join("\n  "))?;
         }
-        if !self.tolerances.limits.is_empty() {
-            write!(out, "\nTolerances (sampled, not proved)\n{}", self.tolerances)?;
-        }
+        write!(out, "\nTolerances (sampled, not proved)\n{}", self.tolerances)?;
         self.stuck_map.iter().try_for_each(|map| write!(out, "\nWhere the proof stuck (?)\n{map}"))
     }
 }

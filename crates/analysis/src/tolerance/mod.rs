@@ -8,10 +8,11 @@ mod text;
 
 use glassbot_controllers::{Controller, summarise};
 use glassbot_simulation::task::{Imperfection, Interval};
-use glassbot_simulation::{Summary, ValidationError, World};
+use glassbot_simulation::{Cancelled, Progress, Stage, Status, Stopped, Summary, ValidationError, World};
 use ladder::Ladder;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 /// Each setting runs this many trials, and fewer if they would take more steps than this.
@@ -33,7 +34,10 @@ pub struct Tolerances {
     pub steps: u32,
     /// One for each imperfection that the robot can have, unless time ran out.
     pub limits: Vec<Tolerance>,
-    /// The one with the least `margin`, of those that did harm.
+    /// Those for which time ran out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unmeasured: Vec<Imperfection>,
+    /// The one with the least `margin`, of those that did harm. It is not known while any is `unmeasured`.
     pub nearest: Option<Imperfection>,
 }
 
@@ -68,25 +72,46 @@ pub enum Harm {
 impl Tolerances {
     /// Measures them on the test's trials for `seed`.
     pub fn measure(world: &World, controller: &Controller, seed: u64) -> Result<Self, ValidationError> {
-        Self::measure_within(world, controller, seed, f64::INFINITY)
+        Self::measure_while(world, controller, seed, || true)
     }
 
-    /// The same for as many imperfections as there is time for in this many seconds.
+    /// The same for as many imperfections as there is time for, in work that `began` with a limit of `seconds`.
     pub fn measure_within(
         world: &World,
         controller: &Controller,
         seed: u64,
+        began: Instant,
         seconds: f64,
+        progress: &dyn Progress,
+    ) -> Result<Self, Stopped> {
+        let is_cancelled = AtomicBool::new(false);
+        let has_time = || {
+            let spent = began.elapsed().as_secs_f64();
+            if progress.update(Status { share: (spent / seconds).min(1.0), stage: Stage::Checking }).is_err() {
+                is_cancelled.store(true, Ordering::Relaxed);
+            }
+            spent < seconds && !is_cancelled.load(Ordering::Relaxed)
+        };
+        let tolerances = Self::measure_while(world, controller, seed, has_time)?;
+        if is_cancelled.into_inner() { Err(Cancelled.into()) } else { Ok(tolerances) }
+    }
+
+    /// Once `has_time` is false, it must stay so.
+    fn measure_while(
+        world: &World,
+        controller: &Controller,
+        seed: u64,
+        has_time: impl Fn() -> bool + Sync,
     ) -> Result<Self, ValidationError> {
-        let began = Instant::now();
-        let has_time = || began.elapsed().as_secs_f64() < seconds;
         let world = &shortened(world)?;
         let robot = &world.task.robot;
         let steps = world.longest_trial();
         let trials = (MOST_STEPS / u64::from(steps)).clamp(FEWEST_TRIALS, MOST_TRIALS);
         let test = |world: &World| summarise(world, controller, &world.test_trials(seed), trials);
+        let mut unmeasured: Vec<Imperfection> =
+            Imperfection::ALL.into_iter().filter(|&imperfection| Ladder::new(robot, imperfection).is_some()).collect();
         if !has_time() {
-            return Ok(Self { trials, steps, limits: Vec::new(), nearest: None });
+            return Ok(Self { trials, steps, limits: Vec::new(), unmeasured, nearest: None });
         }
         let as_stated = test(world)?;
 
@@ -117,7 +142,9 @@ impl Tolerances {
         };
         let limits: Vec<Tolerance> = Imperfection::ALL.into_par_iter().filter_map(limit_of).collect();
         let nearest = limits.iter().filter(|limit| limit.harm.is_some()).min_by(|a, b| a.margin.total_cmp(&b.margin));
-        Ok(Self { trials, steps, nearest: nearest.map(|limit| limit.imperfection), limits })
+        unmeasured.retain(|&imperfection| limits.iter().all(|limit| limit.imperfection != imperfection));
+        let nearest = nearest.filter(|_| unmeasured.is_empty()).map(|limit| limit.imperfection);
+        Ok(Self { trials, steps, limits, unmeasured, nearest })
     }
 }
 

@@ -22,6 +22,10 @@ impl Tolerances {
 
     /// Which imperfection is nearest to its limit.
     pub fn headline(&self) -> String {
+        if !self.unmeasured.is_empty() {
+            let keys: Vec<String> = self.unmeasured.iter().map(|it| format!("`{}`", it.key())).collect();
+            return format!("Time ran out for {}, so it is not known which is nearest to its limit.", keys.join(", "));
+        }
         let Some(limit) = self.limits.iter().find(|limit| Some(limit.imperfection) == self.nearest) else {
             return "No imperfection that was tried made it do worse.".into();
         };
@@ -56,6 +60,9 @@ impl Tolerance {
 
 impl fmt::Display for Tolerances {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.limits.is_empty() {
+            return writeln!(out, "  There was no time left to measure any.");
+        }
         writeln!(out, "{}  {}\n  {}", format_table(&Self::HEADINGS, self.rows()), self.method(), self.headline())
     }
 }
