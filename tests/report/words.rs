@@ -1,7 +1,7 @@
 //! What a page tells a reader who has no manual.
 
 use super::{BLIND, menu, page, run_of, trained};
-use crate::common::data;
+use crate::common::{Scratch, data};
 use serde_json::Value;
 
 #[test]
@@ -44,4 +44,14 @@ fn a_verdict_is_followed_by_its_assumptions_and_the_page_has_one_worst_trial() {
     assert_eq!(first_list.matches("<li>").count(), assumptions.len());
     assert!(!html.contains(&format!("was {:.4}", checked["searched"]["worst"]["score"].as_f64().unwrap())));
     assert_eq!(menu(&html).iter().filter(|title| title.starts_with("Worst")).count(), 1, "{:?}", menu(&html));
+}
+
+#[test]
+fn a_page_about_rules_that_were_written_speaks_of_no_training() {
+    let scratch = Scratch::new();
+    scratch.write("mine.rules", "otherwise: forward\n");
+    let quick = ["--set", "test.trials=20", "--set", "arena.steps=20"];
+    scratch.text(&[&["report", "mine.rules", "maze-best", "--arena", "maze-test"], &quick[..]].concat());
+    let html = scratch.read("mine.html");
+    assert!(html.contains("Of 20 trials, ") && !html.contains("training never saw") && !html.contains("trained in"));
 }

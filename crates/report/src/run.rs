@@ -121,11 +121,16 @@ impl RunReport<'_> {
             facts.push(("mean zones", number(summary.mean_zones)));
         }
         let [low, high] = rate_interval(successes, trials, 0.95).map(percent);
-        let arenas = text::test_arenas(world.task.arenas.len(), world.task.unseen_arena_count());
+        let sample = match (&self.training, world.task.arenas.len()) {
+            (Some(_), arenas) => {
+                let arenas = text::test_arenas(arenas, world.task.unseen_arena_count());
+                format!("{trials} trials that training never saw, {arenas}")
+            }
+            (None, 1) => format!("{trials} trials"),
+            (None, arenas) => format!("{trials} trials in {arenas} arenas"),
+        };
         let mut words = if is_sample {
-            format!(
-                "Of {trials} trials that training never saw, {arenas}, {successes} succeeded (95% interval {low} to {high}) and {crashes} touched a wall."
-            )
+            format!("Of {sample}, {successes} succeeded (95% interval {low} to {high}) and {crashes} touched a wall.")
         } else {
             "Nothing in the test is random, so each start ran once. This is not a sample.".into()
         };
