@@ -246,7 +246,8 @@ impl Importer<'_> {
 
     fn controller(&self, task: Option<&Task>) -> Result<(ImportOutcome, String)> {
         let Some(file) = import::controller(self.file, task)? else {
-            let message = format_args!("a file with this ending cannot be imported; these can: {}", import::ENDINGS);
+            let endings = import::endings().join(" ");
+            let message = format_args!("a file with this ending cannot be imported; these can: {endings}");
             return Err(Error::bad_file(self.file, message));
         };
         if task.is_none() && !self.request.settings.is_empty() {

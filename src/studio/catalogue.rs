@@ -5,7 +5,7 @@ use crate::Result;
 use glassbot_controllers::units::Units;
 use glassbot_formats::experiment::{first_arena, preset_robot};
 use glassbot_formats::{NoFiles, presets};
-use glassbot_interop::import::ENDINGS;
+use glassbot_interop::import::endings;
 use glassbot_report::pictures;
 use glassbot_simulation::Task;
 use glassbot_simulation::task::{Arena, Robot, SensorKind};
@@ -111,8 +111,9 @@ pub fn catalogue(folder: &Folder) -> Value {
         Some(json!({ "name": name, "words": summary(text), "in_metres": in_metres, "is_real": is_real }))
     };
     let goals = GOALS.iter().filter(|goal| presets::text(goal.preset).is_some());
+    let endings = [endings(), vec![".toml".into()]].concat();
     let can_open = |name: &String| {
-        let has_ending = ENDINGS.split(' ').chain([".toml"]).any(|ending| name.to_lowercase().ends_with(ending));
+        let has_ending = endings.iter().any(|ending| name.to_lowercase().ends_with(ending));
         has_ending && ![TASK, WEIGHTS].contains(&name.as_str())
     };
     json!({

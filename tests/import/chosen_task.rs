@@ -158,3 +158,16 @@ fn a_robot_that_is_tiny_beside_its_arena_still_gets_starts() {
     let arena = arena_from("a.wbt", world).unwrap().arena;
     assert!(arena.starts.len() == 8 && arena.starts.iter().all(|start| start[0] < 200.0));
 }
+
+#[test]
+fn the_endings_that_are_offered_are_those_that_are_read() {
+    let scratch = Scratch::new();
+    scratch.write("a.docx", "?");
+    scratch.refuses(&["import", "a.docx", "--out", "a.toml"], &[".jpeg", ".yml", ".tsv", ".maze", ".pnm"]);
+    for ending in glassbot_interop::import::endings() {
+        let file = format!("a{ending}");
+        scratch.write(&file, "?");
+        let said = scratch.expect(2, &["import", &file, "--task", "maze-rbf", "--out", "a.toml"]).stderr;
+        assert!(!String::from_utf8_lossy(&said).contains("with this ending"), "{ending}");
+    }
+}

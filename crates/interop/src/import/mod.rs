@@ -30,8 +30,19 @@ use glassbot_simulation::Task;
 use glassbot_simulation::validation::within;
 use std::path::Path;
 
-/// The endings of the files that can be imported.
-pub const ENDINGS: &str = ".wbt .yaml .txt .map .num .maz .png .pgm .jpg .gif .bmp .csv .fsm .zre";
+const WORLDS: &[&str] = &["wbt"];
+const MAPS: &[&str] = &["yaml", "yml"];
+const MAZES: &[&str] = &["txt", "map", "num", "maz", "maze"];
+const PICTURES: &[&str] = &["png", "pgm", "pbm", "ppm", "pnm", "jpg", "jpeg", "gif", "bmp"];
+const TABLES: &[&str] = &["csv", "tsv"];
+const MEALY_STRING: &str = "fsm";
+const FREVO_RESULT: &str = "zre";
+
+/// The endings of the files that can be imported, each with its dot.
+pub fn endings() -> Vec<String> {
+    let all = [WORLDS, MAPS, MAZES, PICTURES, TABLES, &[MEALY_STRING, FREVO_RESULT]].concat();
+    all.iter().map(|ending| format!(".{ending}")).collect()
+}
 
 /// What a file does not say of itself.
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,14 +62,14 @@ pub fn find_arena(path: &Path, options: ArenaOptions, radius: f64) -> Result<Opt
     let ArenaOptions { width, invert, line } = options;
     within("", width.unwrap_or(1.0), 1e-3..=1e6).map_err(|fault| InputError::in_option("width", fault.message))?;
     let found = match extension(path).as_str() {
-        "png" | "pgm" | "pbm" | "ppm" | "pnm" | "jpg" | "jpeg" | "gif" | "bmp" => picture::read(path, options, radius)?,
+        ending if PICTURES.contains(&ending) => picture::read(path, options, radius)?,
         _ if invert => return Err(InputError::in_option("invert", "this is only for a picture")),
-        "txt" | "map" | "maz" | "maze" | "num" => micromouse::read(path, width)?,
+        ending if MAZES.contains(&ending) => micromouse::read(path, width)?,
         _ if width.is_some() => {
             return Err(InputError::in_option("width", "this is only for a picture or a micromouse maze"));
         }
-        "wbt" => webots::read(&read_source(path)?, path, radius, line)?,
-        "yaml" | "yml" => ros_map::read(&read_source(path)?, path, radius)?,
+        ending if WORLDS.contains(&ending) => webots::read(&read_source(path)?, path, radius, line)?,
+        ending if MAPS.contains(&ending) => ros_map::read(&read_source(path)?, path, radius)?,
         _ => return Ok(None),
     };
     if line && found.arena.track.is_none() {
@@ -106,8 +117,8 @@ fn line_of_leading_numbers(source: &Source) -> Option<usize> {
 pub fn controller(path: &Path, task: Option<&Task>) -> Result<Option<ControllerFile>> {
     let Some(preset) = task_of_paper(path) else { return Ok(None) };
     let read = match extension(path).as_str() {
-        "zre" => frevo::read,
-        "fsm" => mealy_string::read,
+        FREVO_RESULT => frevo::read,
+        MEALY_STRING => mealy_string::read,
         _ => rule_table::read,
     };
     let task = task.map_or_else(|| glassbot_formats::experiment::preset_task(preset), |task| Ok(task.clone()))?;
@@ -123,8 +134,8 @@ pub fn controller(path: &Path, task: Option<&Task>) -> Result<Option<ControllerF
 /// For a file that [`controller`] reads, the preset of the paper that its format comes from.
 pub fn task_of_paper(path: &Path) -> Option<&'static str> {
     match extension(path).as_str() {
-        "zre" => Some("light-net"),
-        "fsm" => Some("light-mealy"),
+        FREVO_RESULT => Some("light-net"),
+        MEALY_STRING => Some("light-mealy"),
         _ if is_table(path) => Some("maze-rbf"),
         _ => None,
     }
@@ -132,5 +143,5 @@ pub fn task_of_paper(path: &Path) -> Option<&'static str> {
 
 /// Whether a file's ending is that of a rule table or a calibration.
 pub fn is_table(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "csv" | "tsv")
+    TABLES.contains(&extension(path).as_str())
 }
