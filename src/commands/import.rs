@@ -14,9 +14,6 @@ use serde::Serialize;
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
-/// The e-puck of a Webots world gets its ground sensors to follow a line.
-const LINE_FOLLOWING_E_PUCK: &str = "e-puck-ground";
-
 /// What a robot is to do in an imported arena.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Goal {
@@ -183,16 +180,17 @@ impl Importer<'_> {
         else {
             return Ok(None);
         };
-        let of_task = experiment::preset_task(base)?.robot;
-        let robot = experiment::preset_robot(own)?;
-        Ok(if base == Goal::Line.task() {
-            let can_follow = robot.has_sensor(SensorKind::Floor);
-            (own == "e-puck").then_some(LINE_FOLLOWING_E_PUCK).or(can_follow.then_some(own)).map(Value::from)
-        } else if robot.max_command == of_task.max_command {
+        let task = experiment::preset_task(base)?;
+        let robot = experiment::preset_robot(own.name)?;
+        Ok(if import::follows_line(&task) {
+            let extended = own.with_floor_sensors.map(|(name, _)| name);
+            extended.or(robot.has_sensor(SensorKind::Floor).then_some(own.name)).map(Value::from)
+        } else if robot.max_command == task.robot.max_command {
             // The rules still choose from the task's speeds.
-            Some(Table::from_iter([("base".into(), own.into()), ("speeds".into(), to_value(of_task.speeds))]).into())
+            let keys = [("base".into(), own.name.into()), ("speeds".into(), to_value(task.robot.speeds))];
+            Some(Table::from_iter(keys).into())
         } else {
-            Some(own.into())
+            Some(own.name.into())
         })
     }
 

@@ -11,7 +11,28 @@ pub struct FileRobot {
     /// What messages call it.
     pub label: String,
     /// The built-in robot that models it, if one does.
-    pub preset: Option<&'static str>,
+    pub preset: Option<RobotPreset>,
+    /// The kinds of the things that are plugged into it.
+    pub extensions: Vec<String>,
+}
+
+/// The built-in robot that models another program's.
+#[derive(Clone, Copy, Debug)]
+pub struct RobotPreset {
+    /// Its name.
+    pub name: &'static str,
+    /// If its floor sensors are an extension: the built-in robot that has them, and that extension's kind.
+    pub with_floor_sensors: Option<(&'static str, &'static str)>,
+}
+
+impl FileRobot {
+    /// A remark about each of its extensions, but for the one that is `modelled`.
+    pub(super) fn skipped_extensions(&self, modelled: Option<&str>) -> Vec<String> {
+        let skipped = self.extensions.iter().filter(|kind| Some(kind.as_str()) != modelled);
+        skipped
+            .map(|kind| format!("{}: its {kind:.80}; what is plugged into a robot is not imported", self.label))
+            .collect()
+    }
 }
 
 /// The built-in robot with the same body and sensors.
@@ -30,22 +51,19 @@ fn preset_like(robot: &Robot) -> Result<Option<&'static str>> {
 pub fn name(found: &mut FoundArena, robot: &Robot) -> Result<String> {
     let preset = preset_like(robot)?;
     let name = preset.map_or_else(|| format!("the task's robot of radius {} m", robot.radius), String::from);
-    if preset == Some("e-puck-ground") {
-        found.skipped.retain(|thing| !thing.contains("its E-puckGroundSensors;"));
-    }
-    match &found.robot {
-        Some(own) if own.preset.is_some() && own.preset == preset.map(|name| name.trim_end_matches("-ground")) => {}
-        Some(FileRobot { label, preset: Some(matching) }) => {
-            found
-                .skipped
-                .push(format!("{label}: {name} stands in for it; choosing the robot {matching} would match it"));
+    let Some(own) = &found.robot else {
+        found.notes.push(format!("The file has no robot, so {name} stands in; the option `robot` changes that."));
+        return Ok(name);
+    };
+    let extended = own.preset.and_then(|own| own.with_floor_sensors).filter(|&(with, _)| Some(with) == preset);
+    found.skipped.extend(own.skipped_extensions(extended.map(|(_, extension)| extension)));
+    let label = &own.label;
+    found.skipped.extend(match own.preset.map(|own| own.name) {
+        Some(matching) if Some(matching) == preset || extended.is_some() => None,
+        Some(matching) => {
+            Some(format!("{label}: {name} stands in for it; choosing the robot {matching} would match it"))
         }
-        Some(FileRobot { label, preset: None }) => {
-            found.skipped.push(format!("{label}: no built-in robot has its body and sensors, so {name} stands in"));
-        }
-        None => {
-            found.notes.push(format!("The file has no robot, so {name} stands in; the option `robot` changes that."))
-        }
-    }
+        None => Some(format!("{label}: no built-in robot has its body and sensors, so {name} stands in")),
+    });
     Ok(name)
 }

@@ -2,6 +2,7 @@
 
 use super::space::{Body, Frame, Vector3};
 use super::syntax::{Node, Release};
+use crate::import::stand_in::RobotPreset;
 
 /// The first two have a wall around them.
 pub const FLOORS: [&str; 3] = ["RectangleArena", "CircleArena", "Floor"];
@@ -43,14 +44,15 @@ pub const GROUPS: [&str; 9] =
 pub const SOLIDS: [&str; 8] = ["Solid", "Robot", "Supervisor", "Charger", "TouchSensor", "LED", "Display", "Connector"];
 
 /// The built-in robot that models a node. A robot that was converted to base nodes keeps its `model`.
-pub fn preset_for(node: &Node) -> Option<&'static str> {
+pub fn preset_for(node: &Node) -> Option<RobotPreset> {
     let model = node.text("model").unwrap_or_default();
+    let plain = |name| Some(RobotPreset { name, with_floor_sensors: None });
     match &*node.kind {
-        "Khepera1" => Some("khepera"),
-        "Thymio2" => Some("thymio"),
-        "TurtleBot3Burger" => Some("turtlebot3"),
+        "Khepera1" => plain("khepera"),
+        "Thymio2" => plain("thymio"),
+        "TurtleBot3Burger" => plain("turtlebot3"),
         kind if kind == "E-puck" || kind.starts_with("E-puck_") || model.starts_with("GCtronic e-puck") => {
-            Some("e-puck")
+            Some(RobotPreset { name: "e-puck", with_floor_sensors: Some(("e-puck-ground", "E-puckGroundSensors")) })
         }
         _ => None,
     }

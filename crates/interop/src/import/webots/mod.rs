@@ -138,9 +138,12 @@ pub fn read(source: &Source, path: &Path, radius: f64, needs_line: bool) -> Resu
     }
     let driven = scene.robots.iter().position(|robot| robot.preset.is_some()).unwrap_or(0);
     for (index, robot) in scene.robots.iter().enumerate() {
+        let own =
+            FileRobot { label: robot.label.to_string(), preset: robot.preset, extensions: robot.extensions.clone() };
         if index == driven {
-            found.robot = Some(FileRobot { label: robot.label.to_string(), preset: robot.preset });
+            found.robot = Some(own);
         } else {
+            found.skipped.extend(own.skipped_extensions(None));
             found.skipped.push(format!("{}: a trial has one robot, so this is a start and no obstacle", robot.label));
         }
     }

@@ -8,6 +8,7 @@ use super::protos::{Protos, instantiate};
 use super::space::{Body, Frame, Vector3, flat, is_vertical};
 use super::syntax::{MAX_DEPTH, Node, Release, too_deep};
 use super::{assets, dropped, mesh, mesh_file};
+use crate::import::stand_in::RobotPreset;
 use glassbot_simulation::geometry::{Point, direction};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -66,7 +67,9 @@ pub struct RobotNode {
     pub place: Vector3,
     pub heading: Option<f64>,
     /// The built-in robot that models it.
-    pub preset: Option<&'static str>,
+    pub preset: Option<RobotPreset>,
+    /// The kinds of the nodes that are plugged into it.
+    pub extensions: Vec<String>,
 }
 
 pub struct Scene {
@@ -95,7 +98,7 @@ struct Inherited {
     /// That of the `Shape` around it.
     appearance: Option<Rc<Node>>,
     /// The built-in robot that models the PROTO whose body this is.
-    preset: Option<&'static str>,
+    preset: Option<RobotPreset>,
 }
 
 impl Scene {
@@ -181,11 +184,8 @@ impl Scene {
             if !ROBOTS.contains(&kind) {
                 self.notes.push(format!("{label} is taken for a robot."));
             }
-            for extension in dropped::extensions(node) {
-                self.skipped
-                    .push(format!("{label}: its {extension:.80}; what is plugged into a robot is not imported"));
-            }
-            self.robots.push(RobotNode { label, place: frame.origin, heading, preset });
+            let extensions = dropped::extensions(node).map(String::from).collect();
+            self.robots.push(RobotNode { label, place: frame.origin, heading, preset, extensions });
             return Ok(Vec::new());
         } else if is_group {
             if SOLIDS.contains(&kind) {
