@@ -32,6 +32,7 @@ mod disk;
 mod driver;
 mod error;
 mod folders;
+mod goal;
 pub mod learning;
 mod picture;
 mod short_forms;

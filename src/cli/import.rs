@@ -29,7 +29,7 @@ pub struct Import {
     /// The task that it is for [default: that of the goal; for a controller its paper's task]
     #[arg(long)]
     task: Option<String>,
-    /// What the robot is to do in an arena [default: follow a world's line, else visit its zones, else explore]
+    /// What the robot is to do in an arena: explore, zones or line [default: follow a world's line, else visit its zones, else explore]
     #[arg(long)]
     goal: Option<Goal>,
     /// The robot: a preset such as thymio, or a file [default: the world's, else the task's]

@@ -1,49 +1,18 @@
 //! `import`: turns an arena, a calibration or a controller from elsewhere into a file of ours.
 
 use crate::disk::{Disk, Mark, Outputs};
+use crate::goal::Goal;
 use crate::{Error, LoadedExperiment, Result, SavedController};
 use glassbot_controllers::{Controller, Mealy};
 use glassbot_formats::experiment::{self, Layers};
 use glassbot_formats::toml_writer::to_value;
 use glassbot_formats::{FORMAT, InputError, Place, Source, presets};
 use glassbot_interop::import::{self, ArenaOptions, FoundArena, ImportedArena, ImportedRobot, section};
-use glassbot_simulation::task::{Arena, SensorKind};
-use glassbot_simulation::validation::unknown;
+use glassbot_simulation::task::Arena;
 use glassbot_simulation::{Task, World};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};
-
-/// What a robot is to do in an imported arena.
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Goal {
-    /// Roam as much of the floor as possible
-    Explore,
-    /// Visit every zone
-    Zones,
-    /// Follow a line on the floor
-    Line,
-}
-
-impl Goal {
-    /// The preset that scores it.
-    fn task(self) -> &'static str {
-        match self {
-            Self::Explore => "explore",
-            Self::Zones => "maze-best",
-            Self::Line => "line-race",
-        }
-    }
-}
-
-impl std::str::FromStr for Goal {
-    type Err = InputError;
-
-    fn from_str(name: &str) -> std::result::Result<Self, InputError> {
-        clap::ValueEnum::from_str(name, true)
-            .map_err(|_| InputError::in_option("goal", unknown("goal", name, ["explore", "zones", "line"])))
-    }
-}
 
 /// The options of [`import()`].
 #[derive(Clone, Debug, Default)]
@@ -114,8 +83,11 @@ pub enum ImportOutcome {
 
 /// Reads `file`, whose ending tells its kind, and writes `out`. The outcome lists whatever was dropped.
 pub fn import(file: &Path, out: &Path, request: &ImportRequest) -> Result<ImportOutcome> {
+    if request.goal == Some(Goal::Light) {
+        return Err(Error::bad_option("goal", "an import is for exploring, for zones or for a line"));
+    }
     let mut importer = Importer { file, out, request, needs_line: false };
-    let base = request.task.as_deref().unwrap_or(request.goal.unwrap_or(Goal::Zones).task());
+    let base = request.task.as_deref().unwrap_or(request.goal.unwrap_or(Goal::Zones).preset());
     let loaded = importer.load(base, None)?;
     let outputs = Outputs::new("import", request.force).reading(loaded.files()).reading([file]);
 
@@ -184,7 +156,7 @@ impl Importer<'_> {
         let robot = experiment::preset_robot(own.name)?;
         Ok(if import::follows_line(&task) {
             let extended = own.with_floor_sensors.map(|(name, _)| name);
-            extended.or(robot.has_sensor(SensorKind::Floor).then_some(own.name)).map(Value::from)
+            extended.or(Goal::Line.suits(&robot).then_some(own.name)).map(Value::from)
         } else if robot.max_command == task.robot.max_command {
             // The rules still choose from the task's speeds.
             let keys = [("base".into(), own.name.into()), ("speeds".into(), to_value(task.robot.speeds))];
@@ -198,10 +170,11 @@ impl Importer<'_> {
     fn arena(&self, mut found: FoundArena, radius: f64) -> Result<(ImportOutcome, String)> {
         let ImportRequest { task: named_task, goal, settings, .. } = self.request;
         let sets_zones = self.settings_without(|key| key.starts_with("arena.zones")).len() < settings.len();
-        let has_zones = sets_zones || !found.arena.zones.is_empty();
+        let has_zones = sets_zones || Goal::Zones.is_in(&found.arena);
         let without_line = if has_zones { Goal::Zones } else { Goal::Explore };
-        let goal = goal.unwrap_or(if found.arena.track.is_some() && !sets_zones { Goal::Line } else { without_line });
-        let base = named_task.as_deref().unwrap_or(goal.task());
+        let goal =
+            goal.unwrap_or(if Goal::Line.is_in(&found.arena) && !sets_zones { Goal::Line } else { without_line });
+        let base = named_task.as_deref().unwrap_or(goal.preset());
 
         let robot = self.robot_for(&found, base)?;
         let loaded = self.load(base, robot.as_ref())?;
@@ -311,10 +284,8 @@ fn needs_zones(task: &Task) -> bool {
     let formulas = [&score.total, &trial.success].into_iter().chain(score.parts.values());
     let words: Vec<&str> =
         formulas.flat_map(|formula| formula.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
-    let has_zones =
-        |arena: &Arena| !arena.zones.is_empty() || arena.layouts.iter().any(|layout| !layout.zones.is_empty());
     let counts_zones = words.contains(&"zones") || words.contains(&"zone_count");
-    arenas.iter().any(has_zones) && counts_zones && !words.contains(&"coverage")
+    arenas.iter().any(|arena| Goal::Zones.is_in(arena)) && counts_zones && !words.contains(&"coverage")
 }
 
 /// A file's path as a file in `folder` would name it: a short one if it is inside, so that the two can move together.

@@ -34,7 +34,7 @@ pub use check::{CheckOutcome, CheckRequest, check};
 pub use eval::{EvalOutcome, EvalRequest, StartsFrom, eval};
 pub use explain::{ExplainOutcome, ExplainRequest, explain};
 pub use export::{ExportOutcome, ExportRequest, export};
-pub use import::{Goal, ImportOutcome, ImportRequest, import};
+pub use import::{ImportOutcome, ImportRequest, import};
 pub use init::{InitOutcome, InitRequest, init, preset_names};
 pub use report::{ReportOutcome, ReportRequest, report, report_controller};
 pub use show::{ShowOutcome, ShowRequest, show};
@@ -43,5 +43,6 @@ pub use study::{OpenStudy, StudyOutcome, StudyRequest, run_job, study};
 pub(crate) use train::train_watched;
 pub use train::{Resumed, RunLocation, TrainOutcome, TrainRequest, train};
 
+pub use crate::goal::Goal;
 pub use glassbot_experiments::study::Shard;
 pub use glassbot_interop::export::Format as ExportFormat;

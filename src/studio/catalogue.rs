@@ -2,82 +2,41 @@
 
 use super::folder::{Folder, TASK, WEIGHTS};
 use crate::Result;
+use crate::goal::Goal;
 use glassbot_controllers::units::Units;
 use glassbot_formats::experiment::{first_arena, preset_robot};
 use glassbot_formats::{NoFiles, presets};
 use glassbot_interop::import::endings;
 use glassbot_report::pictures;
 use glassbot_simulation::Task;
-use glassbot_simulation::task::{Arena, Robot, SensorKind};
 use serde_json::{Value, json};
 use toml::Table;
 
 const MOST_FILES_LISTED: usize = 24;
 const PICTURE_PIXELS: f64 = 200.0;
 
-/// A preset whose score and trainer suit any arena that has what it needs.
-pub struct Goal {
-    pub preset: &'static str,
-    words: &'static str,
-    /// The robot needs a sensor of one of these kinds.
-    senses: &'static [SensorKind],
-    is_in: fn(&Arena) -> bool,
-    /// What to do about an arena that lacks it.
-    advice: &'static str,
-}
-
-pub const GOALS: [Goal; 4] = [
-    Goal {
-        preset: "maze-best",
-        words: "Visit every zone",
-        senses: &[SensorKind::Distance, SensorKind::Bumper],
-        is_in: |arena| !arena.zones.is_empty(),
-        advice: "There is no zone to visit, so the robot will only explore. Draw one with the Zone tool.",
-    },
-    Goal {
-        preset: "explore",
-        words: "Explore the floor",
-        senses: &[SensorKind::Distance, SensorKind::Bumper],
-        is_in: |_| true,
-        advice: "",
-    },
-    Goal {
-        preset: "goal-seek",
-        words: "Reach the light",
-        senses: &[SensorKind::GoalBearing, SensorKind::GoalDistance, SensorKind::Light],
-        // Where there is no light, each trial draws a place for one.
-        is_in: |_| true,
-        advice: "",
-    },
-    Goal {
-        preset: "line-race",
-        words: "Follow the line",
-        senses: &[SensorKind::Floor],
-        is_in: |arena| arena.track.is_some(),
-        advice: "This goal needs a line. Draw one with the Line tool.",
-    },
-];
-
-impl Goal {
-    pub fn suits(&self, robot: &Robot) -> bool {
-        self.senses.iter().any(|&kind| robot.has_sensor(kind))
-    }
-
-    /// What the task still needs for this goal, as advice.
-    pub fn missing_from(&self, task: &Task) -> Option<String> {
-        if !task.arenas[0].with_each_layout().iter().any(self.is_in) {
-            return Some(self.advice.into());
+/// What the task still needs for a goal, as advice.
+pub fn missing_for(goal: Goal, task: &Task) -> Option<String> {
+    let is_in_arena = goal.is_in(&task.arenas[0]);
+    match goal {
+        Goal::Zones if !is_in_arena => {
+            Some("There is no zone to visit, so the robot will only explore. Draw one with the Zone tool.".into())
         }
-        let sensor = self.senses[0].noun();
-        (!self.suits(&task.robot)).then(|| format!("This goal needs a {sensor}, and this robot has none."))
+        Goal::Line if !is_in_arena => Some("This goal needs a line. Draw one with the Line tool.".into()),
+        _ if goal.suits(&task.robot) => None,
+        _ => Some(format!("This goal needs a {}, and this robot has none.", goal.senses()[0].noun())),
     }
 }
 
-/// The goal that a task's text takes as its `base`, or is a copy of.
-pub fn goal_of(text: &str) -> Option<&'static Goal> {
+/// The goal that a task's text takes as its `base`, or whose name or score it has copied.
+pub fn goal_of(text: &str) -> Option<Goal> {
     let table: Table = text.parse().ok()?;
-    let name = table.get("base").or(table.get("name"))?.as_str()?;
-    GOALS.iter().find(|goal| goal.preset == name)
+    let name = table.get("base").or(table.get("name")).and_then(toml::Value::as_str);
+    let has_its_score = |goal: &Goal| {
+        let preset = presets::text(goal.preset()).and_then(|text| text.parse::<Table>().ok());
+        preset.is_some_and(|preset| preset.get("score") == table.get("score"))
+    };
+    Goal::ALL.into_iter().find(|goal| Some(goal.preset()) == name).or_else(|| Goal::ALL.into_iter().find(has_its_score))
 }
 
 /// The built-in robot that a task's text names, itself or through the presets that it is based on.
@@ -110,7 +69,6 @@ pub fn catalogue(folder: &Folder) -> Value {
         let [in_metres, is_real] = [Units::of(&robot).are_real, !robot.imperfections.are_none()];
         Some(json!({ "name": name, "words": summary(text), "in_metres": in_metres, "is_real": is_real }))
     };
-    let goals = GOALS.iter().filter(|goal| presets::text(goal.preset).is_some());
     let endings = [endings(), vec![".toml".into()]].concat();
     let can_open = |name: &String| {
         let has_ending = endings.iter().any(|ending| name.to_lowercase().ends_with(ending));
@@ -120,7 +78,7 @@ pub fn catalogue(folder: &Folder) -> Value {
         "folder": folder.root.to_string_lossy(),
         "presets": presets::TASKS.iter().map(preset).collect::<Vec<_>>(),
         "robots": presets::ROBOTS.iter().filter_map(robot).collect::<Vec<_>>(),
-        "goals": goals.map(|goal| json!({ "name": goal.preset, "words": goal.words })).collect::<Vec<_>>(),
+        "goals": Goal::ALL.map(|goal| json!({ "name": goal.preset(), "words": goal.words() })),
         "files": folder.list("").into_iter().filter(can_open).take(MOST_FILES_LISTED).collect::<Vec<_>>(),
     })
 }
@@ -128,4 +86,19 @@ pub fn catalogue(folder: &Folder) -> Value {
 pub fn picture(preset: &str) -> Result<String> {
     let (arena, _) = first_arena(preset, &NoFiles)?;
     Ok(pictures::plan(&arena.with_each_layout()[0], PICTURE_PIXELS).as_str().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_renamed_copy_of_a_preset_keeps_its_goal() {
+        for goal in Goal::ALL {
+            let mut table: Table = presets::text(goal.preset()).unwrap().parse().unwrap();
+            table.insert("name".into(), "mine".into());
+            assert_eq!(goal_of(&table.to_string()), Some(goal));
+        }
+        assert_eq!(goal_of(&presets::text("light-net").unwrap()), None);
+    }
 }

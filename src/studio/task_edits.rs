@@ -1,11 +1,12 @@
 //! What drawing in the arena and choosing from the lists do to the task's file.
 
 use super::actions::{Done, refusal};
-use super::catalogue::{GOALS, robot_of};
+use super::catalogue::robot_of;
 use super::folder::{Folder, TASK};
 use super::project::{OpenTask, load_task};
 use super::toml_edits::{push, set, set_section, splice, table_at, value_of, with_lost_comments};
 use crate::Result;
+use crate::goal::Goal;
 use glassbot_formats::experiment::preset_robot;
 use glassbot_formats::presets;
 use glassbot_formats::toml_writer::to_value;
@@ -143,7 +144,7 @@ impl Editor<'_> {
 
     /// The arena and the starts stay, and so does the robot if it can sense what the goal needs.
     fn set_goal(&mut self, name: &str) -> Result<()> {
-        let found = GOALS.iter().find(|goal| goal.preset == name).zip(presets::text(name));
+        let found = Goal::ALL.into_iter().find(|goal| goal.preset() == name).zip(presets::text(name));
         let (goal, text) = found.ok_or_else(|| refusal(format_args!("there is no goal `{name}`")))?;
         self.arena()?;
         match robot_of(&text).filter(|_| !goal.suits(&self.task.robot)) {

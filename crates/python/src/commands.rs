@@ -202,8 +202,8 @@ pub struct ImportOptions {
 #[pyfunction]
 pub fn import_file(py: Python, file: PathBuf, out: PathBuf, options: ImportOptions) -> Result<Shown> {
     let ImportOptions { task, goal, robot, settings, width, invert, force } = options;
+    let goal = goal.as_deref().map(str::parse).transpose().map_err(|message: String| bad_argument("goal", message))?;
     threads::run(py, Execution::default(), |_| {
-        let goal = goal.as_deref().map(str::parse).transpose()?;
         let request = ImportRequest { task, goal, robot, settings, width, invert, force };
         let outcome = commands::import(&file, &out, &request)?;
         Ok(Shown::new(&outcome, &outcome))
