@@ -35,6 +35,7 @@ mod folders;
 mod goal;
 pub mod learning;
 mod picture;
+mod shell;
 mod short_forms;
 mod studio;
 mod subject;

@@ -1,18 +1,13 @@
 //! Arguments that several commands share, and how a hint repeats them.
 
+use crate::shell::quoted;
 use crate::{CompiledTask, InputError, LoadedController, LoadedExperiment, Result};
 use clap::Args;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// `--max-rules` for `max_rules`.
 pub fn flag(option: &str) -> String {
     format!("--{}", option.replace('_', "-"))
-}
-
-/// A word as a shell must be given it.
-pub fn quoted(word: impl AsRef<Path>) -> String {
-    let word = word.as_ref().to_string_lossy();
-    shlex::try_quote(&word).map_or_else(|_| word.to_string(), String::from)
 }
 
 /// Overrides of a task's keys.

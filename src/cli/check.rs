@@ -1,11 +1,13 @@
 //! `glassbot check`.
 
-use super::arguments::{ControllerInTask, Force, quoted};
+use super::arguments::{ControllerInTask, Force};
 use super::output::Output;
 use super::progress::Bar;
 use crate::Result;
 use crate::commands::{self, CheckRequest};
 use crate::data::{Errors, Property, Stop};
+use crate::folders::layout::{CHECKED_CONTROLLER, CHECKED_TASK, COUNTEREXAMPLE};
+use crate::shell::quoted;
 use crate::{Checked, Error, Verdict};
 use clap::Args;
 use std::path::PathBuf;
@@ -79,8 +81,8 @@ impl Check {
     fn hints(&self, checked: &Checked) -> Vec<String> {
         match (&self.out, &checked.counterexample) {
             (Some(folder), Some(crash)) => {
-                let [controller, task, starts] = ["checked-controller.toml", "checked-task.toml", "counterexample.csv"]
-                    .map(|name| quoted(folder.join(name)));
+                let [controller, task, starts] =
+                    [CHECKED_CONTROLLER, CHECKED_TASK, COUNTEREXAMPLE].map(|name| quoted(folder.join(name)));
                 let seed = crash.seed.map_or(String::new(), |seed| format!(" --seed {seed}"));
                 vec![
                     format!("glassbot eval {controller} {task} --starts {starts}{seed}"),

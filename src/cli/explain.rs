@@ -1,10 +1,11 @@
 //! `glassbot explain`.
 
-use super::arguments::{TaskChanges, quoted};
+use super::arguments::TaskChanges;
 use super::output::Output;
 use crate::LoadedController;
 use crate::Result;
 use crate::commands::{self, ExplainRequest};
+use crate::shell::quoted;
 use clap::Args;
 use std::path::PathBuf;
 

@@ -1,9 +1,10 @@
 //! `glassbot export`.
 
-use super::arguments::{Force, Settings, quoted};
+use super::arguments::{Force, Settings};
 use super::output::Output;
 use crate::Result;
 use crate::commands::{self, ExportFormat, ExportRequest};
+use crate::shell::quoted;
 use crate::{InputError, LoadedController, LoadedExperiment};
 use clap::Args;
 use std::path::PathBuf;

@@ -1,9 +1,10 @@
 //! `glassbot import`.
 
-use super::arguments::{Force, Settings, quoted};
+use super::arguments::{Force, Settings};
 use super::output::Output;
 use crate::Result;
 use crate::commands::{self, Goal, ImportOutcome, ImportRequest};
+use crate::shell::quoted;
 use clap::Args;
 use std::path::PathBuf;
 

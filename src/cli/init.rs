@@ -1,9 +1,10 @@
 //! `glassbot init`.
 
-use super::arguments::{Force, quoted};
+use super::arguments::Force;
 use super::output::Output;
 use crate::Result;
 use crate::commands::{self, InitRequest};
+use crate::shell::quoted;
 use clap::Args;
 use std::path::PathBuf;
 

@@ -17,8 +17,6 @@ mod studio;
 mod study;
 mod train;
 
-pub(crate) use arguments::quoted;
-
 use crate::Result;
 use clap::{Parser, Subcommand};
 use output::Output;

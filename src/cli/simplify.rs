@@ -1,10 +1,11 @@
 //! `glassbot simplify`.
 
-use super::arguments::{ControllerInTask, Force, quoted};
+use super::arguments::{ControllerInTask, Force};
 use super::output::Output;
 use super::progress::Bar;
 use crate::Result;
 use crate::commands::{self, SimplifyRequest};
+use crate::shell::quoted;
 use clap::Args;
 use std::path::PathBuf;
 

@@ -1,11 +1,13 @@
 //! `glassbot train`.
 
-use super::arguments::{Force, TaskChanges, quoted};
+use super::arguments::{Force, TaskChanges};
 use super::output::Output;
 use super::progress::Bar;
 use crate::LoadedController;
 use crate::Result;
 use crate::commands::{self, RunLocation, TrainRequest};
+use crate::folders::layout::{CONTROLLER, EXPERIMENT, RULES};
+use crate::shell::quoted;
 use clap::Args;
 use glassbot_experiments::ProofPlan;
 use std::path::PathBuf;
@@ -54,11 +56,11 @@ impl Train {
         };
         let outcome = commands::train(&task, &request, &Bar::catching_interrupts())?;
         let folder = outcome.folder.as_ref().expect("the request names a folder");
-        let [controller, experiment] = ["controller.toml", "experiment.toml"].map(|name| quoted(folder.join(name)));
+        let [controller, experiment] = [CONTROLLER, EXPERIMENT].map(|name| quoted(folder.join(name)));
         let hints =
             [format!("glassbot explain {controller} {experiment}"), format!("glassbot report {}", quoted(folder))];
         let note = start.as_ref().and_then(|start| start.robot_note(&task.experiment.task.robot));
-        let rules = folder.join("controller.rules");
+        let rules = folder.join(RULES);
         let also = if rules.exists() { format!(", and as rules in {}", quoted(rules)) } else { String::new() };
         Ok(Output::new(&outcome, &outcome)
             .noting(note)
