@@ -1,135 +1,37 @@
-//! `import`: turns an arena, a calibration or a controller from elsewhere into a file of ours.
+//! Chooses the task and the robot for an imported file, and makes the text that is written.
 
-use crate::disk::{Disk, Mark, Outputs};
+use super::{ImportOutcome, ImportRequest};
+use crate::disk::Disk;
 use crate::goal::Goal;
 use crate::{Error, LoadedExperiment, Result, SavedController};
 use glassbot_controllers::{Controller, Mealy};
 use glassbot_formats::experiment::{self, Layers};
 use glassbot_formats::toml_writer::to_value;
 use glassbot_formats::{FORMAT, InputError, Place, Source, presets};
-use glassbot_interop::import::{self, ArenaOptions, FoundArena, ImportedArena, ImportedRobot, section};
+use glassbot_interop::import::{self, ArenaOptions, FoundArena, section};
 use glassbot_simulation::task::Arena;
 use glassbot_simulation::{Task, World};
-use serde::Serialize;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use toml::{Table, Value};
 
-/// The options of [`import()`].
-#[derive(Clone, Debug, Default)]
-pub struct ImportRequest {
-    /// The task that it is for: a preset or a file. By default that of the goal, for a calibration `maze-best`, and
-    /// for a controller its paper's task.
-    pub task: Option<String>,
-    /// By default, to follow a world's line if it has one, else to visit zones if there are any, else to explore.
-    pub goal: Option<Goal>,
-    /// The robot, in place of the task's or the world's: a preset or a file.
-    pub robot: Option<String>,
-    /// Overrides of the task, each `key=value`.
-    pub settings: Vec<String>,
-    /// The whole width of a picture or a micromouse maze, in metres.
-    pub width: Option<f64>,
-    /// In a picture, take the light parts for walls, or for the line.
-    pub invert: bool,
-    /// Replace whatever file is there.
-    pub force: bool,
-}
-
-/// The result of [`import()`].
-#[derive(Clone, Debug, Serialize)]
-#[serde(untagged)]
-pub enum ImportOutcome {
-    /// An arena, which was written as a task.
-    Arena {
-        /// Always `arena`.
-        kind: &'static str,
-        /// The file that was written.
-        file: PathBuf,
-        /// The task that it is based on.
-        task: String,
-        /// x0, y0, x1 and y1.
-        bounds: [f64; 4],
-        /// Each listed start's x, y and heading in degrees.
-        starts: Vec<[f64; 3]>,
-        /// The step limit.
-        steps: u32,
-        /// How many shapes of wall it has.
-        walls: usize,
-        /// The arena, and what was skipped.
-        #[serde(flatten)]
-        imported: Box<ImportedArena>,
-    },
-    /// A calibration, which was written as a task.
-    Robot {
-        /// Always `robot`.
-        kind: &'static str,
-        /// The file that was written.
-        file: PathBuf,
-        /// The robot, and what was skipped.
-        #[serde(flatten)]
-        imported: Box<ImportedRobot>,
-    },
-    /// A controller.
-    Controller {
-        /// Such as `machine`.
-        kind: &'static str,
-        /// The file that was written.
-        controller: PathBuf,
-        /// The task whose robot it was given.
-        task: String,
-        /// The light paper's form of a Mealy machine.
-        string: Option<String>,
-    },
-}
-
-/// Reads `file`, whose ending tells its kind, and writes `out`. The outcome lists whatever was dropped.
-pub fn import(file: &Path, out: &Path, request: &ImportRequest) -> Result<ImportOutcome> {
-    if request.goal == Some(Goal::Light) {
-        return Err(Error::bad_option("goal", "an import is for exploring, for zones or for a line"));
-    }
-    let mut importer = Importer { file, out, request, needs_line: false };
-    let base = request.task.as_deref().unwrap_or(request.goal.unwrap_or(Goal::Zones).preset());
-    let loaded = importer.load(base, None)?;
-    let outputs = Outputs::new("import", request.force).reading(loaded.files()).reading([file]);
-
-    let task = &loaded.experiment.task;
-    importer.needs_line = request.goal.map_or(import::follows_line(task), |goal| goal == Goal::Line);
-    let (outcome, text) = if let Some(found) = importer.find_arena(task.robot.radius)? {
-        importer.arena(found, task.robot.radius)?
-    } else if request.goal.is_some() {
-        return Err(InputError::in_option("goal", "this is only for an arena").into());
-    } else if let Some(imported) = import::robot(file, task)? {
-        // The robot already has its settings.
-        let late = importer.settings_without(|key| key.starts_with("robot"));
-        let (text, _) = importer.task_text(base, &section("robot", to_value(&imported.robot)), &late)?;
-        (ImportOutcome::Robot { kind: "robot", file: out.into(), imported: Box::new(imported) }, text)
-    } else {
-        importer.controller((request.task.is_some() || request.robot.is_some()).then_some(task))?
-    };
-    let other_files = match &outcome {
-        ImportOutcome::Arena { imported, .. } => &imported.other_files[..],
-        _ => &[],
-    };
-    outputs.reading(other_files.iter().map(PathBuf::as_path)).write(out, Mark::TOML, &text)?;
-    Ok(outcome)
-}
-
-struct Importer<'a> {
-    file: &'a Path,
-    out: &'a Path,
-    request: &'a ImportRequest,
+/// One call of `import`.
+pub struct Importer<'a> {
+    pub file: &'a Path,
+    pub out: &'a Path,
+    pub request: &'a ImportRequest,
     /// Whether the file has to show a line.
-    needs_line: bool,
+    pub needs_line: bool,
 }
 
 impl Importer<'_> {
-    fn find_arena(&self, radius: f64) -> Result<Option<FoundArena>> {
+    pub fn find_arena(&self, radius: f64) -> Result<Option<FoundArena>> {
         let options = ArenaOptions { width: self.request.width, invert: self.request.invert, line: self.needs_line };
         Ok(import::find_arena(self.file, options, radius)?)
     }
 
     /// Loads a task with the robot that the user chose, or else with the file's own. The user's settings come last,
     /// without those inside the arena, which are meant for the new one.
-    fn load(&self, base: &str, own_robot: Option<&Value>) -> Result<LoadedExperiment> {
+    pub fn load(&self, base: &str, own_robot: Option<&Value>) -> Result<LoadedExperiment> {
         let chosen = self.request.robot.as_deref().map(Value::from);
         let robot = chosen.as_ref().or(own_robot).map(|robot| format!("robot={robot}"));
         let settings = robot.iter().cloned().chain(self.settings_without(|key| key.starts_with("arena.")));
@@ -167,7 +69,7 @@ impl Importer<'_> {
     }
 
     /// Chooses the task and the robot for an arena that was `found` for a robot of this radius.
-    fn arena(&self, mut found: FoundArena, radius: f64) -> Result<(ImportOutcome, String)> {
+    pub fn arena(&self, mut found: FoundArena, radius: f64) -> Result<(ImportOutcome, String)> {
         let ImportRequest { task: named_task, goal, settings, .. } = self.request;
         let sets_zones = self.settings_without(|key| key.starts_with("arena.zones")).len() < settings.len();
         let has_zones = sets_zones || Goal::Zones.is_in(&found.arena);
@@ -215,7 +117,7 @@ impl Importer<'_> {
         Ok((outcome, text))
     }
 
-    fn controller(&self, task: Option<&Task>) -> Result<(ImportOutcome, String)> {
+    pub fn controller(&self, task: Option<&Task>) -> Result<(ImportOutcome, String)> {
         let Some(file) = import::controller(self.file, task)? else {
             let endings = import::endings().join(" ");
             let message = format_args!("a file with this ending cannot be imported; these can: {endings}");
@@ -245,7 +147,7 @@ impl Importer<'_> {
         Ok((outcome, SavedController::from_file(file).text_for(self.out)?))
     }
 
-    fn settings_without(&self, is_left_out: impl Fn(&str) -> bool) -> Vec<String> {
+    pub fn settings_without(&self, is_left_out: impl Fn(&str) -> bool) -> Vec<String> {
         let is_kept = |setting: &&String| !is_left_out(setting.split('=').next().unwrap_or_default().trim());
         self.request.settings.iter().filter(is_kept).cloned().collect()
     }
@@ -258,7 +160,7 @@ impl Importer<'_> {
 
     /// A file that lays `sections` over the task `base`. With settings, it is the whole task that results, and
     /// that task is given too.
-    fn task_text(&self, base: &str, sections: &str, settings: &[String]) -> Result<(String, Option<Task>)> {
+    pub fn task_text(&self, base: &str, sections: &str, settings: &[String]) -> Result<(String, Option<Task>)> {
         let name = self.file.file_name().unwrap_or_default().to_string_lossy();
         let folder = self.out.parent().unwrap_or(Path::new(""));
         let base = self.as_named_in_output(base);
