@@ -1,6 +1,7 @@
 //! Without `--force`, a command replaces only its own untouched output.
 
 use crate::common::{Scratch, data};
+use glassbot_interop::export::Format;
 
 const TRAIN: [&str; 8] =
     ["train", "maze-rbf", "--set", "budget.generations=2", "--set", "test.trials=20", "--out", "run"];
@@ -115,4 +116,21 @@ fn a_check_does_not_take_a_studys_page() {
     scratch.text(&forced(&check));
     scratch.text(&["report", "study"]);
     assert!(scratch.read("study/report.html").contains("A study of"));
+}
+
+#[test]
+fn every_export_replaces_an_earlier_one_of_other_rules() {
+    for format in Format::ALL.into_iter().filter(|&format| format != Format::Fsm) {
+        let scratch = Scratch::new();
+        let task = match format {
+            Format::Arduino => "car-wander",
+            Format::Aseba => "thymio-table",
+            Format::Ros2 => "goal-seek",
+            _ => "maze-rbf",
+        };
+        for rules in ["otherwise: forward", "otherwise: spin left"] {
+            scratch.write("a.rules", rules);
+            scratch.text(&["export", "a.rules", "--task", task, "--to", format.name(), "--out", "code"]);
+        }
+    }
 }

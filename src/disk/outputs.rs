@@ -33,9 +33,9 @@ impl Mark {
     /// For a file whose name glassbot chose.
     fn of(path: &Path) -> Self {
         match path.extension().and_then(|ending| ending.to_str()).unwrap_or_default() {
-            "toml" | "rules" | "py" | "wbt" => Self::TOML,
-            "svg" | "html" | "md" => Self::XML,
-            "c" | "h" | "dot" => Self::Comment("/* ", " */"),
+            "toml" | "rules" | "py" | "wbt" | "cfg" => Self::TOML,
+            "svg" | "html" | "md" | "xml" | "aesl" => Self::XML,
+            "c" | "h" | "ino" | "dot" => Self::Comment("/* ", " */"),
             "tex" => Self::Comment("% ", ""),
             "csv" => Self::CsvHeader,
             "json" => Self::JsonKeys,
