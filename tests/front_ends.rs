@@ -63,7 +63,7 @@ fn files(root: &Path) -> BTreeMap<PathBuf, String> {
                 folders.push(path);
                 continue;
             }
-            if path.ends_with("timings.csv") {
+            if path.ends_with("timings.csv") || path.extension().is_some_and(|ending| ending == "hash") {
                 continue;
             }
             let mut text = std::fs::read_to_string(&path).unwrap();

@@ -58,7 +58,9 @@ fn a_command_replaces_its_own_output_until_that_is_edited() {
         let own = scratch.read("output");
         scratch.write("output", own.replace('\n', "\r\n"));
         scratch.text(&command);
-        for edited in [format!("mine,{own}"), own.replacen('\n', ",mine\n", 1), "my notes\n".into()] {
+        for edited in
+            [format!("mine,{own}"), format!("{own}mine\n"), own.replacen('\n', ",mine\n", 1), "my notes\n".into()]
+        {
             scratch.write("output", &edited);
             scratch.refuses(&command, &["--force"]);
             assert_eq!(scratch.read("output"), edited);
@@ -91,6 +93,8 @@ fn commands_that_fill_a_folder_keep_each_edited_file() {
         (export("dot"), "code/controller.dot"),
         (vec!["report", "run"], "run/report.html"),
         (vec!["check", &timid, "maze-rbf", "--trials", "10", "--out", "check"], "check/checked-task.toml"),
+        (vec!["check", &timid, "maze-rbf", "--trials", "10", "--out", "check"], "check/check.json"),
+        (vec!["study", &study, "--out", "study"], "study/results.json"),
         (vec!["study", &study, "--out", "study"], "study/tables.tex"),
         (vec!["study", &study, "--out", "study"], "study/runs.csv"),
         (vec!["report", "study"], "study/report.html"),
@@ -98,7 +102,7 @@ fn commands_that_fill_a_folder_keep_each_edited_file() {
     for (command, file) in cases {
         scratch.text(&command);
         scratch.text(&command);
-        let edited = format!("mine,{}", scratch.read(file));
+        let edited = scratch.read(file).replacen('\n', "\n ", 1);
         scratch.write(file, &edited);
         scratch.refuses(&command, &[file, "--force"]);
         assert_eq!(scratch.read(file), edited);
@@ -120,6 +124,14 @@ fn a_check_does_not_take_a_studys_page() {
 
 #[test]
 fn every_export_replaces_an_earlier_one_of_other_rules() {
+    let scratch = Scratch::new();
+    let string = std::fs::read_to_string(data("rules/paper.fsm")).unwrap();
+    scratch.text(&["train", "light-mealy", "--set", "budget.generations=1", "--set", "test.trials=1", "--out", "run"]);
+    for controller in [&data("rules/paper.fsm"), "run/controller.toml"] {
+        scratch.text(&["export", controller, "--to", "fsm", "--out", "code"]);
+    }
+    assert_ne!(scratch.read("code/controller.fsm").trim(), string.trim());
+
     for format in Format::ALL.into_iter().filter(|&format| format != Format::Fsm) {
         let scratch = Scratch::new();
         let task = match format {

@@ -80,7 +80,8 @@ def without_times(value: Any) -> Any:
 
 
 def files() -> dict[Path, Any]:
-    texts = {path: path.read_text() for path in Path().rglob("*") if path.is_file() and path.name != "timings.csv"}
+    paths = [path for path in Path().rglob("*") if path.name != "timings.csv" and path.suffix != ".hash"]
+    texts = {path: path.read_text() for path in paths if path.is_file()}
     return {path: without_times(json.loads(text)) if path.suffix == ".json" else text for path, text in texts.items()}
 
 

@@ -1,7 +1,7 @@
 //! `eval`: runs a controller on many trials.
 
-use crate::disk::Outputs;
 use crate::disk::atomic::AtomicFile;
+use crate::disk::{Mark, Outputs};
 use crate::picture;
 use crate::{CompiledTask, Driver, Error, LoadedController, Picture, Progress, Result, Stage, Status};
 use glassbot_controllers::Controller;
@@ -100,7 +100,7 @@ fn run_trials(
     let world = &task.world;
     let (batch, fitted) = driver.fitted_to(&world.task)?;
     let (trials, count) = choose_trials(world, request)?;
-    check_outputs(driver, task, request)?;
+    let outputs = checked_outputs(driver, task, request)?;
 
     let mut per_trial = request.per_trial.as_deref().map(AtomicFile::create).transpose()?;
     if let Some(file) = &mut per_trial {
@@ -120,9 +120,9 @@ fn run_trials(
     };
     let rollout = Rollout { world, batch: &*batch, trials: &trials };
     let summary = summarise(rollout, count, take_batch).map_err(|error| task.locate(error))?;
-    per_trial.map(AtomicFile::finish).transpose()?;
+    per_trial.map(|file| outputs.finish(file)).transpose()?;
 
-    let traces = record_traces(rollout, fitted, summary.trials, request, progress);
+    let traces = record_traces(rollout, fitted, summary.trials, request, &outputs, progress);
     let mut notes = glassbot_report::text::impossible_levels(&world.task.robot);
     notes.extend(
         driver.loaded().and_then(|loaded| loaded.robot_note(&world.task.robot)).map(|note| format!("{note}\n")),
@@ -168,7 +168,8 @@ fn choose_trials(world: &World, request: &EvalRequest) -> Result<(Trials, u64)> 
     Ok((Trials::fresh(request.seed, Starts::Given(given.into())), request.trials.unwrap_or(count as u64)))
 }
 
-fn check_outputs(driver: Driver, task: &CompiledTask, request: &EvalRequest) -> Result<()> {
+/// Refuses the request if one of its files must not be written.
+fn checked_outputs(driver: Driver, task: &CompiledTask, request: &EvalRequest) -> Result<Outputs> {
     let starts_file = match &request.starts {
         Some(StartsFrom::File(path)) => Some(path.as_path()),
         _ => None,
@@ -176,16 +177,16 @@ fn check_outputs(driver: Driver, task: &CompiledTask, request: &EvalRequest) -> 
     let inputs = task.loaded.files().chain(driver.path()).chain(starts_file);
     let outputs = Outputs::new("eval", request.force).reading(inputs);
     if let Some(path) = &request.per_trial {
-        outputs.check_csv(path, trial_tables::is_per_trial_header)?;
+        outputs.check(path, Mark::HashFile)?;
     }
     if let Some(path) = &request.trace {
-        outputs.check_csv(path, trial_tables::is_trace_header)?;
+        outputs.check(path, Mark::HashFile)?;
         let absolute = |path: &Path| std::path::absolute(path).ok();
         if request.per_trial.as_deref().is_some_and(|other| absolute(other) == absolute(path)) {
             return Err(Error::bad_option("trace", "name another file than that for each trial's row"));
         }
     }
-    Ok(())
+    Ok(outputs)
 }
 
 /// Runs the trials again step by step, if the request wants their traces in a file or in the result.
@@ -194,6 +195,7 @@ fn record_traces(
     controller: Option<&Controller>,
     count: u64,
     request: &EvalRequest,
+    outputs: &Outputs,
     progress: &dyn Progress,
 ) -> Result<Option<Vec<Trace>>> {
     if request.trace.is_none() && !request.keep_traces {
@@ -218,6 +220,6 @@ fn record_traces(
             kept.extend(traces);
         }
     }
-    file.map(AtomicFile::finish).transpose()?;
+    file.map(|file| outputs.finish(file)).transpose()?;
     Ok(kept)
 }

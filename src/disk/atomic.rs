@@ -34,6 +34,17 @@ impl AtomicFile {
         self.writer.write_all(contents.as_ref()).map_err(|cause| Error::cannot_write(&self.path, cause))
     }
 
+    /// The name that it will take.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Where all that has been written can be read.
+    pub fn written_so_far(&mut self) -> Result<&Path> {
+        self.writer.flush().map_err(|cause| Error::cannot_write(&self.path, cause))?;
+        Ok(&self.unfinished)
+    }
+
     pub fn finish(self) -> Result<()> {
         let finish = || {
             self.writer.into_inner()?.sync_all()?;

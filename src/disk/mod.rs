@@ -1,6 +1,7 @@
 //! Reading and writing files.
 
 pub mod atomic;
+mod hash_file;
 mod lock;
 mod outputs;
 

@@ -1,15 +1,13 @@
 //! The one rule for writing files: without `force`, a command replaces only its own untouched output.
 //!
-//! It knows its output by a last line that holds a hash of the rest. A CSV or JSON file has no comments, so it is
-//! known by its header or its keys.
+//! It knows its output by a last line that holds a hash of the rest. A CSV or JSON file has no comments, so its
+//! hash is kept in a file beside it.
 
-use super::atomic;
+use super::atomic::{self, AtomicFile};
+use super::hash_file;
 use crate::{Error, Existing, Result};
 use glassbot_formats::Source;
 use glassbot_interop::read_source;
-use serde_json::{Map, Value};
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -18,10 +16,8 @@ use xxhash_rust::xxh3::xxh3_64;
 pub enum Mark {
     /// A last line with a hash, between these marks of a comment.
     Comment(&'static str, &'static str),
-    /// A header with no column that the new file lacks.
-    CsvHeader,
-    /// An object with the key `format`.
-    JsonKeys,
+    /// A hash in a file beside it.
+    HashFile,
     /// Nothing: the file is known only if the new one is the same.
     None,
 }
@@ -37,8 +33,7 @@ impl Mark {
             "svg" | "html" | "md" | "xml" | "aesl" => Self::XML,
             "c" | "h" | "ino" | "dot" => Self::Comment("/* ", " */"),
             "tex" => Self::Comment("% ", ""),
-            "csv" => Self::CsvHeader,
-            "json" => Self::JsonKeys,
+            "csv" | "json" | "fsm" => Self::HashFile,
             _ => Self::None,
         }
     }
@@ -67,15 +62,21 @@ impl Outputs {
         self.check_with(path, || self.is_own(path, mark, None))
     }
 
-    /// As [`Self::check`], for a CSV file that is known by `is_own_header`.
-    pub fn check_csv(&self, path: &Path, is_own_header: impl Fn(&str) -> bool) -> Result<()> {
-        self.check_with(path, || first_line(path).is_some_and(|header| is_own_header(&header)))
-    }
-
     /// Writes one file, with its mark.
     pub fn write(&self, path: &Path, mark: Mark, text: &str) -> Result<()> {
         self.check_with(path, || self.is_own(path, mark, Some(text)))?;
-        atomic::write(path, self.marked(mark, text))
+        self.replace(path, mark, text)
+    }
+
+    /// Ends a file that was written in pieces, and that has been checked with [`Mark::HashFile`].
+    pub fn finish(&self, file: AtomicFile) -> Result<()> {
+        hash_file::finish(file, self.command)
+    }
+
+    fn replace(&self, path: &Path, mark: Mark, text: &str) -> Result<()> {
+        let mut file = AtomicFile::create(path)?;
+        file.write(self.marked(mark, text))?;
+        if mark == Mark::HashFile { self.finish(file) } else { file.finish() }
     }
 
     /// Refuses a set of files that [`Self::write_all`] would refuse.
@@ -94,7 +95,7 @@ impl Outputs {
         self.check_all(folder, files)?;
         let write = |(name, text): &(String, String)| {
             let path = folder.join(name);
-            atomic::write(&path, self.marked(Mark::of(&path), text)).map(|()| path)
+            self.replace(&path, Mark::of(&path), text).map(|()| path)
         };
         files.iter().map(write).collect()
     }
@@ -122,20 +123,14 @@ impl Outputs {
     /// Whether the file is this command's untouched output. `new_text` is what would replace it, if that is known.
     fn is_own(&self, path: &Path, mark: Mark, new_text: Option<&str>) -> bool {
         let old_text = || read_source(path).ok().map(|Source { text, .. }| text);
+        let is_same = || new_text.is_some() && old_text().as_deref() == new_text;
         match mark {
             Mark::Comment(..) => old_text().is_some_and(|old| {
                 let above_last_line = old.trim_end().rfind('\n').map_or("", |end| &old[..=end]);
                 old == self.marked(mark, above_last_line)
             }),
-            Mark::CsvHeader => first_line(path).zip(new_text).is_some_and(|(old, new)| {
-                let new_columns: Vec<&str> = new.lines().next().unwrap_or_default().split(',').collect();
-                old.split(',').all(|column| new_columns.contains(&column))
-            }),
-            Mark::JsonKeys => {
-                let object = old_text().and_then(|old| serde_json::from_str::<Map<String, Value>>(&old).ok());
-                object.is_some_and(|object| object.contains_key("format"))
-            }
-            Mark::None => new_text.is_some() && old_text().as_deref() == new_text,
+            Mark::HashFile => hash_file::matches(path, self.command) || is_same(),
+            Mark::None => is_same(),
         }
     }
 
@@ -147,9 +142,4 @@ impl Outputs {
         let hash = xxh3_64(text.as_bytes());
         format!("{text}\n{opening}Written by glassbot {}. Hash of the text above: {hash:016x}{closing}\n", self.command)
     }
-}
-
-/// A file's first line, without reading the rest.
-fn first_line(path: &Path) -> Option<String> {
-    BufReader::new(File::open(path).ok()?.take(1 << 20)).lines().next()?.ok()
 }

@@ -71,13 +71,11 @@ pub fn refuse_other_work(folder: &Path, subject: &Subject) -> Result<()> {
 
 /// Refuses a folder in which [`write`] would replace anything but an earlier check's untouched files.
 pub fn check_room(folder: &Path, outputs: &Outputs) -> Result<()> {
-    outputs.check(&folder.join(CHECK), Mark::JsonKeys)?;
+    outputs.check(&folder.join(CHECK), Mark::HashFile)?;
     outputs.check(&folder.join(CHECK_MAP), Mark::XML)?;
     outputs.check(&folder.join(CHECKED_CONTROLLER), Mark::TOML)?;
     outputs.check(&folder.join(CHECKED_TASK), Mark::TOML)?;
-    // Any file of starts has this header, so it counts as a check's only beside one.
-    let follows_check = folder.join(CHECKED_TASK).exists();
-    outputs.check_csv(&folder.join(COUNTEREXAMPLE), |header| follows_check && starts::is_own_header(header))
+    outputs.check(&folder.join(COUNTEREXAMPLE), Mark::HashFile)
 }
 
 /// Writes a check's files. `check.json` comes last, so it never speaks of another check's.

@@ -45,8 +45,3 @@ pub fn counterexample_csv(found: &FoundStart) -> String {
         columns.iter().filter_map(|&(name, value)| Some((name, value?.to_string()))).unzip();
     format!("{}\n{}\n", names.join(","), values.join(","))
 }
-
-/// Whether [`counterexample_csv`] could have written this header.
-pub fn is_own_header(header: &str) -> bool {
-    header.split(',').all(|column| ["x", "y", "heading_deg", "light_x", "light_y", "layout"].contains(&column))
-}

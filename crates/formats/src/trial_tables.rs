@@ -18,12 +18,6 @@ pub fn per_trial_header<'a>(parts: impl Iterator<Item = &'a str>) -> String {
     format!("{PER_TRIAL_COLUMNS}{parts}\n")
 }
 
-/// Whether [`per_trial_header`] gives this line for some task.
-pub fn is_per_trial_header(header: &str) -> bool {
-    let rest = header.strip_prefix(PER_TRIAL_COLUMNS);
-    rest.is_some_and(|rest| rest.split(',').skip(1).all(|column| column.starts_with("part_")))
-}
-
 /// A row for each outcome. The first is of trial number `first`.
 pub fn per_trial_rows(first: u64, outcomes: &Outcomes) -> String {
     let mut rows = String::new();
@@ -42,12 +36,6 @@ pub fn trace_header(robot: &Robot) -> String {
     let inputs: Vec<String> = robot.controller_inputs().into_iter().map(|input| input.name).collect();
     let [before, after] = TRACE_COLUMNS;
     format!("{before}{}{after}\n", inputs.join(","))
-}
-
-/// Whether [`trace_header`] gives this line for some robot.
-pub fn is_trace_header(header: &str) -> bool {
-    let [before, after] = TRACE_COLUMNS;
-    header.starts_with(before) && header.ends_with(after)
 }
 
 /// A row for each step, from 0: the pose after that many moves, and what was sensed and done there.
