@@ -76,7 +76,8 @@ impl Error {
                         format!("this folder holds an unfinished run, which {} goes on with", spell("resume"))
                     }
                     Existing::ProofOfRun => {
-                        "this folder holds a run's proof, and this check is of another controller, robot or arena"
+                        "this folder holds a run's proof, and this check is of another controller, robot, arena or \
+                         property, or allows for smaller errors"
                             .into()
                     }
                     Existing::Study => "this folder holds a study".into(),

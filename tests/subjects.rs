@@ -120,3 +120,37 @@ fn hints_repeat_the_arena_and_the_settings() {
         assert!(said.contains("posts.toml --set 'robot.spread={ sensor_gain = 0.01 }' --set"), "{said}");
     }
 }
+
+#[test]
+fn only_a_check_of_what_the_task_asks_for_is_a_runs_verdict() {
+    let scratch = Scratch::new();
+    let task = "base = 'maze-rbf'\nbudget.generations = 1\ntest.trials = 10\n\
+                [arena]\nbounds = [0, 0, 0.6, 0.6]\nsteps = 10\nstarts = [[0.2, 0.2, 0]]\n\
+                zones = [{ name = 'home', circle = [0.2, 0.2, 0.08] }]\n";
+    scratch.write("plain.toml", task);
+    scratch.write("still.rules", "otherwise: stop");
+    scratch.text(&["simplify", "still.rules", "plain.toml", "--out", "still.toml"]);
+    scratch.text(&["train", "plain.toml", "--out", "run"]);
+    scratch.write("run/controller.toml", scratch.read("still.toml"));
+    let as_trained = scratch.read("run/experiment.toml");
+    let verdict = || {
+        let output = scratch.command(&["train", "plain.toml", "--out", "run", "--resume", "--json"]).output().unwrap();
+        let verdict = serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["verdict"].take();
+        assert_eq!(output.status.success(), verdict == "proved");
+        verdict
+    };
+    let check = ["check", "run/controller.toml", "--out", "run"];
+    let reach = ["run/experiment.toml", "--reach", "home", "--within", "2"];
+    for (proof, weaker) in [
+        ("", &reach[..]),
+        ("sensor_error = 0.1", &["plain.toml"]),
+        ("imperfections.gain = [0.9, 1.1]", &["plain.toml"]),
+    ] {
+        scratch.write("run/experiment.toml", format!("{as_trained}\n[proof]\n{proof}"));
+        scratch.text(&[&check[..], &["run/experiment.toml"]].concat());
+        assert_eq!(verdict(), "proved");
+        scratch.refuses(&[&check[..], weaker].concat(), &["a run's proof", "--force"]);
+        scratch.text(&[&check[..], weaker, &["--force"]].concat());
+        assert!(verdict().is_null(), "{proof}");
+    }
+}

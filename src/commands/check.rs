@@ -58,7 +58,7 @@ pub fn check(
     let outputs = Outputs::new("check", *force).reading(task.loaded.files()).reading(controller.path.as_deref());
     if let Some(folder) = out {
         if !force {
-            folders::check::refuse_other_work(folder, &subject)?;
+            folders::check::refuse_other_work(folder, &subject, options)?;
         }
         folders::check::check_room(folder, &outputs)?;
     }

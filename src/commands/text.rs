@@ -79,7 +79,10 @@ impl Display for TrainOutcome {
         match &self.check {
             Some(checked) if self.asks_for_proof => writeln!(out, "Its check: {}. {}", checked.verdict, checked.reason),
             None if self.asks_for_proof => {
-                writeln!(out, "It is not checked: this folder has no check of this controller, robot and arena.")
+                writeln!(
+                    out,
+                    "It is not checked: this folder has no check of this controller, robot and arena for all that [proof] asks."
+                )
             }
             _ => Ok(()),
         }

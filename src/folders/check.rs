@@ -9,7 +9,8 @@ use glassbot_controllers::Controller;
 use glassbot_experiments::Experiment;
 use glassbot_formats::{FORMAT, experiment, starts};
 use glassbot_simulation::World;
-use glassbot_verification::Checked;
+use glassbot_simulation::task::{Imperfection, Imperfections};
+use glassbot_verification::{Check, Checked, Errors, Verdict};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
@@ -43,6 +44,35 @@ impl StoredCheck {
         let subject = subject.map_or_else(|| subject_of(folder, CHECKED_CONTROLLER, CHECKED_TASK), Ok)?;
         Ok(Some(Self { subject, checked }))
     }
+
+    /// Whether it is a run's verdict: it is about `subject`, and of what the experiment's `[proof]` table asks for.
+    pub fn answers(&self, experiment: &Experiment, subject: &Subject) -> bool {
+        let Checked { verdict, property, proof, .. } = &self.checked;
+        // Only a proof claims too much if it allows for too little.
+        let is_wide_enough =
+            *verdict != Verdict::Proved || covers_proof(experiment, proof.errors, &proof.imperfections);
+        self.subject.shares_verdict_with(subject) && property.is_no_crash() && is_wide_enough
+    }
+}
+
+/// Whether these errors and ranges take in all that an experiment's `[proof]` table asks for.
+fn covers_proof(experiment: &Experiment, errors: Errors, ranges: &Imperfections) -> bool {
+    let Some(plan) = &experiment.proof else { return true };
+    let wanted = overlaid(&experiment.task.robot.imperfections, &plan.imperfections);
+    let is_covered = |kind: Imperfection| {
+        let [range, wanted] = [ranges, &wanted].map(|all| all.get(kind));
+        range.low <= wanted.low && wanted.high <= range.high
+    };
+    errors.sensor >= plan.sensor_error
+        && errors.wheel >= plan.wheel_error
+        && Imperfection::ALL.into_iter().all(is_covered)
+}
+
+/// A robot's ranges, with some replaced.
+fn overlaid(own: &Imperfections, replacements: &Imperfections) -> Imperfections {
+    let mut ranges = own.clone();
+    ranges.0.extend(&replacements.0);
+    ranges
 }
 
 /// The subject that two of a folder's files make.
@@ -53,15 +83,17 @@ fn subject_of(folder: &Path, controller_file: &str, task_file: &str) -> Result<S
 }
 
 /// Refuses a folder that a check of `subject` must not be written to without `force`.
-pub fn refuse_other_work(folder: &Path, subject: &Subject) -> Result<()> {
+pub fn refuse_other_work(folder: &Path, subject: &Subject, options: &Check) -> Result<()> {
     if folder.join(STUDY).exists() {
         return Err(Error::would_replace(folder, Existing::Study));
     }
     let is_proof_of_run = || -> Result<bool> {
         let run = subject_of(folder, CONTROLLER, EXPERIMENT)?;
-        let asks_for_proof = LoadedExperiment::load_file(&folder.join(EXPERIMENT))?.experiment.proof.is_some();
-        let is_checked = StoredCheck::read(folder)?.is_some_and(|check| check.subject.shares_verdict_with(&run));
-        Ok(asks_for_proof && is_checked && !subject.shares_verdict_with(&run))
+        let experiment = &LoadedExperiment::load_file(&folder.join(EXPERIMENT))?.experiment;
+        let is_checked = StoredCheck::read(folder)?.is_some_and(|check| check.answers(experiment, &run));
+        let ranges = overlaid(&experiment.task.robot.imperfections, &options.imperfections);
+        let asks_as_much = options.property.is_no_crash() && covers_proof(experiment, options.errors, &ranges);
+        Ok(experiment.proof.is_some() && is_checked && !(subject.shares_verdict_with(&run) && asks_as_much))
     };
     if folder.join(RESULT).exists() && is_proof_of_run().unwrap_or(false) {
         return Err(Error::would_replace(folder, Existing::ProofOfRun));

@@ -113,7 +113,7 @@ pub struct RunOnDisk {
     pub result: RunResult,
     /// Whether the test had to be run again to make that so.
     pub is_retested: bool,
-    /// The folder's check, if that is about `controller` in `task`.
+    /// The folder's check, if that is about `controller` in `task`, and of what the task asks to be proved.
     pub check: Option<Checked>,
 }
 
@@ -135,7 +135,7 @@ impl RunOnDisk {
             is_retested = result.subject.is_some() || test != result.test;
             result = RunResult { test, ..result }.about(world, controller).map_err(|fault| task.locate(fault))?;
         }
-        let check = StoredCheck::read(folder)?.filter(|check| check.subject.shares_verdict_with(&subject));
+        let check = StoredCheck::read(folder)?.filter(|check| check.answers(&task.loaded.experiment, &subject));
         let check = check.map(|check| check.checked);
         let asks_for_proof = task.loaded.experiment.proof.is_some();
         result.verdict = check.as_ref().filter(|_| asks_for_proof).map(|checked| checked.verdict);
