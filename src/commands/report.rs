@@ -5,7 +5,6 @@ use crate::folders::check::StoredCheck;
 use crate::folders::layout::{CHECK, CHECKED_CONTROLLER, CHECKED_TASK, CONTROLLER, EXPERIMENT, HISTORY, RESULT, STUDY};
 use crate::folders::page::write_page;
 use crate::folders::run_result::read_history;
-use crate::folders::study::StoredStudy;
 use crate::{CompiledTask, Controller, Error, LoadedController, LoadedExperiment, Result, RunResult, Subject};
 use glassbot_analysis::survey::RunSurvey;
 use glassbot_analysis::tolerance::Tolerances;
@@ -66,7 +65,7 @@ pub fn report_controller(file: &Path, task: Option<&CompiledTask>, request: &Rep
 fn page(folder: &Path) -> Result<Page> {
     let has = |name: &str| folder.join(name).exists();
     if has(STUDY) {
-        StoredStudy::read(folder)?.page()
+        super::study::stored_page(folder)
     } else if has(EXPERIMENT) && has(CONTROLLER) {
         page_of(folder, CONTROLLER, EXPERIMENT)
     } else if has(CHECK) {

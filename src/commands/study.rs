@@ -2,14 +2,18 @@
 
 use crate::disk::Disk;
 use crate::folders::numbered;
-use crate::folders::study::StudyFolder;
+use crate::folders::study::{StoredStudy, StudyFolder};
 use crate::{Error, Picture, Progress, Result};
-use glassbot_experiments::study::{FinishedRun, Job, Results, Shard, StudyDesign, run_jobs};
+use glassbot_analysis::survey::{ControllerProfile, RecordedTrial};
+use glassbot_controllers::Controller;
+use glassbot_experiments::study::{FigurePlan, FinishedRun, Job, Results, RunRecord, Shard, StudyDesign, run_jobs};
 use glassbot_formats::study::{self, Changes};
 use glassbot_report::PAGE;
-use glassbot_report::study::RUNS;
+use glassbot_report::plot::Page;
+use glassbot_report::study::{ChampionTrials, RUNS, render};
+use glassbot_simulation::World;
 use serde::Serialize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The options of [`study()`].
 #[derive(Clone, Debug, Default)]
@@ -116,7 +120,8 @@ impl OpenStudy {
         match self.folder.stored.results() {
             Err(missing) => outcome.missing = missing,
             Ok(results) => {
-                let page = self.folder.write_results(&results)?;
+                let (page, tables) = page_and_tables(&self.folder.stored, &results)?;
+                self.folder.write_results(&results, &page, tables)?;
                 outcome.pictures = Picture::all(page.figures().cloned());
                 outcome.failed = results.failures().count();
                 outcome.table = Some(folder.join(RUNS));
@@ -125,5 +130,44 @@ impl OpenStudy {
             }
         }
         Ok(outcome)
+    }
+}
+
+/// The page of the finished study in a folder.
+pub(super) fn stored_page(folder: &Path) -> Result<Page> {
+    let stored = StoredStudy::read(folder)?;
+    let unfinished = |missing: usize| {
+        let message = format!("{missing} runs of this study are still to do; repeat its command to finish it");
+        Error::bad_file(folder, message)
+    };
+    let (page, _) = page_and_tables(&stored, &stored.results().map_err(unfinished)?)?;
+    Ok(page)
+}
+
+/// Each table comes as its file's name and text.
+fn page_and_tables(stored: &StoredStudy, results: &Results) -> Result<(Page, Vec<(String, String)>)> {
+    render(stored.design(), results, stored)
+}
+
+impl ChampionTrials for StoredStudy {
+    type Error = Error;
+
+    fn paths(
+        &self,
+        variant: usize,
+        run: &RunRecord,
+        plan: &FigurePlan,
+        count: usize,
+        name_of: impl Fn(u64) -> String,
+    ) -> Result<(World, Vec<RecordedTrial>)> {
+        let (world, champion) = self.load_champion(variant, run.seed, plan.test.as_deref())?;
+        let trials = RecordedTrial::first_of_test(&world, &champion, run.seed, count, plan.failed, name_of)?;
+        Ok((world, trials))
+    }
+
+    fn profile(&self, variant: usize, run: &RunRecord, plan: &FigurePlan) -> Result<(Controller, ControllerProfile)> {
+        let (world, champion) = self.load_champion(variant, run.seed, plan.test.as_deref())?;
+        let profile = ControllerProfile::new(&world, &champion, &world.test_trials(run.seed))?;
+        Ok((champion, profile))
     }
 }

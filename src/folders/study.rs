@@ -6,15 +6,12 @@ use super::layout::{EXPERIMENT, START, STUDY};
 use super::page::write_page;
 use crate::disk::{FolderLock, Mark, Outputs, atomic, read_json};
 use crate::{Error, Existing, LoadedController, LoadedExperiment, Result, SavedController, VERSION};
-use glassbot_analysis::survey::{ControllerProfile, RecordedTrial};
 use glassbot_controllers::Controller;
 use glassbot_experiments::Experiment;
-use glassbot_experiments::study::{
-    FigurePlan, FinishedRun, Job, Results, RunRecord, Shard, Study, StudyDesign, Variant,
-};
+use glassbot_experiments::study::{FinishedRun, Job, Results, RunRecord, Shard, Study, StudyDesign, Variant};
 use glassbot_formats::{FORMAT, experiment};
 use glassbot_report::plot::Page;
-use glassbot_report::study::{ChampionTrials, OUTPUTS, render};
+use glassbot_report::study::OUTPUTS;
 use glassbot_simulation::World;
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
@@ -167,44 +164,8 @@ impl StoredStudy {
         }
     }
 
-    pub fn page(&self) -> Result<Page> {
-        let unfinished = |missing: usize| {
-            Error::bad_file(
-                &self.path,
-                format_args!("{missing} runs of this study are still to do; repeat its command to finish it"),
-            )
-        };
-        let (page, _) = render(self.design(), &self.results().map_err(unfinished)?, self)?;
-        Ok(page)
-    }
-}
-
-impl ChampionTrials for StoredStudy {
-    type Error = Error;
-
-    fn paths(
-        &self,
-        variant: usize,
-        run: &RunRecord,
-        plan: &FigurePlan,
-        count: usize,
-        name_of: impl Fn(u64) -> String,
-    ) -> Result<(World, Vec<RecordedTrial>)> {
-        let (world, champion) = self.load_champion(variant, run.seed, plan.test.as_deref())?;
-        let trials = RecordedTrial::first_of_test(&world, &champion, run.seed, count, plan.failed, name_of)?;
-        Ok((world, trials))
-    }
-
-    fn profile(&self, variant: usize, run: &RunRecord, plan: &FigurePlan) -> Result<(Controller, ControllerProfile)> {
-        let (world, champion) = self.load_champion(variant, run.seed, plan.test.as_deref())?;
-        let profile = ControllerProfile::new(&world, &champion, &world.test_trials(run.seed))?;
-        Ok((champion, profile))
-    }
-}
-
-impl StoredStudy {
     /// A run's champion, with its own task or that of a named test.
-    fn load_champion(&self, variant: usize, seed: u64, test: Option<&str>) -> Result<(World, Controller)> {
+    pub fn load_champion(&self, variant: usize, seed: u64, test: Option<&str>) -> Result<(World, Controller)> {
         let world = LoadedExperiment::load_file(&self.task_file(variant, test))?.compile()?.world;
         let champion = LoadedController::load(&self.champion_file(variant, seed), None)?;
         champion.saved.controller.check_fits(&world.task.robot).map_err(|fault| champion.locate(fault))?;
@@ -273,15 +234,13 @@ impl StudyFolder {
         atomic::write(&path, serde_json::to_string(&record).expect("a record has only text keys"))
     }
 
-    /// Writes the tables and the page.
-    pub fn write_results(&self, results: &Results) -> Result<Page> {
+    /// Writes the results, with their page and their tables' `files`.
+    pub fn write_results(&self, results: &Results, page: &Page, mut files: Vec<(String, String)>) -> Result<()> {
         let _lock = FolderLock::wait_for(self.path())?;
-        let (page, mut files) = render(self.stored.design(), results, &self.stored)?;
         files.push((RESULTS.into(), atomic::json_text(&StoredResults { format: FORMAT, version: VERSION, results })));
         Outputs::new("study", self.force).write_all(self.path(), &files)?;
         // `report` writes the same page, so either may replace the other's.
-        write_page(self.path(), &page, &Outputs::new("report", self.force))?;
-        Ok(page)
+        write_page(self.path(), page, &Outputs::new("report", self.force)).map(drop)
     }
 }
 

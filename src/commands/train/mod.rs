@@ -1,16 +1,19 @@
 //! `train`: evolves or learns a controller, tests it, and keeps the run in a folder.
 
+mod measuring;
+
 use crate::disk::Outputs;
 use crate::folders::checkpoint::{self, Checkpoint};
 use crate::folders::layout::{CONTROLLER, EXPERIMENT};
 use crate::folders::run::{Found, Permissions, RunFolder};
-use crate::folders::run_result::{RunOnDisk, read_history};
+use crate::folders::run_result::read_history;
 use crate::folders::{self, numbered};
 use crate::{Error, LoadedController, LoadedExperiment, Progress, Result, RunResult};
 use glassbot_experiments::{CompiledExperiment, RunState};
 use glassbot_simulation::Stopped;
 use glassbot_training::Generation;
 use glassbot_verification::{Checked, Verdict};
+use measuring::RunOnDisk;
 use serde::Serialize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
