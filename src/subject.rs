@@ -19,7 +19,7 @@ pub struct Subject {
     pub scoring: String,
 }
 
-fn fingerprint(value: impl Serialize) -> String {
+pub(crate) fn fingerprint(value: impl Serialize) -> String {
     format!("{:016x}", xxh3_64(&serde_json::to_vec(&value).expect("it has only text keys")))
 }
 

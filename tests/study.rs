@@ -316,3 +316,28 @@ fn both_papers_are_ordinary_study_files() {
         assert_same_tables(&scratch, paper, &copy);
     }
 }
+
+#[test]
+fn no_figure_is_shown_for_an_edited_champion_or_task() {
+    let scratch = Scratch::new();
+    let study = ["study", &data("format-1/study.toml"), "--out", "s"];
+    scratch.text(&study);
+    let table = scratch.read("s/runs.csv");
+    for file in ["s/variants/ga/seed-5.toml", "s/variants/ga/experiment.toml"] {
+        let own = scratch.read(file);
+        scratch.write(file, format!("# A comment changes nothing.\n{own}").replace('\n', "\r\n"));
+        scratch.text(&["report", "s"]);
+        let edited = own.replacen("radius = ", "radius = 1", 1);
+        scratch.write(file, &edited);
+        scratch.refuses(&study, &[file, "was edited"]);
+        scratch.refuses(&["report", "s"], &[file, "was edited"]);
+        assert_eq!(scratch.read(file), edited);
+        scratch.text(&[&study[..], &["--force"]].concat());
+        assert_eq!(scratch.read(file), own);
+
+        scratch.write(file, &edited);
+        std::fs::rename(scratch.path(file), scratch.path("mine.toml")).unwrap();
+        scratch.text(&study);
+        assert_eq!((scratch.read(file), &scratch.read("s/runs.csv")), (own, &table));
+    }
+}

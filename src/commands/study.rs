@@ -146,6 +146,7 @@ pub(super) fn stored_page(folder: &Path) -> Result<Page> {
 
 /// Each table comes as its file's name and text.
 fn page_and_tables(stored: &StoredStudy, results: &Results) -> Result<(Page, Vec<(String, String)>)> {
+    stored.check_unedited()?;
     render(stored.design(), results, stored)
 }
 

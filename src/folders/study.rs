@@ -5,16 +5,18 @@
 use super::layout::{EXPERIMENT, START, STUDY};
 use super::page::write_page;
 use crate::disk::{FolderLock, Mark, Outputs, atomic, read_json};
+use crate::subject::fingerprint;
 use crate::{Error, Existing, LoadedController, LoadedExperiment, Result, SavedController, VERSION};
 use glassbot_controllers::Controller;
 use glassbot_experiments::Experiment;
 use glassbot_experiments::study::{FinishedRun, Job, Results, RunRecord, Shard, Study, StudyDesign, Variant};
 use glassbot_formats::{FORMAT, experiment};
+use glassbot_interop::read_source;
 use glassbot_report::plot::Page;
 use glassbot_report::study::OUTPUTS;
 use glassbot_simulation::World;
 use serde::{Deserialize, Serialize};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 const VARIANTS: &str = "variants";
@@ -44,6 +46,9 @@ struct Identity {
     folder: String,
     /// Of everything that its runs depend on.
     checksum: u32,
+    /// The name and fingerprint of each of its task's files. Version 0.2 kept none.
+    #[serde(default)]
+    files: BTreeMap<String, String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,6 +56,8 @@ struct StoredRecord {
     format: u32,
     /// Its variant's.
     checksum: u32,
+    /// The fingerprint of its champion's file. Version 0.2 kept none.
+    champion: Option<String>,
     run: RunRecord,
 }
 
@@ -67,6 +74,35 @@ pub struct StudyFolder {
     force: bool,
 }
 
+/// The name of a variant's experiment file, or that of one of the study's tests.
+fn task_name(test: Option<&str>) -> String {
+    test.map_or(EXPERIMENT.into(), |test| format!("test-{test}.toml"))
+}
+
+/// The names and texts of the files with which `train` and `eval` repeat any of a variant's rows.
+fn task_files(Variant { experiment, tests, .. }: &Variant) -> Vec<(String, String)> {
+    let mut files = Vec::new();
+    if let Some(controller) = &experiment.start_from {
+        files.push((START.into(), SavedController::new("start", controller.clone(), &experiment.task).to_toml()));
+    }
+    files.push((task_name(None), experiment::to_toml(experiment, START)));
+    for (name, task) in tests {
+        let test = Experiment { task: task.clone(), start_from: None, ..experiment.clone() };
+        files.push((task_name(Some(name)), experiment::to_toml(&test, START)));
+    }
+    files
+}
+
+/// It is of the values, so comments and layout do not count.
+fn fingerprint_of_toml(text: &str) -> String {
+    fingerprint(text.parse::<toml::Table>().ok())
+}
+
+/// Whether a file is there, and no longer has this fingerprint.
+fn is_edited(path: &Path, as_written: &str) -> bool {
+    path.exists() && !read_source(path).is_ok_and(|source| fingerprint_of_toml(&source.text) == as_written)
+}
+
 impl Manifest {
     fn of(study: &Study) -> Self {
         let mut folders = HashSet::new();
@@ -77,7 +113,8 @@ impl Manifest {
                 folder += &format!("_{}", index + 1);
             }
             let checksum = crc32fast::hash(&serde_json::to_vec(variant).expect("a variant has only text keys"));
-            Identity { folder, checksum }
+            let files = task_files(variant).into_iter().map(|(name, text)| (name, fingerprint_of_toml(&text)));
+            Identity { folder, checksum, files: files.collect() }
         };
         let variants = study.variants.iter().enumerate().map(identity).collect();
         Self { format: FORMAT, version: VERSION.into(), design: study.design.clone(), variants }
@@ -130,11 +167,6 @@ impl StoredStudy {
         self.path.join(VARIANTS).join(&self.manifest.variants[variant].folder).join(name)
     }
 
-    /// A variant's experiment file, or that of one of the study's tests.
-    fn task_file(&self, variant: usize, test: Option<&str>) -> PathBuf {
-        self.file(variant, &test.map_or(EXPERIMENT.into(), |test| format!("test-{test}.toml")))
-    }
-
     fn champion_file(&self, variant: usize, seed: u64) -> PathBuf {
         self.file(variant, &format!("seed-{seed}.toml"))
     }
@@ -144,19 +176,42 @@ impl StoredStudy {
     }
 
     /// A record that is damaged or belongs elsewhere counts as missing, and its run is done again.
-    fn record(&self, variant: usize, seed: u64) -> Option<RunRecord> {
-        let StoredRecord { format, checksum, run } = read_json(&self.record_file(variant, seed)).ok()?;
+    fn record(&self, variant: usize, seed: u64) -> Option<StoredRecord> {
+        let record: StoredRecord = read_json(&self.record_file(variant, seed)).ok()?;
+        let StoredRecord { format, checksum, ref run, .. } = record;
         let is_whole = run.error.is_some() || self.champion_file(variant, seed).exists();
         let is_ours =
             (format, checksum, run.seed) == (self.manifest.format, self.manifest.variants[variant].checksum, seed);
-        (is_whole && is_ours).then_some(run)
+        (is_whole && is_ours).then_some(record)
+    }
+
+    fn has_edited_champion(&self, variant: usize, seed: u64) -> bool {
+        let as_written = self.record(variant, seed).and_then(|record| record.champion);
+        as_written.is_some_and(|as_written| is_edited(&self.champion_file(variant, seed), &as_written))
+    }
+
+    /// Refuses a study with a task or a champion that its records are no longer about.
+    pub fn check_unedited(&self) -> Result<()> {
+        for (variant, (listing, identity)) in self.design().variants.iter().zip(&self.manifest.variants).enumerate() {
+            let tasks = identity.files.iter().map(|(name, as_written)| (self.file(variant, name), as_written));
+            let tasks = tasks.filter(|(path, as_written)| is_edited(path, as_written)).map(|(path, _)| path);
+            let seeds = listing.seeds.iter().filter(|&&seed| self.has_edited_champion(variant, seed));
+            if let Some(path) = tasks.chain(seeds.map(|&seed| self.champion_file(variant, seed))).next() {
+                let message = "this file was edited, so the study's figures are not about it; move it elsewhere, and \
+                               repeat the study's command to make it again";
+                return Err(Error::bad_file(&path, message));
+            }
+        }
+        Ok(())
     }
 
     /// The results, or else the number of runs that are missing.
     pub fn results(&self) -> std::result::Result<Results, usize> {
         let variants = self.design().variants.iter().enumerate();
         let runs: Vec<Vec<RunRecord>> = variants
-            .map(|(index, listing)| listing.seeds.iter().filter_map(|&seed| self.record(index, seed)).collect())
+            .map(|(index, listing)| {
+                listing.seeds.iter().filter_map(|&seed| Some(self.record(index, seed)?.run)).collect()
+            })
             .collect();
         match self.design().run_count() - runs.iter().map(Vec::len).sum::<usize>() {
             0 => Ok(Results::new(self.design(), runs)),
@@ -166,7 +221,7 @@ impl StoredStudy {
 
     /// A run's champion, with its own task or that of a named test.
     pub fn load_champion(&self, variant: usize, seed: u64, test: Option<&str>) -> Result<(World, Controller)> {
-        let world = LoadedExperiment::load_file(&self.task_file(variant, test))?.compile()?.world;
+        let world = LoadedExperiment::load_file(&self.file(variant, &task_name(test)))?.compile()?.world;
         let champion = LoadedController::load(&self.champion_file(variant, seed), None)?;
         champion.saved.controller.check_fits(&world.task.robot).map_err(|fault| champion.locate(fault))?;
         Ok((world, champion.saved.controller))
@@ -195,27 +250,19 @@ impl StudyFolder {
         &self.stored.path
     }
 
-    /// Files with which `train` and `eval` repeat any row.
-    fn write_tasks(&self, index: usize) -> Result<()> {
-        let Variant { experiment, tests, .. } = &*self.study.variants[index];
-        let write = |path: PathBuf, text: String| {
+    fn write_tasks(&self, variant: usize) -> Result<()> {
+        task_files(&self.study.variants[variant]).into_iter().try_for_each(|(name, text)| {
+            let path = self.stored.file(variant, &name);
             if path.exists() && !self.force { Ok(()) } else { atomic::write(&path, text) }
-        };
-        if let Some(controller) = &experiment.start_from {
-            let start = SavedController::new("start", controller.clone(), &experiment.task);
-            write(self.stored.file(index, START), start.to_toml())?;
-        }
-        write(self.stored.task_file(index, None), experiment::to_toml(experiment, START))?;
-        tests.iter().try_for_each(|(name, task)| {
-            let test = Experiment { task: task.clone(), start_from: None, ..experiment.clone() };
-            write(self.stored.task_file(index, Some(name)), experiment::to_toml(&test, START))
         })
     }
 
-    /// The shard's runs that are missing or have failed, as jobs for this many workers.
+    /// The shard's runs that are missing or have failed, as jobs for this many workers. With `force`, so are
+    /// those whose champion was edited.
     pub fn pending(&self, shard: Shard, workers: usize) -> Vec<Job> {
         self.study.jobs(shard, workers, |variant, seed| {
-            self.stored.record(variant, seed).is_some_and(|run| run.error.is_none())
+            let is_done = self.stored.record(variant, seed).is_some_and(|record| record.run.error.is_none());
+            is_done && !(self.force && self.stored.has_edited_champion(variant, seed))
         })
     }
 
@@ -225,12 +272,14 @@ impl StudyFolder {
             self.study.variants.iter().position(|variant| variant.name == record.variant).ok_or_else(stranger)?;
         let Experiment { name, task, .. } = &self.study.variants[index].experiment;
         let stored = &self.stored;
-        if let Some(champion) = champion {
-            let text = SavedController::new(name, champion, task).to_toml();
-            Outputs::new("study", self.force).write(&stored.champion_file(index, record.seed), Mark::None, &text)?;
+        let text = champion.map(|champion| SavedController::new(name, champion, task).to_toml());
+        if let Some(text) = &text {
+            Outputs::new("study", self.force).write(&stored.champion_file(index, record.seed), Mark::None, text)?;
         }
+        let champion = text.as_deref().map(fingerprint_of_toml);
         let path = stored.record_file(index, record.seed);
-        let record = StoredRecord { format: FORMAT, checksum: stored.manifest.variants[index].checksum, run: record };
+        let record =
+            StoredRecord { format: FORMAT, checksum: stored.manifest.variants[index].checksum, champion, run: record };
         atomic::write(&path, serde_json::to_string(&record).expect("a record has only text keys"))
     }
 
