@@ -71,9 +71,9 @@ def train(
     """
     task = as_task(task)
     start = None if start_from is None else as_controller(start_from, task)._native
-    options = as_wholes(seed=seed) | {"out": out, "resume": resume, "force": force}
+    options = as_wholes(seed=seed) | {"prove": prove, "out": out, "resume": resume, "force": force}
     with Execution(threads, progress) as execution:
-        champion, shown = _native.train(task._native.with_proof() if prove else task._native, start, options, execution)
+        champion, shown = _native.train(task._native, start, options, execution)
     values = read(shown)
     rows = values["history"]
     history = {name: np.array([row[name] for row in rows]) for name in (rows[0] if rows else ())}

@@ -207,3 +207,13 @@ def test_results_hold_tolerances_and_unseen_arenas(trained: glassbot.Trained) ->
     assert run.unseen_arenas == 3
     assert run.tolerances is not None and len(run.tolerances["limits"]) == 12
     assert glassbot.check(run.controller, task).tolerances == run.tolerances
+
+
+def test_proving_keeps_the_controller_that_a_task_begins_from() -> None:
+    Path("mine").mkdir()
+    Path("mine/still.rules").write_text("otherwise: stop\n")
+    task = "base = 'maze-best'\nstart_from = 'still.rules'\nbudget.generations = 1\ntest.trials = 10\n"
+    task += "arena = { bounds = [0, 0, 0.3, 0.3], steps = 10 }\nrobot = 'e-puck-paper'"
+    Path("mine/task.toml").write_text(task)
+    assert glassbot.train("mine/task.toml", prove=True, out="run").verdict is not None
+    assert "otherwise: stop" in glassbot.Controller("run/start.toml").to_rules()

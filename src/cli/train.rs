@@ -9,7 +9,6 @@ use crate::commands::{self, RunLocation, TrainRequest};
 use crate::folders::layout::{CONTROLLER, EXPERIMENT, RULES};
 use crate::shell::quoted;
 use clap::Args;
-use glassbot_experiments::ProofPlan;
 use std::path::PathBuf;
 
 /// Train a controller, save it, and test it on trials that it never saw
@@ -40,16 +39,13 @@ pub struct Train {
 }
 
 impl Train {
-    pub(super) fn run(mut self) -> Result<Output> {
-        let mut task = self.changes.load(&self.task)?;
-        if self.prove && task.experiment.proof.is_none() {
-            self.changes.settings.values.push(ProofPlan::SETTING.into());
-            task = self.changes.load(&self.task)?;
-        }
+    pub(super) fn run(self) -> Result<Output> {
+        let task = self.changes.load(&self.task)?;
         let start = self.from.map(|path| LoadedController::load(&path, Some(&task.experiment.task))).transpose()?;
         let request = TrainRequest {
             seed: self.seed,
             start_from: start.as_ref(),
+            prove: self.prove,
             out: self.out.map_or(RunLocation::Numbered, RunLocation::Folder),
             resume: self.resume,
             force: self.force.force,

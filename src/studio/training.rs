@@ -64,7 +64,7 @@ pub fn train(workshop: &Arc<Workshop>, from_present: bool, resume: bool) -> Resu
     let out = RunLocation::Folder(folder.path(&out)?);
 
     Job::start(workshop, "train", arguments, move |workshop, job| {
-        let request = TrainRequest { seed: Some(seed), start_from: start.as_ref(), out, resume, force: false };
+        let request = TrainRequest { seed: Some(seed), start_from: start.as_ref(), out, resume, ..Default::default() };
         let (champion, words) = workshop.slowly(|| run(&task, &request, job))?;
         let notes = workshop.with_files(|_| adopt(&workshop.folder, &champion))?;
         Ok([vec![words], notes].concat().join(" "))

@@ -43,6 +43,7 @@ pub fn show(py: Python, task: &PyTask, svg: Option<PathBuf>, force: bool) -> Res
 #[pyo3(from_item_all)]
 pub struct TrainOptions {
     seed: Option<u64>,
+    prove: bool,
     out: Option<PathBuf>,
     resume: bool,
     force: bool,
@@ -56,9 +57,9 @@ pub fn train(
     options: TrainOptions,
     execution: Execution,
 ) -> Result<(PyController, Shown)> {
-    let TrainOptions { seed, out, resume, force } = options;
+    let TrainOptions { seed, prove, out, resume, force } = options;
     let out = out.map_or(RunLocation::Memory, RunLocation::Folder);
-    let request = TrainRequest { seed, start_from: start_from.map(|start| &*start.loaded), out, resume, force };
+    let request = TrainRequest { seed, start_from: start_from.map(|start| &*start.loaded), prove, out, resume, force };
     threads::run(py, execution, |progress| {
         let outcome = commands::train(task.compiled.loaded(), &request, progress)?;
         let shown = Shown::new(&outcome, &outcome).with_fields(json!({

@@ -3,7 +3,7 @@
 use crate::errors::Result;
 use crate::packing::{pack, unpack};
 use crate::shown::{CaptionAndSvg, caption_and_svg};
-use glassbot::data::{Experiment, ProofPlan, Task};
+use glassbot::data::{Experiment, Task};
 use glassbot::{CompiledTask, LoadedExperiment, Picture};
 use pyo3::prelude::*;
 use std::sync::Arc;
@@ -47,14 +47,6 @@ impl PyTask {
     #[staticmethod]
     fn parse(py: Python, text: &str, arena: Option<&str>, settings: Vec<String>) -> Result<Self> {
         py.detach(|| Self::compile(LoadedExperiment::parse(text, arena, &settings)?))
-    }
-
-    /// The same task, with a `[proof]` table unless it has one.
-    fn with_proof(&self, py: Python) -> Result<Self> {
-        match self.experiment().proof {
-            Some(_) => Ok(Self { compiled: self.compiled.clone() }),
-            None => Self::parse(py, &self.toml(), None, vec![ProofPlan::SETTING.into()]),
-        }
     }
 
     fn name(&self) -> &str {

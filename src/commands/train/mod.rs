@@ -9,7 +9,7 @@ use crate::folders::run::{Found, Permissions, RunFolder};
 use crate::folders::run_result::read_history;
 use crate::folders::{self, numbered};
 use crate::{Error, LoadedController, LoadedExperiment, Progress, Result, RunResult};
-use glassbot_experiments::{CompiledExperiment, RunState};
+use glassbot_experiments::{CompiledExperiment, ProofPlan, RunState};
 use glassbot_simulation::Stopped;
 use glassbot_training::Generation;
 use glassbot_verification::{Checked, Verdict};
@@ -19,6 +19,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(2);
+/// The `proof.success_rate` of a request to prove, where the task has no `[proof]` table.
+const PROVED_SUCCESS_RATE: f64 = 0.9;
 
 /// Where a run is kept.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,6 +41,8 @@ pub struct TrainRequest<'a> {
     pub seed: Option<u64>,
     /// A controller to begin from.
     pub start_from: Option<&'a LoadedController>,
+    /// Train until the champion is proved never to crash, also if the task has no `[proof]` table.
+    pub prove: bool,
     /// Where to keep the run.
     pub out: RunLocation,
     /// Go on with the run that is there.
@@ -116,11 +120,7 @@ pub(crate) fn train_watched(
     progress: &dyn Progress,
     watch: Watcher,
 ) -> Result<TrainOutcome> {
-    let mut task = task.clone();
-    if let Some(start) = request.start_from {
-        task = task.with_inputs_for(start).into_owned();
-        task.experiment.start_from = Some(start.fitted_to(&task.experiment.task)?.clone());
-    }
+    let task = as_requested(task, request)?;
     let experiment = task.for_training()?;
     let path = match &request.out {
         RunLocation::Memory if request.resume => {
@@ -150,6 +150,21 @@ pub(crate) fn train_watched(
             Ok(TrainOutcome { resumed: Some(resumed), ..active.run_to_end(run, request.force, progress, watch)? })
         }
     }
+}
+
+/// The task with the controller to begin from, and the proof, that a request adds.
+fn as_requested(task: &LoadedExperiment, request: &TrainRequest) -> Result<LoadedExperiment> {
+    let mut task = task.clone();
+    if let Some(start) = request.start_from {
+        task = task.with_inputs_for(start).into_owned();
+        task.experiment.start_from = Some(start.fitted_to(&task.experiment.task)?.clone());
+    }
+    if request.prove && task.experiment.proof.is_none() {
+        task.experiment.proof = Some(ProofPlan { success_rate: PROVED_SUCCESS_RATE, ..ProofPlan::default() });
+        // A proof is about the arenas that it trains in.
+        task.experiment.task.training_arenas.clear();
+    }
+    Ok(task)
 }
 
 /// The outcome for a folder whose run has finished.
