@@ -159,3 +159,18 @@ fn work_goes_on_where_the_file_system_has_no_locks() {
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     }
 }
+
+#[test]
+fn a_task_that_fails_at_once_leaves_its_folder_free() {
+    let scratch = Scratch::new();
+    let task =
+        "base = 'maze-best'\nbudget.generations = 1\ntest.trials = 5\narena = { bounds = [0, 0, 1, 1], steps = 5 }";
+    scratch.write("a.toml", format!("{task}\ntrial.clearance = 0.9"));
+    scratch.refuses(&["train", "a.toml", "--out", "run"], &["no place"]);
+    scratch.write("a.toml", task);
+    scratch.text(&["train", "a.toml", "--out", "run"]);
+
+    // The folder's own task may be the only copy.
+    scratch.refuses(&["train", "run/experiment.toml", "--set", "trial.clearance=0.9", "--out", "run", "--force"], &[]);
+    assert!(scratch.path("run/experiment.toml").exists());
+}

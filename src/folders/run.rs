@@ -29,6 +29,8 @@ struct Identity {
 pub struct RunFolder {
     pub path: PathBuf,
     outputs: Outputs,
+    /// Whether it held nothing that a run could have been read from.
+    was_empty: bool,
     _lock: FolderLock,
 }
 
@@ -62,7 +64,9 @@ impl RunFolder {
         allowed: Permissions,
     ) -> Result<(Self, Found)> {
         let outputs = Outputs::new("train", allowed.force);
-        let folder = Self { path: path.into(), outputs, _lock: FolderLock::take(path)? };
+        let _lock = FolderLock::take(path)?;
+        let was_empty = [RUN, EXPERIMENT, START, CONTROLLER, RULES].iter().all(|name| !path.join(name).exists());
+        let folder = Self { path: path.into(), outputs, was_empty, _lock };
         let checksum = crc32fast::hash(&serde_json::to_vec(experiment).expect("an experiment has only text keys"));
         let found = if allowed.resume && folder.has(RUN) {
             folder.resume(experiment, checksum, seed)?
@@ -152,13 +156,22 @@ impl RunFolder {
         atomic::write(&self.path.join(HISTORY), history_text(&run.run.history))
     }
 
+    fn holds_unedited(&self, experiment: &Experiment) -> bool {
+        let stored = std::fs::read_to_string(self.path.join(EXPERIMENT));
+        stored.is_ok_and(|text| text == experiment::to_toml(experiment, START))
+    }
+
+    /// Takes back a new run that has saved no work, so that the mended task can have the folder.
+    pub fn give_up(&self, experiment: &Experiment) -> Result<()> {
+        if self.was_empty && !self.has(CHECKPOINT) && self.holds_unedited(experiment) {
+            [EXPERIMENT, START, RUN].iter().try_for_each(|name| atomic::remove(&self.path.join(name)))?;
+        }
+        Ok(())
+    }
+
     /// Writes the files of a finished run.
     pub fn finish(&self, experiment: &Experiment, trained: &Trained, result: &RunResult) -> Result<()> {
-        let as_begun = || {
-            let stored = std::fs::read_to_string(self.path.join(EXPERIMENT));
-            stored.is_ok_and(|text| text == experiment::to_toml(experiment, START))
-        };
-        if experiment.budget.seconds.is_some() && as_begun() {
+        if experiment.budget.seconds.is_some() && self.holds_unedited(experiment) {
             // How far the clock let it get is what reproduces it.
             let budget = Budget { seconds: None, generations: Some(result.generations), ..experiment.budget };
             self.write_experiment(&Experiment { budget, ..experiment.clone() })?;

@@ -143,7 +143,12 @@ pub(crate) fn train_watched(
                 Some(saved) => saved.state().ok_or_else(|| checkpoint::damaged(&path))?,
                 None => experiment.start(seed),
             };
-            ActiveRun { task, experiment, folder: Some(folder) }.run_to_end(run, request.force, progress, watch)
+            let active = ActiveRun { task, experiment, folder: Some(folder) };
+            let outcome = active.run_to_end(run, request.force, progress, watch);
+            if let (Err(Error::BadInput(_)), Some(folder)) = (&outcome, &active.folder) {
+                folder.give_up(&active.task.experiment)?;
+            }
+            outcome
         }
         (folder, Found::Older { seed, version }) => {
             let (active, run, resumed) = ActiveRun::take_over(folder, seed, version)?;
@@ -218,13 +223,13 @@ impl ActiveRun {
     }
 
     fn run_to_end(
-        self,
+        &self,
         mut run: RunState,
         force: bool,
         progress: &dyn Progress,
         watch: Watcher,
     ) -> Result<TrainOutcome> {
-        let Self { task, experiment, folder } = &self;
+        let Self { task, experiment, folder } = self;
         let mut saved_at = Instant::now();
         while !experiment.is_done(&run) {
             let advanced = experiment.advance(std::slice::from_mut(&mut run), progress);
