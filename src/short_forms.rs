@@ -16,7 +16,7 @@ use crate::{
 /// # Ok::<(), glassbot::Error>(())
 /// ```
 pub fn train(task: &LoadedExperiment, seed: u64) -> Result<Trained> {
-    task.for_training()?.train(seed, &NoProgress).map_err(|stopped| task.locate(stopped))
+    commands::train_bare(task, seed)
 }
 
 /// Runs a controller on the task's test, as `glassbot eval --test` does. The seed chooses the trials.

@@ -28,16 +28,10 @@ pub struct Report {
 
 impl Report {
     pub(super) fn run(self, as_json: bool) -> Result<Output> {
-        let request = ReportRequest { force: self.force.force };
         let task = self.changes.load_if_named(self.task.as_deref())?;
-        let is_of_file = task.is_some() || self.path.is_file();
-        let outcome = if is_of_file {
-            commands::report_controller(&self.path, task.as_ref(), &request)?
-        } else {
-            commands::report(&self.path, &request)?
-        };
+        let outcome = commands::report(&self.path, &ReportRequest { task: task.as_ref(), force: self.force.force })?;
         // A script wants no window.
-        let wants_window = is_of_file && !self.no_open && !as_json && std::io::stdout().is_terminal();
+        let wants_window = outcome.is_of_file && !self.no_open && !as_json && std::io::stdout().is_terminal();
         let is_opened = wants_window && crate::open_in_browser(&outcome.report).is_ok();
         let output = Output::new(&outcome, &outcome);
         Ok(if is_opened { output } else { output.next(["open it in a browser"]) })

@@ -36,12 +36,12 @@ pub use explain::{ExplainOutcome, ExplainRequest, explain};
 pub use export::{ExportOutcome, ExportRequest, export};
 pub use import::{ImportOutcome, ImportRequest, import};
 pub use init::{InitOutcome, InitRequest, init, preset_names};
-pub use report::{ReportOutcome, ReportRequest, report, report_controller};
+pub use report::{ReportOutcome, ReportRequest, report};
 pub use show::{ShowOutcome, ShowRequest, show};
 pub use simplify::{SimplifyOutcome, SimplifyRequest, simplify};
 pub use study::{OpenStudy, StudyOutcome, StudyRequest, run_job, study};
-pub(crate) use train::train_watched;
 pub use train::{Resumed, RunLocation, TrainOutcome, TrainRequest, train};
+pub(crate) use train::{train_bare, train_watched};
 
 pub use crate::goal::Goal;
 pub use glassbot_experiments::study::Shard;

@@ -17,7 +17,9 @@ use std::path::{Path, PathBuf};
 
 /// The options of [`report`].
 #[derive(Clone, Debug, Default)]
-pub struct ReportRequest {
+pub struct ReportRequest<'a> {
+    /// The task in which a controller's file drives. By default it is that of the run in whose folder the file lies.
+    pub task: Option<&'a CompiledTask>,
     /// Replace a page or figure that was edited.
     pub force: bool,
 }
@@ -29,22 +31,27 @@ pub struct ReportOutcome {
     pub report: PathBuf,
     /// Its figures, as SVG files.
     pub plots: Vec<PathBuf>,
+    /// Whether it is about a controller's file, and not a folder.
+    #[serde(skip)]
+    pub is_of_file: bool,
     /// See [`LoadedController::robot_note`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<&'static str>,
 }
 
-/// Writes `report.html` in a folder, and its figures under `plots/`.
-pub fn report(folder: &Path, request: &ReportRequest) -> Result<ReportOutcome> {
-    let (report, plots) = write_page(folder, &page(folder)?, &Outputs::new("report", request.force))?;
-    Ok(ReportOutcome { report, plots, note: None })
+/// For a folder, writes `report.html` in it, and the figures under `plots/`. For a controller's file, writes a page
+/// beside it: `wall.html` for `wall.rules`.
+pub fn report(path: &Path, request: &ReportRequest) -> Result<ReportOutcome> {
+    if request.task.is_some() || path.is_file() {
+        return report_controller(path, request);
+    }
+    let (report, plots) = write_page(path, &page(path)?, &Outputs::new("report", request.force))?;
+    Ok(ReportOutcome { report, plots, is_of_file: false, note: None })
 }
 
-/// Writes a page about a controller's file, beside it: `wall.html` for `wall.rules`. Without a task, it takes that of
-/// the run in whose folder the file lies.
-pub fn report_controller(file: &Path, task: Option<&CompiledTask>, request: &ReportRequest) -> Result<ReportOutcome> {
+fn report_controller(file: &Path, request: &ReportRequest) -> Result<ReportOutcome> {
     let of_run;
-    let task = match task {
+    let task = match request.task {
         Some(task) => task,
         None => {
             of_run = LoadedExperiment::beside(file)?.compile()?;
@@ -59,7 +66,12 @@ pub fn report_controller(file: &Path, task: Option<&CompiledTask>, request: &Rep
     let fitted = controller.fitted_to(&task.world.task)?;
     let page = controller_page(task, &controller.saved.name, fitted, None, None, Vec::new())?;
     outputs.write(&report, Mark::XML, &page.html())?;
-    Ok(ReportOutcome { report, plots: Vec::new(), note: controller.robot_note(&task.world.task.robot) })
+    Ok(ReportOutcome {
+        report,
+        plots: Vec::new(),
+        is_of_file: true,
+        note: controller.robot_note(&task.world.task.robot),
+    })
 }
 
 fn page(folder: &Path) -> Result<Page> {

@@ -177,14 +177,8 @@ pub fn check(
 
 #[pyfunction]
 pub fn report(py: Python, path: PathBuf, task: Option<&PyTask>, force: bool, execution: Execution) -> Result<Shown> {
-    let request = ReportRequest { force };
-    let outcome = threads::run(py, execution, |_| {
-        if task.is_some() || path.is_file() {
-            commands::report_controller(&path, task.map(|task| &*task.compiled), &request)
-        } else {
-            commands::report(&path, &request)
-        }
-    })?;
+    let request = ReportRequest { task: task.map(|task| &*task.compiled), force };
+    let outcome = threads::run(py, execution, |_| commands::report(&path, &request))?;
     Ok(Shown::new(&outcome, &outcome))
 }
 

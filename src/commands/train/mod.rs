@@ -8,10 +8,10 @@ use crate::folders::layout::{CONTROLLER, EXPERIMENT};
 use crate::folders::run::{Found, Permissions, RunFolder};
 use crate::folders::run_result::read_history;
 use crate::folders::{self, numbered};
-use crate::{Error, LoadedController, LoadedExperiment, Progress, Result, RunResult};
+use crate::{Error, LoadedController, LoadedExperiment, NoProgress, Progress, Result, RunResult};
 use glassbot_experiments::{CompiledExperiment, ProofPlan, RunState};
 use glassbot_simulation::Stopped;
-use glassbot_training::Generation;
+use glassbot_training::{Generation, Trained};
 use glassbot_verification::{Checked, Verdict};
 use measuring::RunOnDisk;
 use serde::Serialize;
@@ -108,6 +108,12 @@ impl TrainOutcome {
 /// that has a folder is saved for `resume`.
 pub fn train(task: &LoadedExperiment, request: &TrainRequest, progress: &dyn Progress) -> Result<TrainOutcome> {
     train_watched(task, request, progress, &mut |_, _| ())
+}
+
+/// As [`train`], with no folder, and with no figure about the champion but its test.
+pub(crate) fn train_bare(task: &LoadedExperiment, seed: u64) -> Result<Trained> {
+    let active = ActiveRun { task: task.clone(), experiment: task.for_training()?, folder: None };
+    active.train(&mut active.experiment.start(seed), &NoProgress, &mut |_, _| ())
 }
 
 /// Is shown a run after each generation.
@@ -222,6 +228,25 @@ impl ActiveRun {
         Ok((Self { task, experiment, folder: Some(folder) }, run, resumed))
     }
 
+    /// Trains until the run is done, and tests its champion.
+    fn train(&self, run: &mut RunState, progress: &dyn Progress, watch: Watcher) -> Result<Trained> {
+        let Self { task, experiment, folder } = self;
+        let mut saved_at = Instant::now();
+        while !experiment.is_done(run) {
+            let advanced = experiment.advance(std::slice::from_mut(run), progress);
+            watch(experiment, run);
+            self.save_if_cancelled(advanced, run)?;
+            if let Some(folder) = folder
+                && saved_at.elapsed() >= CHECKPOINT_EVERY
+            {
+                folder.write_checkpoint(run)?;
+                saved_at = Instant::now();
+            }
+        }
+        experiment.finish(run).map_err(|fault| task.locate(fault))
+    }
+
+    /// Also measures and checks the champion, and writes the files of a finished run.
     fn run_to_end(
         &self,
         mut run: RunState,
@@ -230,20 +255,8 @@ impl ActiveRun {
         watch: Watcher,
     ) -> Result<TrainOutcome> {
         let Self { task, experiment, folder } = self;
-        let mut saved_at = Instant::now();
-        while !experiment.is_done(&run) {
-            let advanced = experiment.advance(std::slice::from_mut(&mut run), progress);
-            watch(experiment, &run);
-            self.save_if_cancelled(advanced, &run)?;
-            if let Some(folder) = folder
-                && saved_at.elapsed() >= CHECKPOINT_EVERY
-            {
-                folder.write_checkpoint(&run)?;
-                saved_at = Instant::now();
-            }
-        }
         let world = experiment.world();
-        let trained = experiment.finish(&run).map_err(|fault| task.locate(fault))?;
+        let trained = self.train(&mut run, progress, watch)?;
         let check = self.save_if_cancelled(experiment.check(&run, &trained.controller, progress), &run)?;
         let mut result = RunResult::new(world, run.run.seed, &trained).map_err(|fault| task.locate(fault))?;
         result.verdict = check.as_ref().map(|checked| checked.verdict);
