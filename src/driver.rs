@@ -41,6 +41,11 @@ impl<'a> Driver<'a> {
         self.loaded()?.path.as_deref()
     }
 
+    /// See [`LoadedController::robot_note`].
+    pub(crate) fn robot_note(self, task: &Task) -> Option<&'static str> {
+        self.loaded()?.robot_note(&task.robot)
+    }
+
     /// The task, with any further inputs that its rules read.
     pub(crate) fn task<'t>(self, task: &'t CompiledTask) -> Result<FittedTask<'t>> {
         self.loaded().map_or(Ok(FittedTask::Same(task)), |loaded| task.with_inputs_for(loaded))

@@ -71,11 +71,7 @@ impl Check {
         };
         let request = CheckRequest { options, out: self.out.clone(), force: self.force.force };
         let outcome = commands::check(&controller, &task, &request, &Bar::new())?;
-        let note = controller.robot_note(&task.loaded().experiment.task.robot);
-        Ok(Output::new(&outcome, &outcome)
-            .noting(note)
-            .next(self.hints(&outcome.checked))
-            .passed_if(outcome.checked.passed()))
+        Ok(Output::new(&outcome, &outcome).next(self.hints(&outcome.checked)).passed_if(outcome.checked.passed()))
     }
 
     fn hints(&self, checked: &Checked) -> Vec<String> {

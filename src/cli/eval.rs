@@ -52,6 +52,6 @@ impl Eval {
         };
         let outcome = commands::eval(&controller, &task, &request, &Bar::new())?;
         let check = format!("glassbot check {} {}", quoted(&self.in_task.controller), self.in_task.repeat_task());
-        Ok(Output::new(&outcome.summary, &outcome).next([check]))
+        Ok(Output::new(&outcome, &outcome).next([check]))
     }
 }

@@ -36,7 +36,6 @@ impl Explain {
             Some(task) => format!("glassbot simplify {path} {} --out simple.rules", self.changes.repeat(task)),
             None => format!("glassbot explain {path} TASK    to watch it drive"),
         };
-        let note = task.and_then(|task| controller.robot_note(&task.loaded().experiment.task.robot));
-        Ok(Output::new(&outcome.explanation, &outcome).noting(note).next([hint]))
+        Ok(Output::new(&outcome, &outcome).next([hint]))
     }
 }

@@ -59,8 +59,7 @@ impl Export {
             force: self.force.force,
         };
         let outcome = commands::export(&controller, &request)?;
-        let note = task.as_ref().and_then(|task| controller.robot_note(&task.experiment.task.robot));
-        let output = Output::new(&outcome, &outcome).noting(note);
+        let output = Output::new(&outcome, &outcome);
         let first = outcome.files.first().map(quoted).unwrap_or_default();
         Ok(match outcome.to {
             ExportFormat::C => {

@@ -22,14 +22,6 @@ impl Output {
         self
     }
 
-    /// Puts a note before the text, if there is one.
-    pub fn noting(mut self, note: Option<&str>) -> Self {
-        if let Some(note) = note {
-            self.text = format!("{note}\n{}", self.text);
-        }
-        self
-    }
-
     /// Adds what the user might do next, a line each.
     pub fn next<T: Display>(self, hints: impl IntoIterator<Item = T>) -> Self {
         hints.into_iter().fold(self.line("\nNext:"), |output, hint| output.line(format_args!("  {hint}")))

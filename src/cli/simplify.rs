@@ -49,10 +49,6 @@ impl Simplify {
         let outcome = commands::simplify(&controller, &task, &request, &Bar::new())?;
         let hints = ["explain", "check"]
             .map(|command| format!("glassbot {command} {} {}", quoted(&self.out), self.in_task.repeat_task()));
-        let note = controller.robot_note(&task.loaded().experiment.task.robot);
-        Ok(Output::new(&outcome, &outcome)
-            .noting(note)
-            .line(format_args!("\nSaved as {}.", self.out.display()))
-            .next(hints))
+        Ok(Output::new(&outcome, &outcome).line(format_args!("\nSaved as {}.", self.out.display())).next(hints))
     }
 }

@@ -55,11 +55,9 @@ impl Train {
         let [controller, experiment] = [CONTROLLER, EXPERIMENT].map(|name| quoted(folder.join(name)));
         let hints =
             [format!("glassbot explain {controller} {experiment}"), format!("glassbot report {}", quoted(folder))];
-        let note = start.as_ref().and_then(|start| start.robot_note(&task.experiment.task.robot));
         let rules = folder.join(RULES);
         let also = if rules.exists() { format!(", and as rules in {}", quoted(rules)) } else { String::new() };
         Ok(Output::new(&outcome, &outcome)
-            .noting(note)
             .line(format_args!("Saved as {controller}{also}."))
             .next(hints)
             .passed_if(outcome.passed()))

@@ -30,6 +30,9 @@ pub struct CheckOutcome {
     pub subject: Subject,
     /// How imperfect a robot the controller tolerates, as far as there was time to measure it.
     pub tolerances: Tolerances,
+    /// See [`LoadedController::robot_note`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<&'static str>,
     /// Whether the task's robot is another than the one in the controller's file.
     #[serde(skip)]
     pub is_of_another_robot: bool,
@@ -73,6 +76,7 @@ pub fn check(
         tolerances: tolerances.map_err(|stopped| task.locate(stopped))?,
         stuck_map: glassbot_report::check::stuck_map(world, &checked),
         is_of_another_robot: controller.saved.robot != world.task.robot,
+        note: controller.robot_note(&world.task.robot),
         checked,
         subject,
     })

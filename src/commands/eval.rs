@@ -7,9 +7,11 @@ use crate::{CompiledTask, Driver, Error, LoadedController, Picture, Progress, Re
 use glassbot_controllers::Controller;
 use glassbot_formats::{starts, trial_tables};
 use glassbot_interop::read_source;
+use glassbot_report::text;
 use glassbot_simulation::task::MAX_TRIALS;
 use glassbot_simulation::validation::within;
 use glassbot_simulation::{Outcomes, Rollout, Start, Starts, Summary, Trace, Trials, World, summarise, trace};
+use serde::Serialize;
 use std::path::{Path, PathBuf};
 
 /// Traces are written in batches of about this many steps, so that memory stays flat.
@@ -66,17 +68,25 @@ impl Default for EvalRequest {
 }
 
 /// The result of [`eval`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct EvalOutcome {
     /// Means and counts over the trials.
+    #[serde(flatten)]
     pub summary: Summary,
     /// How each trial ended, if that was asked for. Its parts are in the order of the summary's.
+    #[serde(skip)]
     pub outcomes: Option<Outcomes>,
     /// Each trial step by step, if that was asked for.
+    #[serde(skip)]
     pub traces: Option<Vec<Trace>>,
+    /// See [`LoadedController::robot_note`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<&'static str>,
+    #[serde(skip)]
     trials: Trials,
-    /// Lines about the robot that come before the figures.
-    pub(crate) notes: String,
+    /// Lines about the task that come before the figures.
+    #[serde(skip)]
+    pub(crate) remarks: String,
 }
 
 /// Runs a controller from the arena's listed starts, or the test's, or those that are given.
@@ -123,12 +133,9 @@ fn run_trials(
     per_trial.map(|file| outputs.finish(file)).transpose()?;
 
     let traces = record_traces(rollout, fitted, summary.trials, request, &outputs, progress);
-    let mut notes = glassbot_report::text::impossible_levels(&world.task.robot);
-    notes.extend(
-        driver.loaded().and_then(|loaded| loaded.robot_note(&world.task.robot)).map(|note| format!("{note}\n")),
-    );
-    notes += glassbot_report::text::falls(&world.task.arenas[0]);
-    Ok(EvalOutcome { traces: traces.map_err(|error| task.locate(error))?, summary, outcomes, trials, notes })
+    let remarks = text::impossible_levels(&world.task.robot) + text::falls(&world.task.arenas[0]);
+    let note = driver.robot_note(&world.task);
+    Ok(EvalOutcome { traces: traces.map_err(|error| task.locate(error))?, summary, outcomes, note, trials, remarks })
 }
 
 impl EvalOutcome {

@@ -5,6 +5,7 @@ use crate::picture;
 use crate::{CompiledTask, Driver, Error, NoProgress, Picture, Progress, Result};
 use glassbot_analysis::explain::{self, Explanation};
 use glassbot_simulation::{Rollout, World};
+use serde::Serialize;
 
 /// The options of [`explain()`].
 #[derive(Clone, Debug)]
@@ -24,12 +25,17 @@ impl Default for ExplainRequest<'_> {
 }
 
 /// The result of [`explain()`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct ExplainOutcome {
     /// The rules, their meaning, and what it was seen to do.
+    #[serde(flatten)]
     pub explanation: Explanation,
     /// Its states, if they were asked for and it has any.
+    #[serde(skip)]
     pub pictures: Vec<Picture>,
+    /// See [`robot_note`](crate::LoadedController::robot_note).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<&'static str>,
 }
 
 /// Reads a controller: its rules and their meaning, and with a task what it is seen to do.
@@ -40,7 +46,7 @@ pub fn explain<'a>(driver: impl Into<Driver<'a>>, request: &ExplainRequest) -> R
     };
     let outcome = |world: &World, explanation: Explanation| {
         let states = if request.draw { picture::state_graph(world, &controller.saved.controller) } else { None };
-        ExplainOutcome { explanation, pictures: Picture::all(states) }
+        ExplainOutcome { explanation, pictures: Picture::all(states), note: controller.robot_note(&world.task.robot) }
     };
     let Some(task) = request.task else {
         let own_task = controller.saved.to_file().bare_task();
@@ -60,5 +66,9 @@ fn explain_policy(policy: &OutsidePolicy, request: &ExplainRequest) -> Result<Ex
         request.task.ok_or_else(|| Error::bad_option("task", "a policy has no robot of its own, so give one"))?;
     let rollout = Rollout { world: &task.world, batch: &policy, trials: &task.world.test_trials(request.seed) };
     let watch = |_: &dyn Progress| explain::explain_policy(rollout).map_err(|fault| task.locate(fault));
-    Ok(ExplainOutcome { explanation: Driver::from(policy).guard(&NoProgress, watch)?, pictures: Vec::new() })
+    Ok(ExplainOutcome {
+        explanation: Driver::from(policy).guard(&NoProgress, watch)?,
+        pictures: Vec::new(),
+        note: None,
+    })
 }

@@ -13,6 +13,10 @@ use std::fmt::{Display, Formatter, Result};
 /// `train` prints a champion of up to this many rules.
 const MOST_RULES_SHOWN: usize = 20;
 
+fn write_note(out: &mut Formatter, note: Option<&str>) -> Result {
+    note.map_or(Ok(()), |note| writeln!(out, "{note}"))
+}
+
 impl Display for ShowOutcome {
     fn fmt(&self, out: &mut Formatter) -> Result {
         write!(out, "{}{}", text::task(&self.task), text::impossible_levels(&self.task.robot))?;
@@ -43,6 +47,7 @@ impl Display for Resumed {
 
 impl Display for TrainOutcome {
     fn fmt(&self, out: &mut Formatter) -> Result {
+        write_note(out, self.note)?;
         let result = &self.result;
         if let Some(resumed) = &self.resumed {
             writeln!(out, "{resumed}")?;
@@ -91,11 +96,12 @@ impl Display for TrainOutcome {
 
 impl Display for EvalOutcome {
     fn fmt(&self, out: &mut Formatter) -> Result {
+        write_note(out, self.note)?;
         let summary = &self.summary;
         write!(
             out,
             "{}{} {}, {} steps:\n{}",
-            self.notes,
+            self.remarks,
             count(summary.trials),
             if summary.trials == 1 { "trial" } else { "trials" },
             count(summary.steps),
@@ -106,18 +112,21 @@ impl Display for EvalOutcome {
 
 impl Display for ExplainOutcome {
     fn fmt(&self, out: &mut Formatter) -> Result {
+        write_note(out, self.note)?;
         self.explanation.fmt(out)
     }
 }
 
 impl Display for SimplifyOutcome {
     fn fmt(&self, out: &mut Formatter) -> Result {
+        write_note(out, self.note)?;
         self.simplified.fmt(out)
     }
 }
 
 impl Display for CheckOutcome {
     fn fmt(&self, out: &mut Formatter) -> Result {
+        write_note(out, self.note)?;
         writeln!(out, "{}. {}", self.checked.verdict.to_string().to_uppercase(), self.checked.reason)?;
         if self.is_of_another_robot {
             writeln!(
@@ -185,7 +194,7 @@ impl Display for ImportOutcome {
 impl Display for ReportOutcome {
     fn fmt(&self, out: &mut Formatter) -> Result {
         let (page, count) = (self.report.display(), self.plots.len());
-        self.note.iter().try_for_each(|note| writeln!(out, "{note}"))?;
+        write_note(out, self.note)?;
         if count == 0 {
             return writeln!(out, "Wrote {page}.");
         }

@@ -92,3 +92,30 @@ fn training_keeps_the_names_of_levels() {
         "{rules}"
     );
 }
+
+#[test]
+fn every_command_says_in_its_json_that_the_robot_is_another() {
+    let scratch = Scratch::new();
+    scratch.write("a.rules", "otherwise: stop");
+    scratch.text(&["export", "a.rules", "--task", "maze-rbf", "--to", "rules", "--out", "."]);
+    let task =
+        "base = 'maze-best'\nbudget.generations = 1\ntest.trials = 5\narena = { bounds = [0, 0, 0.3, 0.3], steps = 5 }";
+    scratch.write("own.toml", format!("{task}\nrobot = 'e-puck-paper'"));
+    scratch.write("other.toml", format!("{task}\nrobot = 'e-puck-webots'\n"));
+    for command in [
+        "eval controller.rules",
+        "explain controller.rules",
+        "check --time 0 controller.rules",
+        "simplify --steps 1000 --out b.toml controller.rules",
+        "export controller.rules --to c --out code --task",
+        "train --from controller.rules",
+    ] {
+        for (task, is_another) in [("own.toml", false), ("other.toml", true)] {
+            for form in [&[][..], &["--json"]] {
+                let words = [&command.split(' ').collect::<Vec<_>>(), &[task][..], form].concat();
+                let said = String::from_utf8(scratch.command(&words).output().unwrap().stdout).unwrap();
+                assert!(!said.is_empty() && said.contains("made for another robot") == is_another, "{words:?}: {said}");
+            }
+        }
+    }
+}

@@ -78,7 +78,7 @@ pub fn explain(py: Python, driver: PyDriver, task: Option<&PyTask>, seed: u64, e
     let request = ExplainRequest { task: task.map(|task| &*task.compiled), seed, draw: false };
     threads::run(py, execution, |caller| {
         let outcome = driver.drive(caller, |driver| commands::explain(driver, &request))?;
-        let shown = Shown::new(&outcome.explanation, &outcome);
+        let shown = Shown::new(&outcome, &outcome);
         let Some(controller) = controller else { return Ok(shown) };
         // Its states do not depend on the task, so it need not be watched again.
         let draw = move || commands::explain(&*controller, &ExplainRequest { draw: true, ..Default::default() });

@@ -83,7 +83,7 @@ pub fn evaluate<'py>(
     let columns = outcome.outcomes.take().map(|outcomes| columns(py, &outcomes, part_names)).transpose()?;
     let to_arrays = |trace| trace_arrays(py, trace, controller.as_ref().map(|loaded| &loaded.saved.controller));
     let traces = outcome.traces.take().map(|traces| traces.into_iter().map(to_arrays).collect());
-    let mut shown = Shown::new(&outcome.summary, &outcome);
+    let mut shown = Shown::new(&outcome, &outcome);
     if let Some(controller) = controller {
         shown = shown.with_pictures(move || outcome.pictures(&controller, &task));
     }

@@ -78,6 +78,9 @@ pub struct TrainOutcome {
     /// What is unusual about a resumed run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resumed: Option<Resumed>,
+    /// The [`LoadedController::robot_note`] of the controller that it began from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<&'static str>,
 }
 
 /// How a run was resumed, where that was not simply from where it stopped.
@@ -135,7 +138,7 @@ pub(crate) fn train_watched(
         }
         RunLocation::Memory => {
             let run = experiment.start(request.seed.unwrap_or(1));
-            return ActiveRun { task, experiment, folder: None }.run_to_end(run, request.force, progress, watch);
+            return ActiveRun { task, experiment, folder: None }.run_to_end(run, request, progress, watch);
         }
         RunLocation::Numbered => numbered::choose(None, request.resume, &task.experiment.name)?,
         RunLocation::Folder(path) => path.clone(),
@@ -150,7 +153,7 @@ pub(crate) fn train_watched(
                 None => experiment.start(seed),
             };
             let active = ActiveRun { task, experiment, folder: Some(folder) };
-            let outcome = active.run_to_end(run, request.force, progress, watch);
+            let outcome = active.run_to_end(run, request, progress, watch);
             if let (Err(Error::BadInput(_)), Some(folder)) = (&outcome, &active.folder) {
                 folder.give_up(&active.task.experiment)?;
             }
@@ -158,7 +161,7 @@ pub(crate) fn train_watched(
         }
         (folder, Found::Older { seed, version }) => {
             let (active, run, resumed) = ActiveRun::take_over(folder, seed, version)?;
-            Ok(TrainOutcome { resumed: Some(resumed), ..active.run_to_end(run, request.force, progress, watch)? })
+            Ok(TrainOutcome { resumed: Some(resumed), ..active.run_to_end(run, request, progress, watch)? })
         }
     }
 }
@@ -190,6 +193,7 @@ fn as_it_is_now(folder: PathBuf) -> Result<TrainOutcome> {
         asks_for_proof: task.loaded.experiment.proof.is_some(),
         folder: Some(folder),
         resumed: is_retested.then_some(Resumed::AfterEdit),
+        note: None,
     })
 }
 
@@ -250,7 +254,7 @@ impl ActiveRun {
     fn run_to_end(
         &self,
         mut run: RunState,
-        force: bool,
+        request: &TrainRequest,
         progress: &dyn Progress,
         watch: Watcher,
     ) -> Result<TrainOutcome> {
@@ -262,7 +266,7 @@ impl ActiveRun {
         result.verdict = check.as_ref().map(|checked| checked.verdict);
         if let Some(folder) = folder {
             if let Some(checked) = &check {
-                let outputs = Outputs::new("check", force);
+                let outputs = Outputs::new("check", request.force);
                 folders::check::write(&folder.path, &outputs, &task.experiment, world, &trained.controller, checked)?;
             }
             folder.finish(&task.experiment, &trained, &result)?;
@@ -277,6 +281,7 @@ impl ActiveRun {
             asks_for_proof: task.experiment.proof.is_some(),
             folder: folder.as_ref().map(|folder| folder.path.clone()),
             resumed: None,
+            note: request.start_from.and_then(|start| start.robot_note(&world.task.robot)),
         })
     }
 
