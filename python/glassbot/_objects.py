@@ -136,7 +136,7 @@ class Controller:
 
     @property
     def sensors(self) -> list[str]:
-        """The names of its robot's sensors, in order."""
+        """The names of its robot's sensors, in order, without those that are formulas of the others."""
         return self._native.sensors()
 
     @property

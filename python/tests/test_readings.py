@@ -17,7 +17,8 @@ def assert_replays(controller: glassbot.Controller, task: glassbot.Task) -> None
     assert traces and len(np.unique(np.concatenate([trace.commands for trace in traces]), axis=0)) > 1
     for trial, trace in enumerate(traces):
         controller.reset(seed=4, trial=trial)
-        assert np.array_equal([controller(readings) for readings in trace.readings], trace.commands)
+        measured = trace.readings[:, : len(controller.sensors)]
+        assert np.array_equal([controller(readings) for readings in measured], trace.commands)
         controller.reset(seed=4, trial=trial)
         assert np.array_equal(controller(inputs=trace.inputs), trace.commands)
 
@@ -31,6 +32,13 @@ def test_a_net_with_memory_and_a_table_that_samples(name: str) -> None:
 @pytest.mark.parametrize(("file", "name"), [("paper.fsm", "light-mealy"), ("table4.csv", "maze-rbf")])
 def test_the_papers_machines(file: str, name: str) -> None:
     assert_replays(glassbot.Controller(RULES / file, name), glassbot.Task(name))
+
+
+def test_sensors_that_are_formulas_are_computed() -> None:
+    task = glassbot.Task("line-race", set={"controller": {"kind": "layered", "hidden": []}})
+    controller = task.net(np.random.default_rng(1).uniform(-0.6, 0.6, task.parameter_count))
+    assert len(controller.sensors) < len(task.sensors)
+    assert_replays(controller, task)
 
 
 @pytest.mark.parametrize("combine", ["min", "max", "mean"])

@@ -3,25 +3,17 @@
 use crate::{Error, LoadedController, Result};
 use glassbot_controllers::Controller;
 use glassbot_simulation::engine::columns::{COMMANDS, Columns, STEPS};
-use glassbot_simulation::task::{Combine, NoEcho};
 use glassbot_simulation::{Block, Start, Starts, Trials, World};
+use std::slice::Chunks;
 
 /// A controller with its memory. Given the readings of a simulated trial, it gives that trial's commands.
 pub struct Policy {
     controller: Controller,
     world: World,
-    inputs: Vec<InputSources>,
     /// One lane, which holds the controller's parameters and memory.
     columns: Columns,
     /// Steps since the last reset.
     steps: u32,
-}
-
-/// How one input is computed from the sensors' readings.
-struct InputSources {
-    /// Each sensor's number, and its reading for no echo if that counts as far.
-    sensors: Vec<(usize, Option<NoEcho>)>,
-    combine: Combine,
 }
 
 impl LoadedController {
@@ -30,13 +22,7 @@ impl LoadedController {
         let own_task = self.saved.to_file().bare_task();
         let controller = self.fitted_to(&own_task)?.clone();
         let world = World::new(own_task).map_err(|fault| self.locate(fault))?;
-        let robot = &world.task.robot;
-        let mut inputs = Vec::new();
-        for input in robot.controller_inputs() {
-            let sensors = robot.sensors_of(&input).into_iter().map(|sensor| (sensor, robot.no_echo_in(&input, sensor)));
-            inputs.push(InputSources { sensors: sensors.collect(), combine: input.combine });
-        }
-        Ok(Policy { columns: first_columns(&world, &controller, 1, 0)?, controller, world, inputs, steps: 0 })
+        Ok(Policy { columns: first_columns(&world, &controller, 1, 0)?, controller, world, steps: 0 })
     }
 }
 
@@ -48,55 +34,37 @@ impl Policy {
         Ok(())
     }
 
-    /// The left and right command for each step. `readings` holds step after step, each with every sensor in order.
+    /// The left and right command for each step. `readings` holds step after step, each with every sensor in order but
+    /// those that are formulas.
     pub fn on_readings(&mut self, readings: &[f32]) -> Result<Vec<[f32; 2]>> {
-        let sensors = self.world.task.robot.sensors.len();
-        check_steps("readings", readings, sensors)?;
-        let inputs_of = |readings| self.inputs.iter().map(move |input| input.value(readings));
-        let inputs: Vec<f32> = readings.chunks(sensors).flat_map(inputs_of).collect();
-        Ok(self.decide(&inputs))
+        let steps = split_steps("readings", readings, self.world.task.robot.measured_sensors().len())?;
+        Ok(self.decide(steps, World::sense_from))
     }
 
     /// As [`Self::on_readings`], from the controller's inputs.
     pub fn on_inputs(&mut self, inputs: &[f32]) -> Result<Vec<[f32; 2]>> {
-        check_steps("inputs", inputs, self.inputs.len())?;
-        Ok(self.decide(inputs))
+        let steps = split_steps("inputs", inputs, self.world.input_columns().len())?;
+        Ok(self.decide(steps, |world, inputs, columns| {
+            for (&column, &value) in world.input_columns().iter().zip(inputs) {
+                columns.set(column, 0, value);
+            }
+        }))
     }
 
-    fn decide(&mut self, inputs: &[f32]) -> Vec<[f32; 2]> {
+    /// `sense` fills the columns of the inputs from one step's values.
+    fn decide(&mut self, steps: Chunks<f32>, sense: impl Fn(&World, &[f32], &mut Columns)) -> Vec<[f32; 2]> {
         // A batch cannot move between threads, so it is laid out for each call.
         let batch = self.controller.batch();
         let mut commands = Vec::new();
-        for step in inputs.chunks(self.inputs.len()) {
-            for (&column, &value) in self.world.input_columns().iter().zip(step) {
-                self.columns.set(column, 0, value);
-            }
+        for values in steps {
             // A controller that samples draws its number from the step count, which is exact below 2^24.
             self.columns.set(STEPS, 0, self.steps as f32);
             self.steps = (self.steps + 1) % (1 << 24);
+            sense(&self.world, values, &mut self.columns);
             batch.decide(&self.world, &mut self.columns);
             commands.push([self.columns.get(COMMANDS, 0), self.columns.get(COMMANDS + 1, 0)]);
         }
         commands
-    }
-}
-
-impl InputSources {
-    /// In single precision and in the simulator's order, so that a mean has the same bits.
-    fn value(&self, readings: &[f32]) -> f32 {
-        let values = self.sensors.iter().map(|&(sensor, no_echo)| {
-            let reading = readings[sensor];
-            match no_echo {
-                Some(NoEcho { limit, far, is_below: true }) if reading <= limit as f32 => far as f32,
-                Some(NoEcho { limit, far, is_below: false }) if reading >= limit as f32 => far as f32,
-                _ => reading,
-            }
-        });
-        match self.combine {
-            Combine::Max => values.fold(f32::NEG_INFINITY, f32::max),
-            Combine::Min => values.fold(f32::INFINITY, f32::min),
-            Combine::Mean => values.sum::<f32>() / self.sensors.len() as f32,
-        }
     }
 }
 
@@ -109,12 +77,15 @@ fn first_columns(world: &World, controller: &Controller, seed: u64, trial: u64) 
     Ok(block.columns)
 }
 
-fn check_steps(option: &str, values: &[f32], per_step: usize) -> Result<()> {
+fn split_steps<'a>(option: &str, values: &'a [f32], per_step: usize) -> Result<Chunks<'a, f32>> {
+    if per_step == 0 {
+        return Err(Error::bad_option(option, "this robot has none"));
+    }
     if !values.len().is_multiple_of(per_step) {
         return Err(Error::bad_option(option, format_args!("each step needs {per_step}")));
     }
     match values.iter().find(|value| !value.is_finite()) {
         Some(value) => Err(Error::bad_option(option, format_args!("one of them is {value}"))),
-        None => Ok(()),
+        None => Ok(values.chunks(per_step)),
     }
 }

@@ -73,7 +73,7 @@ impl PyController {
     }
 
     fn sensors(&self) -> Vec<&str> {
-        self.loaded.saved.robot.sensors.iter().map(|sensor| sensor.name.as_str()).collect()
+        self.loaded.saved.robot.measured_sensors().iter().map(|sensor| sensor.name.as_str()).collect()
     }
 
     fn inputs(&self) -> Vec<&str> {
