@@ -169,7 +169,7 @@ impl LoadedController {
         Ok(Self { made_for, ..Self::of_file(file, origins) })
     }
 
-    fn from_rules_source(source: &Source, task: &Task) -> glassbot_formats::Result<Self> {
+    pub(crate) fn from_rules_source(source: &Source, task: &Task) -> glassbot_formats::Result<Self> {
         task.robot.check().map_err(|fault| fault.under("robot"))?;
         let file = ControllerFile::from_rules(source, task)?;
         let made_for = MadeFor::Rules(stated_calibration(&source.text));

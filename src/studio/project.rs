@@ -4,7 +4,8 @@ use super::actions::refusal;
 use super::catalogue;
 use super::folder::{Folder, RULES, TASK, WEIGHTS, version_of};
 use crate::disk::Disk;
-use crate::{CompiledTask, Controller, Error, LoadedController, LoadedExperiment, Place, Result};
+use crate::task::FittedTask;
+use crate::{CompiledTask, Error, LoadedController, LoadedExperiment, Place, Result};
 use glassbot_controllers::rules::{RuleError, RuleFile};
 use glassbot_formats::Source;
 use glassbot_formats::experiment::Layers;
@@ -214,6 +215,7 @@ impl OpenController {
             "text": self.rules,
             "version": version_of(&self.rules),
             "fault": fault,
+            "note": self.ready.as_ref().and_then(|ready| ready.controller.robot_note(&ready.task.world.task.robot)),
             "is_ready": self.ready.is_some(),
             "has_rules": self.ready.as_ref().is_none_or(|ready| ready.file == RULES),
         })
@@ -229,17 +231,13 @@ impl From<Error> for Fault {
 impl Ready {
     fn read(task: &Arc<CompiledTask>, rules: String, weights: String) -> std::result::Result<Option<Self>, Fault> {
         if !rules.trim().is_empty() {
-            let RuleFile { machine, lines, robot } =
-                RuleFile::parse(&rules, &task.world.task.robot).map_err(Fault::InRules)?;
-            let mut task = task.clone();
-            if robot != task.world.task.robot {
-                let mut loaded = task.loaded.clone();
-                loaded.experiment.task.robot = robot;
-                task = Arc::new(loaded.compile()?);
-            }
-            let mut controller = LoadedController::new(&task.loaded.experiment, Controller::Machine(machine))?;
-            // As on the command line, rules have the name of their file.
-            controller.saved.name = RULES.trim_end_matches(".rules").into();
+            let lines = RuleFile::parse(&rules, &task.world.task.robot).map_err(Fault::InRules)?.lines;
+            let source = Source::new(RULES, &rules);
+            let controller = LoadedController::from_rules_source(&source, &task.world.task).map_err(Error::from)?;
+            let task = match task.with_inputs_for(&controller)? {
+                FittedTask::Same(_) => task.clone(),
+                FittedTask::Widened(widened) => widened.into(),
+            };
             return Ok(Some(Self { task, controller, file: RULES, lines }));
         }
         if weights.is_empty() {

@@ -402,3 +402,13 @@ def test_a_net_is_scored_and_turned_into_rules(page: Page, studio: Studio) -> No
     page.get_by_role("button", name="Turn it into rules").click()
     expect(page.get_by_role("textbox", name="Rules")).to_have_value(re.compile("otherwise"))
     assert (studio.folder / "earlier/1-weights.toml").exists()
+
+
+def test_rules_of_another_robot_are_pointed_out(page: Page, studio: Studio) -> None:
+    begin(page, studio, WALL_FOLLOWER)
+    go_to(page, "Rules")
+    figures(page)
+    expect(page.locator("#rules-note")).to_be_hidden()
+    studio.run("glassbot export controller.rules --task maze-rbf --to rules --out paper")
+    studio.write("controller.rules", studio.read("paper/controller.rules"))
+    expect(page.locator("#rules-note")).to_contain_text("made for another robot")

@@ -10,7 +10,7 @@ export const state = {
   /** @type {Task} */
   task: { ...UNREAD, exists: false, setting: null },
   /** It is also new whenever the task is. @type {Controller} */
-  controller: { ...UNREAD, is_ready: false, has_rules: true },
+  controller: { ...UNREAD, is_ready: false, has_rules: true, note: null },
   /** @type {Job | null} */
   job: null,
   canResume: false,

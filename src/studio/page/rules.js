@@ -29,6 +29,7 @@ function showRules() {
   const fault = isSaved ? controller.fault : null;
   editor.show(textOf("rules"), fault);
   showText("rules-fault", fault && (fault.line ? `Line ${fault.line}: ${fault.message}` : fault.message));
+  showText("rules-note", controller.note);
   element("rules-editor").hidden = !controller.has_rules;
   element("rule-help").hidden = !controller.has_rules;
   element("net").hidden = controller.has_rules;

@@ -76,6 +76,8 @@ export interface Task extends OpenFile {
 export interface Controller extends OpenFile {
   is_ready: boolean;
   has_rules: boolean;
+  /** Set if it was made for another robot. */
+  note: string | null;
 }
 
 export interface Job {
