@@ -41,7 +41,7 @@ pub use show::{ShowOutcome, ShowRequest, show};
 pub use simplify::{SimplifyOutcome, SimplifyRequest, simplify};
 pub use study::{OpenStudy, StudyOutcome, StudyRequest, run_job, study};
 pub use train::{Resumed, RunLocation, TrainOutcome, TrainRequest, train};
-pub(crate) use train::{train_bare, train_watched};
+pub(crate) use train::{can_resume, train_bare, train_watched};
 
 pub use crate::goal::Goal;
 pub use glassbot_experiments::study::Shard;

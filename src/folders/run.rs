@@ -7,7 +7,7 @@ use super::checkpoint;
 use super::layout::{CHECK_FILES, CHECKPOINT, CONTROLLER, EXPERIMENT, HISTORY, RESULT, RULES, RUN, START, STUDY};
 use super::run_result::{RunResult, history_text};
 use crate::disk::{FolderLock, Mark, Outputs, atomic, read_json};
-use crate::{Error, Existing, Result, SavedController, VERSION};
+use crate::{Error, Existing, LoadedExperiment, Result, SavedController, VERSION};
 use glassbot_experiments::{Experiment, RunState};
 use glassbot_formats::{FORMAT, InputError, experiment};
 use glassbot_training::{Budget, Trained};
@@ -67,13 +67,16 @@ impl RunFolder {
         let _lock = FolderLock::take(path)?;
         let was_empty = [RUN, EXPERIMENT, START, CONTROLLER, RULES].iter().all(|name| !path.join(name).exists());
         let folder = Self { path: path.into(), outputs, was_empty, _lock };
-        let checksum = crc32fast::hash(&serde_json::to_vec(experiment).expect("an experiment has only text keys"));
         let found = if allowed.resume && folder.has(RUN) {
-            folder.resume(experiment, checksum, seed)?
+            found_on_resuming(path, experiment, seed)?
         } else {
             folder.clear(experiment, allowed.force)?;
-            let identity =
-                Identity { format: FORMAT, version: VERSION.into(), seed: seed.unwrap_or(1), experiment: checksum };
+            let identity = Identity {
+                format: FORMAT,
+                version: VERSION.into(),
+                seed: seed.unwrap_or(1),
+                experiment: checksum(experiment),
+            };
             atomic::write(&path.join(RUN), atomic::json_text(&identity))?;
             Found::Own { seed: identity.seed }
         };
@@ -81,6 +84,11 @@ impl RunFolder {
             folder.write_experiment(experiment)?;
         }
         Ok((folder, found))
+    }
+
+    /// Whether a folder holds an unfinished run that this experiment can go on with. It changes nothing.
+    pub fn can_resume(path: &Path, experiment: &Experiment) -> bool {
+        matches!(found_on_resuming(path, experiment, None), Ok(Found::Own { .. } | Found::Older { .. }))
     }
 
     fn has(&self, name: &str) -> bool {
@@ -109,37 +117,6 @@ impl RunFolder {
             Some(name) => Err(Error::would_replace(&self.path.join(name), Existing::ForeignFile)),
             None => Ok(()),
         }
-    }
-
-    fn resume(&self, experiment: &Experiment, checksum: u32, seed: Option<u64>) -> Result<Found> {
-        let identity: Identity = read_json(&self.path.join(RUN))?;
-        let is_older = identity.version != VERSION;
-        // A preset may have changed since an older run began, so only the name can tell that it is the same task.
-        let is_same = if is_older {
-            !self.has(EXPERIMENT) || self.stored_name()? == experiment.name
-        } else {
-            identity.experiment == checksum
-        };
-        if !is_same {
-            let error = InputError::in_file(self.path.display(), "the run in this folder is of a different experiment");
-            return Err(error.advise("resume it with the same task, and the same values for", "set").into());
-        }
-        if seed.is_some_and(|seed| seed != identity.seed) {
-            return Err(Error::bad_file(&self.path, format_args!("the run in this folder has seed {}", identity.seed)));
-        }
-        if self.has(RESULT) {
-            return Ok(Found::Finished);
-        }
-
-        Ok(if is_older && self.has(EXPERIMENT) {
-            Found::Older { seed: identity.seed, version: identity.version }
-        } else {
-            Found::Own { seed: identity.seed }
-        })
-    }
-
-    fn stored_name(&self) -> Result<String> {
-        Ok(crate::LoadedExperiment::load_file(&self.path.join(EXPERIMENT))?.experiment.name)
     }
 
     /// Writes the experiment in place of the folder's own.
@@ -194,4 +171,37 @@ impl RunFolder {
         }
         Ok(())
     }
+}
+
+fn checksum(experiment: &Experiment) -> u32 {
+    crc32fast::hash(&serde_json::to_vec(experiment).expect("an experiment has only text keys"))
+}
+
+/// It is an error if the folder's run is of another experiment or seed.
+fn found_on_resuming(path: &Path, experiment: &Experiment, seed: Option<u64>) -> Result<Found> {
+    let has = |name: &str| path.join(name).exists();
+    let identity: Identity = read_json(&path.join(RUN))?;
+    let is_older = identity.version != VERSION;
+    // A preset may have changed since an older run began, so only the name can tell that it is the same task.
+    let is_same = if is_older {
+        !has(EXPERIMENT) || LoadedExperiment::load_file(&path.join(EXPERIMENT))?.experiment.name == experiment.name
+    } else {
+        identity.experiment == checksum(experiment)
+    };
+    if !is_same {
+        let error = InputError::in_file(path.display(), "the run in this folder is of a different experiment");
+        return Err(error.advise("resume it with the same task, and the same values for", "set").into());
+    }
+    if seed.is_some_and(|seed| seed != identity.seed) {
+        return Err(Error::bad_file(path, format_args!("the run in this folder has seed {}", identity.seed)));
+    }
+    if has(RESULT) {
+        return Ok(Found::Finished);
+    }
+
+    Ok(if is_older && has(EXPERIMENT) {
+        Found::Older { seed: identity.seed, version: identity.version }
+    } else {
+        Found::Own { seed: identity.seed }
+    })
 }

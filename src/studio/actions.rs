@@ -6,7 +6,7 @@ use super::project::{Project, Stamps};
 use super::task_edits::{self, Edit};
 use super::workshop::{Workshop, lock};
 use super::{catalogue, checking, exporting, training, trials};
-use crate::{Error, Result};
+use crate::{CompiledTask, Error, Result};
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -133,7 +133,9 @@ fn sync(workshop: &Arc<Workshop>, known: &Stamps, change: Option<Change>) -> Res
     let folder = &workshop.folder;
     let project = workshop.project();
     let (task, controller) = workshop.quickly(|| project.views(folder, known));
-    let can_resume = training::unfinished_run(folder).is_some();
+    let is_idle = job.as_ref().is_none_or(|job| !job.is_running);
+    let has_run = |task: Arc<CompiledTask>| workshop.quickly(|| training::unfinished_run(folder, &task).is_some());
+    let can_resume = is_idle && project.compiled().is_ok_and(has_run);
     Ok(Reply::json(
         json!({ "done": done, "job": job, "task": task, "controller": controller, "can_resume": can_resume }),
     ))

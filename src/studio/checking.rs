@@ -9,7 +9,7 @@ use super::workshop::{Workshop, lock};
 use crate::commands::{self, CheckRequest};
 use crate::data::Tolerances;
 use crate::folders::check::StoredCheck;
-use crate::{Check, Checked, Result, Subject};
+use crate::{Check, Result, Subject};
 use glassbot_analysis::survey::RecordedTrial;
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -37,19 +37,19 @@ pub fn check(workshop: &Arc<Workshop>) -> Result<Done> {
 }
 
 /// The folder's check, unless it is of another controller, robot or arena.
-fn stored(folder: &Folder, ready: &Ready) -> Result<Option<Checked>> {
+fn stored(folder: &Folder, ready: &Ready) -> Result<Option<StoredCheck>> {
     let stored = StoredCheck::read(&folder.path(CHECK)?)?;
-    Ok(stored.filter(|stored| stored.subject == subject(ready)).map(|stored| stored.checked))
+    Ok(stored.filter(|stored| stored.subject.shares_verdict_with(&subject(ready))))
 }
 
 pub fn verdict(workshop: &Workshop, ready: &Ready) -> Result<Option<Value>> {
-    let Some(checked) = stored(&workshop.folder, ready)? else { return Ok(None) };
+    let Some(StoredCheck { subject: of_check, checked }) = stored(&workshop.folder, ready)? else { return Ok(None) };
     let job = lock(&workshop.job).clone();
     let tolerances = match job.and_then(|job| lock(&job.tolerances).clone()) {
         Some((measured, tolerances)) if measured == subject(ready) => tolerances,
         _ => Tolerances::measure(&ready.task.world, &ready.controller.saved.controller, Check::default().seed)?,
     };
-    let with_lowest_score = true;
+    let with_lowest_score = of_check.scoring == subject(ready).scoring;
     let evidence = [vec![("Assumptions", checked.assumptions.clone())], checked.evidence(with_lowest_score)].concat();
     Ok(Some(json!({
         "command": format!("glassbot check {}", arguments(ready)),
@@ -67,7 +67,7 @@ pub fn verdict(workshop: &Workshop, ready: &Ready) -> Result<Option<Value>> {
 
 /// The crash that the check found.
 pub fn crash(folder: &Folder, ready: &Ready) -> Result<Replay> {
-    let found = stored(folder, ready)?.and_then(|checked| checked.counterexample);
+    let found = stored(folder, ready)?.and_then(|stored| stored.checked.counterexample);
     let found = found.ok_or_else(|| refusal("No check of these rules has found a crash."))?;
     let recorded = RecordedTrial::of_counterexample(&ready.task.world, &ready.controller.saved.controller, &found)?;
     Ok(Replay::new(ready, &recorded))

@@ -29,7 +29,7 @@ pub struct JobStatus {
     kind: &'static str,
     command: String,
     share: f64,
-    is_running: bool,
+    pub is_running: bool,
     has_failed: bool,
     /// How it ended.
     words: String,

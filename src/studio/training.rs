@@ -7,7 +7,7 @@ use super::project::{Ready, adopt};
 use super::trials;
 use super::workshop::{Workshop, lock};
 use crate::commands::{self, RunLocation, SimplifyRequest, TrainRequest, train_watched};
-use crate::folders::layout::{CHECKPOINT, RESULT, RUN, START};
+use crate::folders::layout::{CHECKPOINT, START};
 use crate::{CompiledTask, Controller, Error, LoadedController, Result};
 use glassbot_controllers::rules::{PrintedRules, RuleFile};
 use glassbot_experiments::{CompiledExperiment, RunState};
@@ -32,30 +32,38 @@ fn last_run(folder: &Folder) -> u64 {
     folder.list(RUNS).iter().filter_map(|name| name.parse::<u32>().ok()).max().unwrap_or(0).into()
 }
 
-/// The last run, if it was cut short and the task has not been touched since it began.
-pub fn unfinished_run(folder: &Folder) -> Option<u64> {
+/// A run that was cut short.
+pub struct UnfinishedRun {
+    number: u64,
+    /// The controller that it began from.
+    start: Option<LoadedController>,
+}
+
+/// The last run, if it was cut short and is of this task.
+pub fn unfinished_run(folder: &Folder, task: &CompiledTask) -> Option<UnfinishedRun> {
     let number = last_run(folder);
-    let file = |name: &str| format!("{RUNS}/{number}/{name}");
-    let changed = |name: &str| folder.root.join(name).metadata().and_then(|file| file.modified()).ok();
-    let is_unfinished = folder.has(&file(CHECKPOINT)) && !folder.has(&file(RESULT));
-    (is_unfinished && changed(TASK)? <= changed(&file(RUN))?).then_some(number)
+    let path = folder.path(&format!("{RUNS}/{number}")).ok().filter(|path| path.join(CHECKPOINT).exists())?;
+    let start = Some(path.join(START)).filter(|file| file.exists());
+    let start = start.map(|file| LoadedController::load(&file, Some(&task.world.task))).transpose().ok()?;
+    let request = TrainRequest { start_from: start.as_ref(), ..Default::default() };
+    commands::can_resume(&path, &task.loaded, &request).then_some(UnfinishedRun { number, start })
 }
 
 pub fn train(workshop: &Arc<Workshop>, from_present: bool, resume: bool) -> Result<Done> {
     let folder = &workshop.folder;
     let project = workshop.project();
     let mut task = project.compiled()?;
-    let seed = match resume {
-        true => unfinished_run(folder).ok_or_else(|| refusal("There is no run of this task to go on with."))?,
-        false => last_run(folder) + 1,
+    let (seed, mut start) = if resume {
+        let run = workshop.quickly(|| unfinished_run(folder, &task));
+        let run = run.ok_or_else(|| refusal("There is no run of this task to go on with."))?;
+        (run.number, run.start)
+    } else {
+        (last_run(folder) + 1, None)
     };
     let out = format!("{RUNS}/{seed}");
     let mut arguments = format!("{TASK} --seed {seed} --out {out}{}", if resume { " --resume" } else { "" });
-    let own_start = format!("{out}/{START}");
-    let mut start = None;
-    if resume && folder.has(&own_start) {
-        start = Some(workshop.quickly(|| LoadedController::load(&folder.path(&own_start)?, Some(&task.world.task)))?);
-        arguments += &format!(" --from {own_start}");
+    if start.is_some() {
+        arguments += &format!(" --from {out}/{START}");
     } else if from_present && !resume {
         let ready = project.ready()?;
         (task, start) = (ready.task.clone(), Some(ready.controller.clone()));

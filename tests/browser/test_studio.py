@@ -236,6 +236,9 @@ def test_a_check_shows_its_crash_and_only_beside_its_own_rules(page: Page, studi
     expect(page.locator("#crash-rules .lit")).to_have_text("otherwise: forward")
     page.reload()
     expect(page.locator("#verdict-title")).to_have_text("It can crash")
+    studio.write("task.toml", "score.total = 'steps'\n" + studio.read("task.toml"))
+    page.reload()
+    expect(page.locator("#verdict-title")).to_have_text("It can crash")
     studio.write("controller.rules", "otherwise: stop\n")
     expect(page.locator("#verdict")).to_be_hidden()
 
@@ -257,6 +260,10 @@ def test_training_is_watched_stopped_kept_and_resumed_after_a_kill(page: Page, s
     studio.run("glassbot eval controller.rules task.toml")
 
     stopped_at = len(studio.read("runs/1/history.csv"))
+    task = studio.read("task.toml")
+    for text, can_resume in [("score.total = 'steps'\n" + task, False), ("# Saved again.\n" + task, True)]:
+        studio.write("task.toml", text)
+        assert studio.sync()[1]["can_resume"] == can_resume
     studio.kill()
     studio.start()
     page.goto(studio.url + "#train")

@@ -15,7 +15,7 @@ use glassbot_training::{Generation, Trained};
 use glassbot_verification::{Checked, Verdict};
 use measuring::RunOnDisk;
 use serde::Serialize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(2);
@@ -117,6 +117,11 @@ pub fn train(task: &LoadedExperiment, request: &TrainRequest, progress: &dyn Pro
 pub(crate) fn train_bare(task: &LoadedExperiment, seed: u64) -> Result<Trained> {
     let active = ActiveRun { task: task.clone(), experiment: task.for_training()?, folder: None };
     active.train(&mut active.experiment.start(seed), &NoProgress, &mut |_, _| ())
+}
+
+/// Whether a folder holds an unfinished run of this task and request.
+pub(crate) fn can_resume(folder: &Path, task: &LoadedExperiment, request: &TrainRequest) -> bool {
+    as_requested(task, request).is_ok_and(|task| RunFolder::can_resume(folder, &task.experiment))
 }
 
 /// Is shown a run after each generation.
