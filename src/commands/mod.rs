@@ -1,6 +1,6 @@
 //! One function for each command. Each takes its inputs and a request, and gives an outcome.
 //!
-//! The command line and the Python package call these and nothing else, so all three give the same results.
+//! The command line and the Python package do each command through these, so all three give the same results.
 //! A request's [`Default`] is the command with no options. An outcome prints as text for a person.
 //!
 //! ```
