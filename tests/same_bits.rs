@@ -5,7 +5,7 @@ use crate::common::Scratch;
 use crate::robots::EVERY_PART;
 use glassbot::commands::{self, RunLocation, TrainRequest};
 use glassbot::{Cancelled, LoadedExperiment, Stage, Status};
-use glassbot_controllers::evaluate;
+use glassbot_controllers::{evaluate, trace};
 use glassbot_simulation::Random;
 use glassbot_simulation::lanes::InstructionSet;
 use glassbot_training::Run;
@@ -101,6 +101,27 @@ fn a_trial_goes_the_same_in_any_lane_and_any_company() {
                 (together.trials[job], together.parts_of(job)),
                 "{task}, job {job}"
             );
+        }
+    }
+}
+
+#[test]
+fn skipping_the_sensors_that_no_rule_reads_changes_no_trial() {
+    // The score reads one sensor, whatever the rules do.
+    for score in ["score.parts.seen=0", "score.parts.seen=mean(ps3)"] {
+        let training = load("maze-best", &["arena=maze-train", "arena.steps=150", score]).training().unwrap();
+        let (world, space) = (&training.world, &training.search_space);
+        let crowd: Vec<_> = space.founders(30, &mut Random::new(1, 0)).iter().map(|it| space.express(it)).collect();
+        let skipping = evaluate(world, &crowd, &world.test_trials(1), 0..20).unwrap();
+        for (member, controller) in crowd.iter().enumerate() {
+            // A trace takes every reading.
+            for (trial, trace) in trace(world, controller, &world.test_trials(1), 0..20).unwrap().iter().enumerate() {
+                let job = 20 * member + trial;
+                assert_eq!(trace.outcome, skipping.trials[job], "job {job}");
+                let ps3 = trace.steps.iter().map(|step| step.readings[3]).sum::<f32>() / trace.steps.len() as f32;
+                let seen = *skipping.parts_of(job).last().unwrap();
+                assert!((seen - if score.ends_with('0') { 0.0 } else { ps3 }).abs() < 0.01, "job {job}");
+            }
         }
     }
 }

@@ -14,6 +14,7 @@ pub mod task;
 pub mod validation;
 
 pub use engine::block::{Block, ControllerBatch};
+pub use engine::demand::InputSet;
 pub use engine::formula;
 pub use engine::outcome::{Outcome, Outcomes, Summary};
 pub use engine::paths::{Path, paths};

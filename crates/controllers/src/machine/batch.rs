@@ -8,18 +8,17 @@
 use super::Machine;
 use glassbot_simulation::engine::columns::{COMMANDS, Columns};
 use glassbot_simulation::lanes::*;
-use glassbot_simulation::{ControllerBatch, World, on_lanes};
+use glassbot_simulation::{ControllerBatch, InputSet, World, on_lanes};
 
 /// The first [`MEMORY`] columns of a member's row, which change as it runs.
 const STATE: usize = 0;
 const TIMER: usize = 1;
 const LAST_STATE: usize = 2;
 const LAST_RULE: usize = 3;
-const HOLDING: usize = 4;
-const ACTION: usize = 5;
-const MEMORY: usize = 6;
+const ACTION: usize = 4;
+const MEMORY: usize = 5;
 /// Where the member's rules begin in the table of actions. Its words follow.
-const FIRST_ACTION: usize = 6;
+const FIRST_ACTION: usize = 5;
 
 /// The number of rules in one bit set.
 const WORD: usize = 32;
@@ -34,7 +33,8 @@ pub struct MachineBatch {
     rows: Vec<f32>,
     width: usize,
     /// For each rule: the two commands, the state to go to or -1, and the rule's number.
-    actions: Table<[f32; 4]>,
+    actions: Vec<[f32; 4]>,
+    inputs_read: Vec<InputSet>,
 }
 
 /// One word of one machine's rules, along one axis.
@@ -122,47 +122,58 @@ impl MachineBatch {
                 }
             }
         }
-        Self { words, input_count, width: rows.len() / members.len(), rows, actions: Table::new(actions) }
+        let tested = |machine: &&Machine| InputSet::of((0..input_count).filter(|&input| machine.tests_input(input)));
+        let inputs_read = members.iter().map(tested).collect();
+        Self { words, input_count, width: rows.len() / members.len(), rows, actions, inputs_read }
     }
 
     /// Leaves in [`ACTION`] the action of the first rule that holds.
     #[inline(always)]
-    fn find_rules<S: Simd>(&self, simd: S, world: &World, columns: &mut Columns) {
+    fn find_rule<S: Simd>(&self, simd: S, world: &World, pack: &mut [Pack]) {
         let own = world.width();
-        let mut next = own + FIRST_ACTION + 1;
+        let mut parameters = &pack[own + FIRST_ACTION + 1..];
+        let mut first_rule = Bits::splat(simd, u32::MAX);
         for (word, cut_axes) in self.words.iter().enumerate() {
             // The rules that have held so far: at first, all that exist.
-            let mut holding = next;
-            next += 1;
+            let mut holding = parameters.split_off_first().expect("a word has its rules").get_bits(simd);
             for &(axis, cut_count) in cut_axes {
                 let column = world.input_columns().get(axis).copied().unwrap_or(own + STATE + axis - self.input_count);
-                for pack in columns.packs() {
-                    let pairs = pack[next..][..2 + 2 * cut_count].as_chunks().0;
-                    let ([scale, below], cuts) = pairs.split_first().expect("an axis has its first pair");
-                    let value = pack[column].get(simd) * scale.get(simd);
-                    let mut on_axis = below.get_bits(simd);
-                    for [at, flipped] in cuts {
-                        on_axis = value.simd_ge(at.get(simd)).select(on_axis ^ flipped.get_bits(simd), on_axis);
-                    }
-                    let still_holding = pack[holding].get_bits(simd) & on_axis;
-                    pack[own + HOLDING].set_bits(still_holding);
+                let pairs = parameters.split_off(..2 + 2 * cut_count).expect("an axis has its cuts").as_chunks().0;
+                let ([scale, below], cuts) = pairs.split_first().expect("an axis has its first pair");
+                let value = pack[column].get(simd) * scale.get(simd);
+                let mut on_axis = below.get_bits(simd);
+                for [at, flipped] in cuts {
+                    on_axis = value.simd_ge(at.get(simd)).select(on_axis ^ flipped.get_bits(simd), on_axis);
                 }
-                holding = own + HOLDING;
-                next += 2 + 2 * cut_count;
+                holding &= on_axis;
             }
-            for pack in columns.packs() {
-                let holding = pack[holding].get_bits(simd);
-                // The lowest bit alone is a power of two, so as a float its exponent is its position.
-                let lowest: Bits<S> = to_real(holding & (!holding + 1)).bitcast();
-                let mut number =
-                    ((lowest >> 23) & 0xff) + pack[own + FIRST_ACTION].get_bits(simd) + (word * WORD) as u32 - 127;
-                if self.words.len() > 1 {
-                    number = holding.simd_eq(0).select(Bits::splat(simd, u32::MAX), number);
-                    number = if word == 0 { number } else { number.min(pack[own + ACTION].get_bits(simd)) };
-                }
-                pack[own + ACTION].set_bits(number);
-            }
+            // The lowest bit alone is a power of two, so as a float its exponent is its position.
+            let lowest: Bits<S> = to_real(holding & (!holding + 1)).bitcast();
+            let rule = ((lowest >> 23) & 0xff) + (word * WORD) as u32 - 127;
+            first_rule = holding.simd_eq(0).select(first_rule, rule.min(first_rule));
         }
+        // A lane that never had a member has no rule that holds.
+        let action = first_rule
+            .simd_eq(u32::MAX)
+            .select(Bits::splat(simd, 0), first_rule + pack[own + FIRST_ACTION].get_bits(simd));
+        pack[own + ACTION].set_bits(action);
+    }
+
+    /// Sets the commands, the state and the timer by the action that was found.
+    #[inline(always)]
+    fn fire<S: Simd>(&self, simd: S, own: usize, pack: &mut [Pack]) {
+        let [left, right, go_to, rule] = gather(simd, &self.actions, &pack[own + ACTION]);
+        pack[COMMANDS].set(left);
+        pack[COMMANDS + 1].set(right);
+        let memory = &mut pack[own..own + MEMORY];
+        let state = memory[STATE].get(simd);
+        let timer = memory[TIMER].get(simd);
+        let stays = go_to.simd_lt(0.0);
+        // As a select between the old value and a new one, this would become a masked store, which can be very slow.
+        memory[STATE].set(go_to.greater(state * flag(simd, stays)));
+        memory[TIMER].set(stays.select((timer + 1.0).lesser(timer.constant(f32::from(u16::MAX))), timer.constant(0.0)));
+        memory[LAST_STATE].set(state);
+        memory[LAST_RULE].set(rule);
     }
 }
 
@@ -180,21 +191,18 @@ impl ControllerBatch for MachineBatch {
     }
 
     fn decide(&self, world: &World, columns: &mut Columns) {
-        let own = world.width();
-        on_lanes!(world.level, simd => self.find_rules(simd, world, columns));
-        on_lanes!(world.level, simd => for pack in columns.packs() {
-                    let [left, right, go_to, rule] = self.actions.gather(simd, &pack[own + ACTION]);
-                    pack[COMMANDS].set(left);
-                    pack[COMMANDS + 1].set(right);
-                    let memory = &mut pack[own..own + MEMORY];
-        let state = memory[STATE].get(simd);
-        let timer = memory[TIMER].get(simd);
-        let stays = go_to.simd_lt(0.0);
-                    memory[STATE].set(stays.select(state, go_to));
-                    memory[TIMER].set(stays.select((timer + 1.0).lesser(timer.constant(f32::from(u16::MAX))), timer.constant(0.0)));
-                    memory[LAST_STATE].set(state);
-                    memory[LAST_RULE].set(rule);
-                });
+        on_lanes!(world.level, simd => {
+            for pack in columns.packs() {
+                self.find_rule(simd, world, pack);
+            }
+            for pack in columns.packs() {
+                self.fire(simd, world.width(), pack);
+            }
+        });
+    }
+
+    fn inputs_read(&self, member: usize) -> InputSet {
+        self.inputs_read[member]
     }
 
     fn state_and_rule(&self, world: &World, columns: &Columns, lane: usize) -> Option<(u32, u32)> {

@@ -1,12 +1,14 @@
 //! A block of independent trials, and the step interface: reset, sense, decide, act.
 
 use super::columns::*;
+use super::demand::{Demand, InputSet};
 use super::outcome::{OutcomeCollector, Outcomes};
 use super::score::{OptionalQuantities, list_ended, score};
 use super::sense::{find_walls, run_pipeline};
 use super::trials::Trials;
 use super::world::World;
 use crate::geometry::Point;
+use crate::geometry::floor_shapes::NearbyShapes;
 use crate::geometry::nearby::NearbyWalls;
 use crate::lanes::LANES;
 use crate::on_lanes;
@@ -27,6 +29,11 @@ pub trait ControllerBatch: Sync {
 
     /// The control pass: reads the input columns and writes the two command columns.
     fn decide(&self, world: &World, columns: &mut Columns);
+
+    /// The inputs that can change what a member does.
+    fn inputs_read(&self, _member: usize) -> InputSet {
+        InputSet::ALL
+    }
 
     /// Whether it draws random numbers, so that a trial from one start can go several ways.
     fn is_random(&self) -> bool {
@@ -55,6 +62,8 @@ pub struct Block<'w> {
     /// For each pack, the walls that it could touch or sense, and those that could hide a light.
     walls: Vec<NearbyWalls>,
     shadows: Vec<NearbyWalls>,
+    zones: Vec<NearbyShapes>,
+    pub(super) demand: Demand,
     pub(super) ended: Vec<usize>,
     /// The batch member whose parameters each lane holds.
     members: Vec<Option<usize>>,
@@ -72,6 +81,8 @@ impl<'w> Block<'w> {
             optional: OptionalQuantities::read_by(world),
             walls: lists.clone(),
             shadows: lists,
+            zones: vec![NearbyShapes::default(); lanes.div_ceil(LANES)],
+            demand: Demand::new(lanes),
             ended: Vec::new(),
             members: vec![None; lanes],
             row: vec![0.0; world.width()],
@@ -137,19 +148,20 @@ impl<'w> Block<'w> {
 
     /// Leaves the controller's inputs in their columns, and whatever readings the formulas use.
     pub fn sense(&mut self) {
-        let Self { world, columns, walls, shadows, .. } = self;
+        let Self { world, columns, walls, shadows, demand, .. } = self;
         if let Some(grid) = &world.walls {
             find_walls(world.level, grid, columns, walls);
         }
         if let Some(grid) = &world.shadows {
             find_walls(world.level, grid, columns, shadows);
         }
-        run_pipeline(world, &world.pipeline, columns, walls, shadows);
+        run_pipeline(world, &world.pipeline, columns, walls, shadows, &demand.of_packs);
     }
 
     /// After [`Self::sense`], also takes the readings that no input or formula needs.
     pub fn sense_the_rest(&mut self) {
-        run_pipeline(self.world, &self.world.trace_pipeline, &mut self.columns, &self.walls, &self.shadows);
+        let Self { world, columns, walls, shadows, demand, .. } = self;
+        run_pipeline(world, &world.trace_pipeline, columns, walls, shadows, &demand.of_packs);
     }
 
     /// Runs the controllers on the current inputs, which sets the wheel commands.
@@ -159,11 +171,11 @@ impl<'w> Block<'w> {
 
     /// Moves and scores. It relies on the walls found by a `sense` since the last move or reset.
     pub fn act(&mut self) {
-        let Self { world, columns, walls, optional, ended, .. } = self;
+        let Self { world, columns, walls, zones, optional, ended, .. } = self;
         on_lanes!(world.level, simd => {
             let listed_walls = world.walls.is_some().then_some(&walls[..]);
             world.wheels.drive(simd, world.task.trial.contact, world.body.as_ref(), listed_walls, columns);
-            score(simd, world, *optional, walls, columns);
+            score(simd, world, *optional, walls, zones, columns);
             list_ended(simd, world, columns, ended);
         });
     }
@@ -243,6 +255,7 @@ impl<'w> Block<'w> {
             }
         }
         self.members.swap_remove(lane);
+        self.demand.move_lane(last, lane);
         self.columns.close_last_lane();
     }
 }

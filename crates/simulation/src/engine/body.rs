@@ -3,7 +3,7 @@
 use super::columns::*;
 use super::drive::advance;
 use crate::geometry::hull::{Hull, Sweep};
-use crate::geometry::nearby::{NearbyWalls, select, splat};
+use crate::geometry::nearby::{NearbyWalls, Points, select, splat};
 use crate::lanes::*;
 use crate::task::{Imperfection, Motion, Robot};
 
@@ -31,7 +31,7 @@ impl Body {
 
     /// Makes each robot's move. One that would touch a wall keeps the position and heading that it had.
     #[inline(always)]
-    pub fn advance<S: Simd>(&self, simd: S, nearby: &NearbyWalls, pack: &mut [Pack]) {
+    pub fn advance<S: Simd>(&self, simd: S, nearby: &NearbyWalls, course: Points<S>, pack: &mut [Pack]) {
         let still = splat(simd, [0.0; 2]);
         let before = get_point(simd, pack, self.turn_column + 1);
         let after = get_point(simd, pack, HEADING_X);
@@ -40,6 +40,7 @@ impl Body {
         advance(
             simd,
             pack,
+            course,
             #[inline(always)]
             |_, shift| {
                 let whole = Sweep { headings: [before, after], turn, from: still, shift };

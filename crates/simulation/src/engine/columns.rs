@@ -49,9 +49,13 @@ pub(crate) const NEW_CELL: usize = 27;
 pub(crate) const CELL: usize = 28;
 pub(crate) const COVERAGE: usize = 30;
 pub(crate) const WALL_GAP: usize = 31;
-/// Three scratch columns of the motion pass: a unit vector, and the move's length.
+/// Three scratch columns of the motion pass: the wheels' speeds and then the rotation, and the move's length.
 pub(crate) const COURSE: usize = 32;
-const FIXED: usize = 35;
+/// The state of this step's noise, which all sensors draw from.
+pub(crate) const SENSOR_NOISE: usize = 35;
+/// From a disc's centre to the nearest listed wall, before the move.
+pub(crate) const NEAREST_WALL: usize = 36;
+const FIXED: usize = 37;
 
 /// The x of a lane without a trial. No wall is near it, so it makes no work for the lanes beside it.
 const NOWHERE: f32 = f32::NAN;

@@ -129,12 +129,19 @@ impl DifferentialDrive {
         command.is_nan().select(command.constant(0.0), command.limit(-self.max_command, self.max_command))
     }
 
-    /// The left and right wheel speeds after clamping, delay, the motors, noise and mismatch, in units of commands.
+    /// Clamps the commands where they stand, and gives them.
     #[inline(always)]
-    fn speeds<S: Simd>(&self, simd: S, pack: &mut [Pack]) -> Points<S> {
+    fn clamped_commands<S: Simd>(&self, simd: S, pack: &mut [Pack]) -> Points<S> {
         let commands = get_point(simd, pack, COMMANDS);
-        let mut speeds = Points::new(self.clamp(commands.x), self.clamp(commands.y));
-        set_point(pack, COMMANDS, speeds);
+        let clamped = Points::new(self.clamp(commands.x), self.clamp(commands.y));
+        set_point(pack, COMMANDS, clamped);
+        clamped
+    }
+
+    /// The speeds that reach the motors, after the limits on a twist, the dead band and the delay.
+    #[inline(always)]
+    fn targets<S: Simd>(&self, simd: S, pack: &mut [Pack]) -> Points<S> {
+        let mut speeds = self.clamped_commands(simd, pack);
         if let Some([speed, turn]) = self.twist_limits {
             let mean = ((speeds.x + speeds.y) * 0.5).limit(-speed, speed);
             let half_difference = ((speeds.y - speeds.x) * 0.5).limit(-turn, turn);
@@ -155,10 +162,13 @@ impl DifferentialDrive {
                 newer = past;
             }
         }
-        if let Some(motors) = &self.motors {
-            speeds = motors.respond(simd, pack, speeds);
-        }
-        if self.noise > 0.0 || self.slip_column.is_some() {
+        speeds
+    }
+
+    /// The wheels' speeds over the floor, after noise and mismatch.
+    #[inline(always)]
+    fn slipped<S: Simd>(&self, simd: S, pack: &[Pack], mut speeds: Points<S>) -> Points<S> {
+        if self.is_noisy() {
             let noise = noise(simd, pack);
             let mut deviation = Real::splat(simd, self.noise);
             if let Some(column) = self.slip_column {
@@ -174,51 +184,79 @@ impl DifferentialDrive {
         speeds
     }
 
-    /// Turns the robots, and leaves the direction and signed length of each move at [`COURSE`].
+    fn is_noisy(&self) -> bool {
+        self.noise > 0.0 || self.slip_column.is_some()
+    }
+
+    /// Whether the wheels do just what they are told.
+    fn is_ideal(&self) -> bool {
+        let columns = [self.gain_columns, self.delay_column, self.turn_column];
+        columns == [None; 3] && self.twist_limits.is_none() && self.motors.is_none() && !self.is_noisy()
+    }
+
+    /// Leaves each robot's rotation at [`COURSE`], and after it the signed length of its move.
     #[inline(always)]
     fn steer<S: Simd>(self, simd: S, body: Option<&Body>, columns: &mut Columns) {
-        for pack in columns.packs() {
-            let Points { x: left, y: right } = self.speeds(simd, pack);
-            pack[COURSE].set((right - left) * self.turn);
-            pack[COURSE + 2].set((left + right) * self.advance);
-        }
-        if let Some(column) = self.turn_column {
+        if self.is_ideal() && body.is_none() {
             for pack in columns.packs() {
-                let angle = pack[COURSE].get(simd) * pack[column].get(simd);
-                pack[COURSE].set(angle);
+                let speeds = self.clamped_commands(simd, pack);
+                self.set_rotation(pack, (speeds.y - speeds.x) * self.turn, speeds);
+            }
+            return;
+        }
+        for pack in columns.packs() {
+            let targets = self.targets(simd, pack);
+            set_point(pack, COURSE, targets);
+        }
+        if let Some(motors) = &self.motors {
+            for pack in columns.packs() {
+                let speeds = motors.respond(simd, pack, get_point(simd, pack, COURSE));
+                set_point(pack, COURSE, speeds);
             }
         }
-        if let Some(&Body { turn_column, .. }) = body {
-            let whole_turn = (1u64 << (self.doublings + u32::from(self.is_arc))) as f32;
-            for pack in columns.packs() {
-                let angle = pack[COURSE].get(simd) * whole_turn;
-                pack[turn_column].set(angle);
+        for pack in columns.packs() {
+            let speeds = self.slipped(simd, pack, get_point(simd, pack, COURSE));
+            set_point(pack, COURSE, speeds);
+        }
+        let whole_turn = (1u64 << (self.doublings + u32::from(self.is_arc))) as f32;
+        for pack in columns.packs() {
+            let speeds = get_point(simd, pack, COURSE);
+            let mut angle = (speeds.y - speeds.x) * self.turn;
+            if let Some(column) = self.turn_column {
+                angle *= pack[column].get(simd);
+            }
+            if let Some(&Body { turn_column, .. }) = body {
+                pack[turn_column].set(angle * whole_turn);
                 pack.copy_within(HEADING_X..=HEADING_Y, turn_column + 1);
             }
+            self.set_rotation(pack, angle, speeds);
         }
-        for pack in columns.packs() {
-            let angle = pack[COURSE].get(simd);
-            let (cos, mut sinc) = math::cos_and_sinc(angle);
-            let mut rotation = Points::new(cos, sinc * angle);
-            for _ in 0..self.doublings {
-                sinc *= rotation.x;
-                rotation = rotation.turned(rotation);
-            }
-            set_point(pack, COURSE, rotation);
-            if self.is_arc {
-                let chord = pack[COURSE + 2].get(simd) * sinc;
-                pack[COURSE + 2].set(chord);
-            }
+    }
+
+    /// `angle` is the one before the doublings.
+    #[inline(always)]
+    fn set_rotation<S: Simd>(&self, pack: &mut [Pack], angle: Real<S>, speeds: Points<S>) {
+        let (cos, mut sinc) = math::cos_and_sinc(angle);
+        let mut rotation = Points::new(cos, sinc * angle);
+        for _ in 0..self.doublings {
+            sinc *= rotation.x;
+            rotation = rotation.turned(rotation);
         }
-        for pack in columns.packs() {
-            let before = get_point(simd, pack, HEADING_X);
-            let rotation = get_point(simd, pack, COURSE);
-            let course = before.turned(rotation);
-            let heading = if self.is_arc { course.turned(rotation) } else { course };
-            set_point(pack, COURSE, course);
-            // One Newton step toward unit length keeps rounding from building up.
-            set_point(pack, HEADING_X, heading * (before.square() * -0.5 + 1.5));
-        }
+        let length = (speeds.x + speeds.y) * self.advance;
+        set_point(pack, COURSE, rotation);
+        pack[COURSE + 2].set(if self.is_arc { length * sinc } else { length });
+    }
+
+    /// Turns a robot by its rotation, and gives the direction of its move.
+    #[inline(always)]
+    fn rotate<S: Simd>(&self, simd: S, pack: &mut [Pack]) -> Points<S> {
+        let before = get_point(simd, pack, HEADING_X);
+        let rotation = get_point(simd, pack, COURSE);
+        let course = before.turned(rotation);
+        let heading = if self.is_arc { course.turned(rotation) } else { course };
+        // One Newton step toward unit length keeps rounding from building up.
+        set_point(pack, HEADING_X, heading * (before.square() * -0.5 + 1.5));
+        course
     }
 
     /// Projects a step along the walls, by removing its component into each.
@@ -255,9 +293,9 @@ fn leaves_bounds<S: Simd>(simd: S, pack: &[Pack], step: Points<S>) -> Mask<S> {
 pub(super) fn advance<S: Simd>(
     simd: S,
     pack: &mut [Pack],
+    course: Points<S>,
     contact: impl FnOnce(&[Pack], Points<S>) -> (Mask<S>, Points<S>),
 ) {
-    let course = get_point(simd, pack, COURSE);
     let wanted = course * pack[COURSE + 2].get(simd);
     let (touching, instead) = contact(pack, wanted);
     let step = select(touching, instead, wanted);
@@ -286,9 +324,11 @@ impl DifferentialDrive {
         self.steer(simd, body, columns);
         let Some(walls) = walls else {
             for pack in columns.packs() {
+                let course = self.rotate(simd, pack);
                 advance(
                     simd,
                     pack,
+                    course,
                     #[inline(always)]
                     |pack, step| (leaves_bounds(simd, pack, step), still),
                 );
@@ -301,18 +341,29 @@ impl DifferentialDrive {
                 #[inline(always)]
                 || {
                     for (pack, nearby) in columns.packs().zip(walls) {
-                        body.advance(simd, nearby, pack);
+                        let course = self.rotate(simd, pack);
+                        body.advance(simd, nearby, course, pack);
                     }
                 },
             );
         }
         for (pack, nearby) in columns.packs().zip(walls) {
+            pack[NEAREST_WALL].set(nearby.nearest_wall(simd));
+        }
+        for (pack, nearby) in columns.packs().zip(walls) {
+            let reach = (pack[COURSE + 2].get(simd).abs() + self.radius) * 1.001;
+            let is_near = pack[NEAREST_WALL].get(simd).simd_lt(reach).any_true();
+            let course = self.rotate(simd, pack);
             advance(
                 simd,
                 pack,
+                course,
                 #[inline(always)]
                 |pack, step| {
-                    let touching = leaves_bounds(simd, pack, step) | nearby.blocks(simd, step, self.radius);
+                    let mut touching = leaves_bounds(simd, pack, step);
+                    if is_near {
+                        touching |= nearby.blocks(simd, step, self.radius);
+                    }
                     if !slides || touching.all_false() {
                         return (touching, still);
                     }

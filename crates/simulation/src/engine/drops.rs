@@ -1,7 +1,7 @@
 //! Drops: a robot falls when either wheel stands over one after a move.
 
 use super::columns::*;
-use crate::geometry::floor_shapes::FloorShapes;
+use crate::geometry::floor_shapes::{FEW_PIECES, FloorShapes};
 use crate::geometry::nearby::splat;
 use crate::lanes::*;
 use crate::task::{Robot, Shape};
@@ -19,7 +19,7 @@ impl Drops {
     /// Nothing if no layout has any.
     pub fn new(robot: &Robot, bounds: [f64; 4], layouts: &[&[Shape]], plan: &mut ColumnPlan) -> Option<Self> {
         layouts.iter().any(|drops| !drops.is_empty()).then(|| Self {
-            shapes: FloorShapes::new(bounds, layouts, |_, _| 0.0),
+            shapes: FloorShapes::new(bounds, layouts, FEW_PIECES, |_, _| 0.0),
             half_axle: (robot.axle / 2.0) as f32,
             fell: plan.carried(0.0),
         })

@@ -1,6 +1,7 @@
 //! Runs trials. A step is four passes over a block of robots: sense, decide, drive, score.
 //!
-//! Dependencies run one way. `columns` is the memory layout. `sensors`, `drive`, `body`, `drops`, `odometry`,
+//! Dependencies run one way. `columns` is the memory layout, and `demand` says which inputs a pack reads.
+//! `sensors`, `drive`, `body`, `drops`, `odometry`,
 //! `track`, `cells` and `formula` compute on columns. `world` compiles a task into them. `sense`, `score`, `trials`
 //! and `outcome` read a world. `block` calls the passes, and `run` and `trace` step blocks.
 
@@ -8,6 +9,7 @@ pub(crate) mod block;
 mod body;
 mod cells;
 pub mod columns;
+pub(crate) mod demand;
 mod drive;
 mod drops;
 pub mod formula;

@@ -26,16 +26,20 @@ pub fn paths(rollout: Rollout, count: u64, stride: u32) -> Result<(Summary, Vec<
     let share = |index: u64| {
         let range = count * index / threads..count * (index + 1) / threads;
         let mut paths = vec![Path::default(); (range.end - range.start) as usize];
-        let outcomes = rollout.run_share(&range, 0..paths.len(), |block, jobs| {
-            for (lane, &job) in jobs.iter().enumerate() {
-                let value = |column| block.columns.get(column, lane);
-                let path = &mut paths[job];
-                if value(STEPS) as u32 == stride * path.points.len() as u32 {
-                    path.layout = value(LAYOUT).to_bits() as usize;
-                    path.points.push([value(X), value(Y)]);
+        let outcomes = rollout.run_share(
+            &range,
+            0..paths.len(),
+            Some(&mut |block, jobs| {
+                for (lane, &job) in jobs.iter().enumerate() {
+                    let value = |column| block.columns.get(column, lane);
+                    let path = &mut paths[job];
+                    if value(STEPS) as u32 == stride * path.points.len() as u32 {
+                        path.layout = value(LAYOUT).to_bits() as usize;
+                        path.points.push([value(X), value(Y)]);
+                    }
                 }
-            }
-        })?;
+            }),
+        )?;
         for (path, &outcome) in paths.iter_mut().zip(&outcomes.trials) {
             path.points.push(outcome.position);
             path.outcome = outcome;

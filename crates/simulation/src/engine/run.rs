@@ -33,9 +33,9 @@ pub fn run(rollout: Rollout, range: Range<u64>) -> Result<Outcomes, ValidationEr
     let threads = rayon::current_num_threads();
     let shares = (jobs.div_ceil(LARGEST_SHARE * threads) * threads).min(jobs.div_ceil(LANES));
     if shares <= 1 || rollout.batch.wanted_lanes().is_some() {
-        return rollout.run_share(&range, 0..jobs, |_, _| ());
+        return rollout.run_share(&range, 0..jobs, None);
     }
-    let share = |index: usize| rollout.run_share(&range, jobs * index / shares..jobs * (index + 1) / shares, |_, _| ());
+    let share = |index: usize| rollout.run_share(&range, jobs * index / shares..jobs * (index + 1) / shares, None);
     let results: Vec<Result<Outcomes, ValidationError>> = (0..shares).into_par_iter().map(share).collect();
     let mut outcomes = Outcomes::default();
     for share in results {
@@ -65,18 +65,21 @@ pub fn summarise<E: From<ValidationError>>(
     Ok(summary.into_means())
 }
 
+/// Sees a block after each decision, with each lane's job.
+pub(super) type Watch<'a> = &'a mut dyn FnMut(&mut Block, &[usize]);
+
 impl Rollout<'_> {
     /// How many different trials there are, if neither they nor the batch are random.
     pub fn distinct_trials(&self) -> Option<u64> {
         self.world.distinct_trials(self.trials).filter(|_| !self.batch.is_random())
     }
 
-    /// Runs some jobs in one block. `watch` sees it after each decision, with each lane's job.
+    /// Runs some jobs in one block. Unless it is watched, it skips the sensors that no controller reads.
     pub(super) fn run_share(
         &self,
         range: &Range<u64>,
         jobs: Range<usize>,
-        mut watch: impl FnMut(&mut Block, &[usize]),
+        mut watch: Option<Watch>,
     ) -> Result<Outcomes, ValidationError> {
         let Self { world, batch, trials } = *self;
         if jobs.is_empty() {
@@ -94,9 +97,13 @@ impl Rollout<'_> {
         let members = (jobs.start / trial_count..).flat_map(|member| std::iter::repeat_n(member, trial_count));
         let members = members.skip(jobs.start % trial_count);
         let mut waiting = jobs.clone().zip(rows.chunks_exact(width).cycle().zip(members));
+        let is_watched = watch.is_some();
         let start = |block: &mut Block, lane: usize, (job, (row, member)): (usize, (&[f32], usize))| {
             start_lane(world, &mut block.columns, lane, row);
             block.load(lane, batch, member);
+            if !is_watched {
+                block.demand.set(lane, batch.inputs_read(member));
+            }
             job
         };
 
@@ -107,7 +114,9 @@ impl Rollout<'_> {
         while !running.is_empty() {
             block.step_with(|block| {
                 block.decide(batch);
-                watch(block, &running);
+                if let Some(watch) = &mut watch {
+                    watch(block, &running);
+                }
             });
             // From the last lane down, so that closing one never moves another that has ended.
             while let Some(lane) = block.ended.pop() {

@@ -2,7 +2,7 @@
 
 use super::columns::*;
 use super::world::World;
-
+use crate::geometry::floor_shapes::NearbyShapes;
 use crate::geometry::nearby::NearbyWalls;
 use crate::lanes::noise::source;
 use crate::lanes::*;
@@ -36,13 +36,14 @@ impl OptionalQuantities {
 
 /// Records the zones that hold each robot's centre.
 #[inline(always)]
-fn visit_zones<S: Simd>(simd: S, world: &World, pack: &mut [Pack]) {
+fn visit_zones<S: Simd>(simd: S, world: &World, nearby: &mut NearbyShapes, pack: &mut [Pack]) {
     let position = get_point(simd, pack, X);
     let mut inside = Bits::splat(simd, 0);
-    world.zones.for_each_near(
+    world.zones.for_each_remembered(
         simd,
         pack[LAYOUT].get_bits(simd),
         position,
+        nearby,
         #[inline(always)]
         |is_covered, bit| inside = is_covered.select(inside | bit.bitcast::<Bits<S>>(), inside),
     );
@@ -96,11 +97,12 @@ pub fn score<S: Simd>(
     world: &World,
     optional: OptionalQuantities,
     walls: &[NearbyWalls],
+    zones: &mut [NearbyShapes],
     columns: &mut Columns,
 ) {
     if !world.zones.is_empty() {
-        for pack in columns.packs() {
-            visit_zones(simd, world, pack);
+        for (pack, nearby) in columns.packs().zip(zones) {
+            visit_zones(simd, world, nearby, pack);
         }
     }
     if optional.light_distance {
@@ -124,8 +126,9 @@ pub fn score<S: Simd>(
         );
     }
     if optional.wall_gap && world.body.is_none() {
-        for (pack, nearby) in columns.packs().zip(walls) {
-            pack[WALL_GAP].set((nearby.nearest_wall(simd) / world.wheels.radius - 1.0).limit(0.0, 1.0));
+        for pack in columns.packs() {
+            let gap = pack[NEAREST_WALL].get(simd) / world.wheels.radius - 1.0;
+            pack[WALL_GAP].set(gap.limit(0.0, 1.0));
         }
     }
     for pack in columns.packs() {

@@ -1,6 +1,7 @@
 //! The sensing pass: finds the walls near each robot, then runs the sensor pipeline.
 
 use super::columns::*;
+use super::demand::InputSet;
 use super::sensors::bumper::measure_bumper;
 use super::sensors::distance::measure_distance;
 use super::sensors::floor::measure_floor;
@@ -20,9 +21,8 @@ pub fn find_walls(level: Level, grid: &WallGrid, columns: &mut Columns, lists: &
         for (pack, nearby) in columns.packs().zip(&mut *lists) {
             grid.find_cells(simd, pack[LAYOUT].get_bits(simd), get_point(simd, pack, X), nearby);
         }
-        let is_alone = columns.lanes_in_use() == 1;
         for (_, nearby) in columns.packs().zip(&mut *lists) {
-            grid.find_lists(is_alone, nearby);
+            grid.find_lists(nearby);
         }
         for (pack, nearby) in columns.packs().zip(lists) {
             grid.find_walls(simd, get_point(simd, pack, X), nearby);
@@ -31,6 +31,7 @@ pub fn find_walls(level: Level, grid: &WallGrid, columns: &mut Columns, lists: &
 }
 
 /// Fills the pipeline's columns. `walls` and `shadows` come from [`find_walls`].
+/// The readings that a pack has not `wanted` are left stale.
 #[inline(always)]
 pub fn run_pipeline(
     world: &World,
@@ -38,9 +39,10 @@ pub fn run_pipeline(
     columns: &mut Columns,
     walls: &[NearbyWalls],
     shadows: &[NearbyWalls],
+    wanted: &[InputSet],
 ) {
-    if !pipeline.ray_bundles.is_empty() {
-        measure_distance(world.level, &pipeline.ray_bundles, columns, walls);
+    if !pipeline.rays.is_empty() {
+        measure_distance(world.level, &pipeline.rays, columns, walls, wanted);
     }
     if !pipeline.floor_sensors.is_empty() {
         measure_floor(world.level, &pipeline.floor_sensors, &world.patches, columns);
@@ -56,7 +58,7 @@ pub fn run_pipeline(
         measure_goal(world.level, &pipeline.goal_sensors, world.lights[0], world.odometry, columns);
     }
     pipeline.gauges.run(world.level, columns);
-    compute_readings(world, pipeline, columns, shadows);
+    compute_readings(world, pipeline, columns, shadows, wanted);
 }
 
 impl World {
@@ -67,18 +69,30 @@ impl World {
         for (sensor, &reading) in readings.iter().enumerate() {
             columns.set(self.sensor_columns.reading_column(sensor), 0, reading);
         }
-        compute_readings(self, &self.readings_pipeline, columns, &[]);
+        compute_readings(self, &self.readings_pipeline, columns, &[], &[InputSet::ALL]);
     }
 }
 
 /// Measures light sensors, and turns all measurements into readings and inputs.
-fn compute_readings(world: &World, pipeline: &SensorPipeline, columns: &mut Columns, shadows: &[NearbyWalls]) {
+fn compute_readings(
+    world: &World,
+    pipeline: &SensorPipeline,
+    columns: &mut Columns,
+    shadows: &[NearbyWalls],
+    wanted: &[InputSet],
+) {
     on_lanes!(world.level, simd => {
         for &pair in &pipeline.light_pairs {
             measure_light(simd, pair, &world.lights, world.shadows.is_some(), shadows, columns);
         }
-        for (response, slots) in &pipeline.responses {
-            response.apply(simd, *slots, columns);
+        if pipeline.is_random {
+            for pack in columns.packs() {
+                let state = noise(simd, pack).state();
+                pack[SENSOR_NOISE].set_bits(state);
+            }
+        }
+        for (response, slot) in &pipeline.responses {
+            response.apply(simd, *slot, columns, wanted);
         }
         pipeline.formulas.run(world.level, columns);
         for filter in &pipeline.no_echo_filters {

@@ -43,32 +43,36 @@ pub fn trace(rollout: Rollout, range: Range<u64>) -> Result<Vec<Trace>, Validati
 pub fn trace_steps(rollout: Rollout, range: Range<u64>, steps: Range<u32>) -> Result<Vec<Trace>, ValidationError> {
     let Rollout { world, batch, .. } = rollout;
     let mut traces = vec![Trace::default(); batch.size() * (range.end - range.start) as usize];
-    let outcomes = rollout.run_share(&range, 0..traces.len(), |block, jobs| {
-        block.sense_the_rest();
-        for (lane, &job) in jobs.iter().enumerate() {
-            let trace = &mut traces[job];
-            let value = |column| block.columns.get(column, lane);
-            if !steps.contains(&(value(STEPS) as u32)) {
-                continue;
+    let outcomes = rollout.run_share(
+        &range,
+        0..traces.len(),
+        Some(&mut |block, jobs| {
+            block.sense_the_rest();
+            for (lane, &job) in jobs.iter().enumerate() {
+                let trace = &mut traces[job];
+                let value = |column| block.columns.get(column, lane);
+                if !steps.contains(&(value(STEPS) as u32)) {
+                    continue;
+                }
+                if trace.steps.is_empty() {
+                    trace.layout = value(LAYOUT).to_bits() as usize;
+                    trace.lights = world
+                        .lights
+                        .iter()
+                        .map(|&column| [value(column), value(column + 1)])
+                        .filter(|light| !light[0].is_nan())
+                        .collect();
+                }
+                trace.steps.push(TraceStep {
+                    pose: block.pose(lane),
+                    readings: (0..world.task.robot.sensors.len()).map(|sensor| block.reading(lane, sensor)).collect(),
+                    inputs: world.input_columns().iter().map(|&column| value(column)).collect(),
+                    commands: block.commands(lane),
+                    state_and_rule: batch.state_and_rule(world, &block.columns, lane),
+                });
             }
-            if trace.steps.is_empty() {
-                trace.layout = value(LAYOUT).to_bits() as usize;
-                trace.lights = world
-                    .lights
-                    .iter()
-                    .map(|&column| [value(column), value(column + 1)])
-                    .filter(|light| !light[0].is_nan())
-                    .collect();
-            }
-            trace.steps.push(TraceStep {
-                pose: block.pose(lane),
-                readings: (0..world.task.robot.sensors.len()).map(|sensor| block.reading(lane, sensor)).collect(),
-                inputs: world.input_columns().iter().map(|&column| value(column)).collect(),
-                commands: block.commands(lane),
-                state_and_rule: batch.state_and_rule(world, &block.columns, lane),
-            });
-        }
-    })?;
+        }),
+    )?;
     for (trace, outcome) in traces.iter_mut().zip(outcomes.trials) {
         trace.outcome = outcome;
     }

@@ -8,7 +8,6 @@ use crate::geometry::nearby::Points;
 use crate::geometry::{Point, direction, nearest_on_segment};
 use crate::lanes::*;
 use crate::task::{Robot, Track};
-use std::hint::black_box;
 
 /// A piece's length, in radii of the robot, unless that gives too few or too many.
 const PIECE_LENGTH: f64 = 0.5;
@@ -98,7 +97,7 @@ impl SampledTrack {
 /// The tracks of every layout, and the columns of each robot's place. Places are counted in pieces.
 #[derive(Debug)]
 pub struct TrackFollower {
-    pieces: Table<[f32; 4]>,
+    pieces: Vec<[f32; 4]>,
     /// The row of each layout's first piece.
     first_rows: Vec<u32>,
     /// How often the search is repeated in a step, so that it keeps up with a fast robot.
@@ -126,10 +125,10 @@ impl TrackFollower {
         }
         let shortest = tracks.iter().map(|track| track.length / track.piece_count() as f64).fold(f64::MAX, f64::min);
         Self {
-            pieces: Table::new(rows),
+            pieces: rows,
             first_rows,
             rounds: (robot.longest_step() / (2.0 * shortest)).ceil().min(1000.0) as usize,
-            first_row: plan.carried(0.0),
+            first_row: plan.carried(f32::from_bits(PADDING as u32)),
             piece_count: plan.carried(0.0),
             piece: plan.carried(0.0),
             lapped: plan.carried(0.0),
@@ -184,7 +183,7 @@ impl TrackFollower {
         for offset in TRIED {
             let piece = own + offset;
             rows.set_bits(pack[self.first_row].get_bits(simd) + to_whole(piece + PADDING as f32) - PADDING as u32);
-            let [x0, y0, x1, y1] = self.pieces.gather(simd, black_box(&rows));
+            let [x0, y0, x1, y1] = gather(simd, &self.pieces, &rows);
             let from = Points::new(x0, y0);
             let along = Points::new(x1, y1) - from;
             let share = ((position - from).dot(along) / along.square()).limit(0.0, 1.0);

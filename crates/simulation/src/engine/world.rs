@@ -10,7 +10,7 @@ use super::odometry::Odometry;
 use super::quantities::{self, TaskColumns};
 use super::sensors::plan::{SensorColumns, SensorPipeline, SensorReach};
 use super::track::{SampledTrack, TrackFollower};
-use crate::geometry::floor_shapes::FloorShapes;
+use crate::geometry::floor_shapes::{FEW_PIECES, FEW_REMEMBERED_PIECES, FloorShapes};
 use crate::geometry::nearby::WallGrid;
 use crate::geometry::wall_packs::WallPacks;
 use crate::geometry::{Point, Solids, direction};
@@ -242,10 +242,13 @@ impl World {
         };
 
         let zones: Vec<&[Shape]> = layouts.iter().map(|layout| &layout.arena.zones[..]).collect();
-        let zones = FloorShapes::new(bounds, &zones, |layout, index| f32::from_bits(layouts[layout].zone_bits[index]));
+        let zones = FloorShapes::new(bounds, &zones, FEW_REMEMBERED_PIECES, |layout, index| {
+            f32::from_bits(layouts[layout].zone_bits[index])
+        });
         let painted: Vec<Vec<Shape>> = layouts.iter().map(|layout| layout.arena.painted()).collect();
         let painted: Vec<&[Shape]> = painted.iter().map(Vec::as_slice).collect();
-        let patches = FloorShapes::new(bounds, &painted, |layout, index| painted[layout][index].shade as f32);
+        let patches =
+            FloorShapes::new(bounds, &painted, FEW_PIECES, |layout, index| painted[layout][index].shade as f32);
 
         let level = InstructionSet::current().level;
         Ok(Self {

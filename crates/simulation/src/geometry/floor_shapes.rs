@@ -1,10 +1,16 @@
 //! Point-in-shape tests for zones, floor patches and drops, each stored as rounded rectangles and triangles.
 
 use super::Point;
-use super::grid::{GridItem, SpatialGrid};
+use super::cell_lists::GridItem;
+use super::grid::{GridQuery, SpatialGrid};
 use super::nearby::Points;
 use super::shape::{Area, Shape};
 use crate::lanes::*;
+
+/// Testing this many pieces costs about as much as looking up those nearby.
+pub const FEW_PIECES: usize = 5;
+/// The same, where the pieces are remembered from step to step.
+pub const FEW_REMEMBERED_PIECES: usize = 8;
 
 /// Marks a triangle's record, in the place where a rectangle has its squared rounding.
 const TRIANGLE: f32 = -1.0;
@@ -14,11 +20,22 @@ const TRIANGLE: f32 = -1.0;
 pub struct FloorShapes {
     grid: SpatialGrid<2>,
     has_triangles: bool,
+    /// Whether every shape is a box with its sides along the axes.
+    are_upright: bool,
+}
+
+/// The pieces that were near one pack's robots when it was last asked about.
+#[derive(Clone, Debug, Default)]
+pub struct NearbyShapes {
+    query: GridQuery,
+    /// Nothing before the first time.
+    records: Option<Vec<[[Pack; 4]; 2]>>,
 }
 
 impl FloorShapes {
     /// `value_of` is given a layout's number, and a shape's place in its list.
-    pub fn new(bounds: [f64; 4], layouts: &[&[Shape]], value_of: impl Fn(usize, usize) -> f32) -> Self {
+    /// Up to `few` pieces are all tested by every lane.
+    pub fn new(bounds: [f64; 4], layouts: &[&[Shape]], few: usize, value_of: impl Fn(usize, usize) -> f32) -> Self {
         let items_of = |(layout, shapes): (usize, &&[Shape])| {
             let mut items = Vec::new();
             for (index, shape) in shapes.iter().enumerate() {
@@ -29,7 +46,8 @@ impl FloorShapes {
             items
         };
         Self {
-            grid: SpatialGrid::new(bounds, &layouts.iter().enumerate().map(items_of).collect::<Vec<_>>()),
+            grid: SpatialGrid::new(bounds, &layouts.iter().enumerate().map(items_of).collect::<Vec<_>>(), few),
+            are_upright: layouts.iter().copied().flatten().all(|shape| shape.corners.is_some() && shape.angle == 0.0),
             has_triangles: layouts.iter().copied().flatten().any(|shape| shape.polygon.is_some()),
         }
     }
@@ -52,14 +70,50 @@ impl FloorShapes {
             layout,
             point,
             #[inline(always)]
-            |record| {
-                let mut is_covered = in_rectangle(record, point);
-                if self.has_triangles {
-                    is_covered |= in_triangle(record, point);
-                }
-                visit(is_covered, record[1][3]);
-            },
+            |record| visit(self.covers(record, point), record[1][3]),
         );
+    }
+
+    /// As [`Self::for_each_near`], but looks the pieces up again only when a robot has left its cell.
+    #[inline(always)]
+    pub fn for_each_remembered<S: Simd>(
+        &self,
+        simd: S,
+        layout: Bits<S>,
+        point: Points<S>,
+        nearby: &mut NearbyShapes,
+        mut visit: impl FnMut(Mask<S>, Real<S>),
+    ) {
+        let is_stale = self.grid.find_cells(simd, layout, point, &mut nearby.query) || nearby.records.is_none();
+        let records = nearby.records.get_or_insert_default();
+        if is_stale {
+            records.clear();
+            self.grid.find_lists(&mut nearby.query);
+            self.grid.for_each_found(
+                simd,
+                &nearby.query,
+                #[inline(always)]
+                |[first, second]| records.push([Pack::four(first), Pack::four(second)]),
+            );
+        }
+        if self.are_upright {
+            for [[x, y, ..], [half_x, half_y, _, value]] in records {
+                let offset = point - Points::new(x.get(simd), y.get(simd));
+                let is_inside = offset.x.abs().simd_le(half_x.get(simd)) & offset.y.abs().simd_le(half_y.get(simd));
+                visit(is_inside, value.get(simd));
+            }
+            return;
+        }
+        for [first, second] in records {
+            let record = [Unrolled::get(simd, first).0, Unrolled::get(simd, second).0];
+            visit(self.covers(record, point), record[1][3]);
+        }
+    }
+
+    #[inline(always)]
+    fn covers<S: Simd>(&self, record: [[Real<S>; 4]; 2], point: Points<S>) -> Mask<S> {
+        let is_covered = in_rectangle(record, point);
+        if self.has_triangles { is_covered | in_triangle(record, point) } else { is_covered }
     }
 }
 

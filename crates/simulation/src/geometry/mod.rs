@@ -1,5 +1,7 @@
 //! Plane geometry, for one point or for a point in each lane.
 
+mod cell_lists;
+mod exposed;
 pub(crate) mod floor_shapes;
 mod free_space;
 pub(crate) mod grid;

@@ -2,9 +2,13 @@
 //!
 //! Coordinates here are relative to each robot's centre, which keeps them small and precise.
 
-use super::grid::{GridItem, GridQuery, SpatialGrid};
+use super::cell_lists::GridItem;
+use super::grid::{GridQuery, SpatialGrid};
 use super::{Circle, Edge, Solids, Vector, nearest_on_segment};
 use crate::lanes::*;
+
+/// Up to this many walls are all tested by every lane.
+const FEW: usize = 5;
 
 pub type Points<S> = Vector<Real<S>>;
 
@@ -44,19 +48,11 @@ impl WallGrid {
             reach: reach + radius,
             hidden_beyond: f64::INFINITY,
         };
-        let edges_of = |solids: &&Solids| {
-            let border = solids.border();
-            // What lies on the border or past it adds nothing to the border.
-            let is_outside = |edge: &&Edge| {
-                let is_behind = |side: &Edge, end| (side.to - side.from).cross(end - side.from) >= 0.0;
-                border.iter().any(|side| is_behind(side, edge.from) && is_behind(side, edge.to))
-            };
-            solids.edges.iter().filter(|edge| !is_outside(edge)).chain(&border).copied().map(edge).collect()
-        };
+        let edges_of = |solids: &&Solids| solids.exposed_edges().into_iter().map(edge).collect();
         let circles_of = |solids: &&Solids| solids.circles.iter().map(circle).collect();
         Self {
-            edges: SpatialGrid::new(bounds, &layouts.iter().map(edges_of).collect::<Vec<_>>()),
-            circles: SpatialGrid::new(bounds, &layouts.iter().map(circles_of).collect::<Vec<_>>()),
+            edges: SpatialGrid::new(bounds, &layouts.iter().map(edges_of).collect::<Vec<_>>(), FEW),
+            circles: SpatialGrid::new(bounds, &layouts.iter().map(circles_of).collect::<Vec<_>>(), FEW),
         }
     }
 
@@ -68,9 +64,9 @@ impl WallGrid {
     }
 
     #[inline(always)]
-    pub fn find_lists(&self, is_alone: bool, nearby: &mut NearbyWalls) {
-        self.edges.find_lists(is_alone, &mut nearby.edge_search);
-        self.circles.find_lists(is_alone, &mut nearby.circle_search);
+    pub fn find_lists(&self, nearby: &mut NearbyWalls) {
+        self.edges.find_lists(&mut nearby.edge_search);
+        self.circles.find_lists(&mut nearby.circle_search);
     }
 
     #[inline(always)]
@@ -81,12 +77,7 @@ impl WallGrid {
             &nearby.edge_search,
             #[inline(always)]
             |[[x0, y0, x1, y1]]| {
-                nearby.edges.push([
-                    packed(x0 - centre.x),
-                    packed(y0 - centre.y),
-                    packed(x1 - centre.x),
-                    packed(y1 - centre.y),
-                ]);
+                nearby.edges.push(Pack::four([x0 - centre.x, y0 - centre.y, x1 - centre.x, y1 - centre.y]));
             },
         );
         nearby.circles.clear();
@@ -166,65 +157,42 @@ pub fn size_bits<S: Simd>(value: Real<S>) -> Bits<S> {
 }
 
 impl NearbyWalls {
-    /// The distance along each unit ray to the first wall, or infinity.
+    /// The distance along a unit ray to the first wall, or infinity.
     #[inline(always)]
-    pub fn cast<S: Simd, const N: usize>(&self, simd: S, rays: [LaneRay<S>; N]) -> [Real<S>; N] {
-        let mut nearest = [size_bits(Real::splat(simd, f32::INFINITY)); N];
-        for [x, y, radius] in &self.circles {
-            let centre = point(simd, x, y);
-            let radius = radius.get(simd);
-            for (nearest, ray) in nearest.iter_mut().zip(rays) {
-                *nearest = size_bits(ray.entry(centre, radius).0).min(*nearest);
-            }
+    pub fn cast<S: Simd>(&self, simd: S, ray: LaneRay<S>) -> Real<S> {
+        let mut nearest = size_bits(Real::splat(simd, f32::INFINITY));
+        for (centre, radius) in self.circles(simd) {
+            nearest = size_bits(ray.entry(centre, radius).0).min(nearest);
         }
-        for [x0, y0, x1, y1] in &self.edges {
-            let from = point(simd, x0, y0);
-            let to = point(simd, x1, y1);
-            for (nearest, ray) in nearest.iter_mut().zip(rays) {
-                let (crosses, distance) = ray.crossing(from, to);
-                *nearest = crosses.select(size_bits(distance).min(*nearest), *nearest);
-            }
+        for [from, to] in self.edges(simd) {
+            let (crosses, distance) = ray.crossing(from, to);
+            nearest = crosses.select(size_bits(distance).min(nearest), nearest);
         }
-        let mut distances = [Real::splat(simd, 0.0); N];
-        for (distance, nearest) in distances.iter_mut().zip(nearest) {
-            *distance = nearest.bitcast();
-        }
-        distances
+        nearest.bitcast()
     }
 
-    /// As [`Self::cast`], but also infinity if the cosine of the angle of incidence is below the ray's `least_cosine`.
+    /// As [`Self::cast`], but also infinity if the cosine of the angle of incidence is below `least_cosine`.
     #[inline(always)]
-    pub fn echo<S: Simd, const N: usize>(
-        &self,
-        simd: S,
-        rays: [LaneRay<S>; N],
-        least_cosines: [f32; N],
-    ) -> [Real<S>; N] {
+    pub fn echo<S: Simd>(&self, simd: S, ray: LaneRay<S>, least_cosine: f32) -> Real<S> {
         let silence = Real::splat(simd, f32::INFINITY);
-        let mut nearest = [size_bits(silence); N];
-        let mut echoes = [silence; N];
+        let mut nearest = size_bits(silence);
+        let mut echo = silence;
         for (centre, radius) in self.circles(simd) {
-            for index in 0..N {
-                let (distance, half_chord_squared) = rays[index].entry(centre, radius);
-                let least = radius * least_cosines[index];
-                let is_first = size_bits(distance).simd_lt(nearest[index]);
-                nearest[index] = is_first.select(size_bits(distance), nearest[index]);
-                let echo = half_chord_squared.simd_ge(least * least).select(distance, silence);
-                echoes[index] = is_first.select(echo, echoes[index]);
-            }
+            let (distance, half_chord_squared) = ray.entry(centre, radius);
+            let least = radius * least_cosine;
+            let is_first = size_bits(distance).simd_lt(nearest);
+            nearest = is_first.select(size_bits(distance), nearest);
+            echo = is_first.select(half_chord_squared.simd_ge(least * least).select(distance, silence), echo);
         }
         for [from, to] in self.edges(simd) {
             let along = to - from;
-            let length = along.square().sqrt();
-            for index in 0..N {
-                let (crosses, distance) = rays[index].crossing(from, to);
-                let is_first = crosses & size_bits(distance).simd_lt(nearest[index]);
-                nearest[index] = is_first.select(size_bits(distance), nearest[index]);
-                let is_square = rays[index].direction.cross(along).abs().simd_ge(length * least_cosines[index]);
-                echoes[index] = is_first.select(is_square.select(distance, silence), echoes[index]);
-            }
+            let (crosses, distance) = ray.crossing(from, to);
+            let is_first = crosses & size_bits(distance).simd_lt(nearest);
+            nearest = is_first.select(size_bits(distance), nearest);
+            let is_square = ray.direction.cross(along).abs().simd_ge(along.square().sqrt() * least_cosine);
+            echo = is_first.select(is_square.select(distance, silence), echo);
         }
-        echoes
+        echo
     }
 
     /// The two ends of each edge.

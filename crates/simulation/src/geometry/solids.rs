@@ -113,8 +113,13 @@ impl Solids {
 
     /// Whether a point is inside a wall.
     pub fn contains(&self, point: Point) -> bool {
+        self.winding_number(point) != 0
+            || self.circles_near(point, 0.0).any(|circle| (circle.centre - point).length() < circle.radius)
+    }
+
+    /// How many rings of solid edges lie around a point. A hole subtracts one.
+    pub(super) fn winding_number(&self, point: Point) -> i32 {
         let band = &self.bands[self.band_of(point.y)];
-        // The winding number of the rings around the point. A hole subtracts one.
         let mut winding = 0;
         for edge in band.edges.iter().map(|&index| &self.edges[index as usize]).filter(|edge| edge.solid) {
             let from = edge.from - point;
@@ -123,8 +128,7 @@ impl Solids {
                 winding += if to.y > 0.0 { 1 } else { -1 };
             }
         }
-        let mut circles = band.circles.iter().map(|&index| &self.circles[index as usize]);
-        winding != 0 || circles.any(|circle| (circle.centre - point).length() < circle.radius)
+        winding
     }
 
     /// Whether a disc fits here, inside the bounds and clear of every wall.

@@ -8,6 +8,7 @@
 //! A processor overlaps the work of several packs only while each one's chain of operations is
 //! short. So passes are split into several small loops, which is faster than one large one.
 
+mod gather;
 mod instruction_set;
 pub mod math;
 pub mod noise;
@@ -15,10 +16,11 @@ mod unrolled;
 
 pub use fearless_simd::prelude::*;
 pub use fearless_simd::{Level, dispatch};
+pub use gather::gather;
 pub use instruction_set::InstructionSet;
 pub use unrolled::Unrolled;
 
-use fearless_simd::{f32x4, f32x16, mask32x16, u32x16};
+use fearless_simd::{f32x16, mask32x16, u32x16};
 use std::ops::{Add, Div, Mul, Sub};
 
 /// The number of robots in a pack.
@@ -45,6 +47,12 @@ macro_rules! on_lanes {
 pub struct Pack(pub [f32; LANES]);
 
 impl Pack {
+    /// Four reals, stored.
+    #[inline(always)]
+    pub fn four<S: Simd>([a, b, c, d]: [Real<S>; 4]) -> [Self; 4] {
+        [Self(a.to_array()), Self(b.to_array()), Self(c.to_array()), Self(d.to_array())]
+    }
+
     /// Loads the lanes as reals.
     #[inline(always)]
     pub fn get<S: Simd>(&self, simd: S) -> Real<S> {
@@ -161,55 +169,4 @@ pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
         bits &= bits.wrapping_sub(1);
         position
     })
-}
-
-/// Rows that each lane can pick from by number.
-#[derive(Debug)]
-pub struct Table<T> {
-    rows: Vec<T>,
-    /// One less than the number of rows, which is a power of two.
-    mask: u32,
-}
-
-impl<T: Copy + Default> Table<T> {
-    /// Pads to a power of two, so that a mask can take the place of sixteen bounds checks.
-    pub fn new(mut rows: Vec<T>) -> Self {
-        rows.resize(rows.len().next_power_of_two(), T::default());
-        Self { mask: (rows.len() - 1) as u32, rows }
-    }
-
-    /// Every row, with the padding.
-    pub fn all(&self) -> &[T] {
-        &self.rows
-    }
-
-    /// The row that a lane of `numbers` names.
-    #[inline(always)]
-    pub fn row(&self, numbers: &Pack, lane: usize) -> &T {
-        // In this form the optimiser sees that one check of the length serves every lane.
-        &self.rows[..=self.mask as usize][(numbers.bits(lane) & self.mask) as usize]
-    }
-}
-
-impl Table<[f32; 4]> {
-    /// Reads each lane's row, and returns them as four columns.
-    ///
-    /// Sixteen short loads and a transpose cost less than a single hardware gather.
-    #[inline(always)]
-    pub fn gather<S: Simd>(&self, simd: S, numbers: &Pack) -> [Real<S>; 4] {
-        let (even_low, odd_low) = self.four_rows(simd, numbers, 0).deinterleave(self.four_rows(simd, numbers, 4));
-        let (even_high, odd_high) = self.four_rows(simd, numbers, 8).deinterleave(self.four_rows(simd, numbers, 12));
-        let (first, third) = even_low.deinterleave(even_high);
-        let (second, fourth) = odd_low.deinterleave(odd_high);
-        [first, second, third, fourth]
-    }
-
-    #[inline(always)]
-    fn four_rows<S: Simd>(&self, simd: S, numbers: &Pack, lane: usize) -> Real<S> {
-        let a = f32x4::load_array_ref(simd, self.row(numbers, lane));
-        let b = f32x4::load_array_ref(simd, self.row(numbers, lane + 1));
-        let c = f32x4::load_array_ref(simd, self.row(numbers, lane + 2));
-        let d = f32x4::load_array_ref(simd, self.row(numbers, lane + 3));
-        a.combine(b).combine(c.combine(d))
-    }
 }

@@ -31,6 +31,17 @@ impl<S: Simd> Noise<S> {
         Self(mix(key[0] + step * 0x9e37_79b9) ^ key[1])
     }
 
+    /// What [`Self::stored`] takes.
+    #[inline(always)]
+    pub(crate) fn state(self) -> Bits<S> {
+        self.0
+    }
+
+    #[inline(always)]
+    pub(crate) fn stored(state: Bits<S>) -> Self {
+        Self(state)
+    }
+
     #[inline(always)]
     fn bits(self, source: u32) -> Bits<S> {
         mix(self.0 + source.wrapping_mul(0x85eb_ca6b))

@@ -11,14 +11,12 @@
 //! hits a point of that wall or misses it.
 
 use crate::engine::columns::*;
+use crate::engine::demand::InputSet;
 use crate::geometry::nearby::{LaneRay, NearbyWalls, Points};
 use crate::geometry::{Point, direction};
 use crate::lanes::*;
 use crate::on_lanes;
 use crate::task::{Sensor, SensorModel};
-
-/// Rays are cast this many at a time, so that each wall that is read serves several.
-pub const BUNDLE: usize = 4;
 
 /// A ray in the robot's frame is this many numbers: its unit direction, then its origin's coordinates along that
 /// direction and to the left of it.
@@ -35,6 +33,7 @@ pub struct SensorRay {
     is_first_in_column: bool,
     /// The cosine of a sonar's `echo_angle`.
     least_cosine: Option<f32>,
+    readers: InputSet,
 }
 
 /// The ray that leaves a sensor this many degrees from its axis.
@@ -51,6 +50,7 @@ pub fn add_rays(
     model: &SensorModel,
     column: usize,
     trial_values: Option<usize>,
+    readers: InputSet,
 ) {
     for (index, angle) in model.ray_angles().into_iter().enumerate() {
         rays.push(SensorRay {
@@ -59,62 +59,43 @@ pub fn add_rays(
             column,
             is_first_in_column: rays.last().is_none_or(|last| last.column != column),
             least_cosine: model.echo_angle.map(|angle| direction(angle).x as f32),
+            readers,
         });
     }
 }
 
-/// Writes the distance to the nearest hit into each ray's column.
-pub fn measure_distance(level: Level, bundles: &[[SensorRay; BUNDLE]], columns: &mut Columns, walls: &[NearbyWalls]) {
-    // Either every ray of a robot is misaligned, or none is.
-    let is_misaligned = bundles[0][0].trial_values.is_some();
-    let has_sonar = bundles.as_flattened().iter().any(|ray| ray.least_cosine.is_some());
-    match (is_misaligned, has_sonar) {
-        (false, false) => cast_bundles::<false, false>(level, bundles, columns, walls),
-        (true, false) => cast_bundles::<true, false>(level, bundles, columns, walls),
-        (_, true) => cast_bundles::<true, true>(level, bundles, columns, walls),
-    }
-}
-
-fn cast_bundles<const IS_MISALIGNED: bool, const HAS_SONAR: bool>(
+/// Writes the distance to the nearest hit into each ray's column, in the packs that want it.
+pub fn measure_distance(
     level: Level,
-    bundles: &[[SensorRay; BUNDLE]],
+    rays: &[SensorRay],
     columns: &mut Columns,
     walls: &[NearbyWalls],
+    wanted: &[InputSet],
 ) {
-    on_lanes!(level, simd => for (pack, nearby) in columns.packs().zip(walls) {
-        for bundle in bundles {
-            cast_bundle::<_, IS_MISALIGNED, HAS_SONAR>(simd, bundle, pack, nearby);
+    on_lanes!(level, simd => for ((pack, nearby), wanted) in columns.packs().zip(walls).zip(wanted) {
+        for ray in rays {
+            if wanted.meets(ray.readers) {
+                ray.cast(simd, pack, nearby);
+            }
         }
     });
 }
 
-#[inline(always)]
-fn cast_bundle<S: Simd, const IS_MISALIGNED: bool, const HAS_SONAR: bool>(
-    simd: S,
-    bundle: &[SensorRay; BUNDLE],
-    pack: &mut [Pack],
-    nearby: &NearbyWalls,
-) {
-    let heading = get_point(simd, pack, HEADING_X);
-    let mut rays = [LaneRay::new(heading, heading); BUNDLE];
-    for (ray, sensor_ray) in rays.iter_mut().zip(bundle) {
-        let mut values = [heading.x; RAY_COLUMNS];
-        for (index, value) in values.iter_mut().enumerate() {
-            *value = match sensor_ray.trial_values {
-                Some(first) if IS_MISALIGNED => pack[first + index].get(simd),
-                _ => Real::splat(simd, sensor_ray.values[index]),
-            };
-        }
-        let [x, y, along, aside] = values;
-        *ray = LaneRay { direction: Points::new(x, y).turned(heading), along, aside };
-    }
-    let distances = if HAS_SONAR {
-        nearby.echo(simd, rays, bundle.map(|ray| ray.least_cosine.unwrap_or(0.0)))
-    } else {
-        nearby.cast(simd, rays)
-    };
-    for (distance, sensor_ray) in distances.into_iter().zip(bundle) {
-        let measured = &mut pack[sensor_ray.column];
-        measured.set(if sensor_ray.is_first_in_column { distance } else { distance.lesser(measured.get(simd)) });
+impl SensorRay {
+    #[inline(always)]
+    fn cast<S: Simd>(&self, simd: S, pack: &mut [Pack], nearby: &NearbyWalls) {
+        let [x, y, along, aside] = match (self.trial_values, self.values) {
+            (Some(first), _) => Unrolled::get(simd, pack[first..].first_chunk().expect("a ray has its columns")).0,
+            (None, [a, b, c, d]) => {
+                [Real::splat(simd, a), Real::splat(simd, b), Real::splat(simd, c), Real::splat(simd, d)]
+            }
+        };
+        let ray = LaneRay { direction: Points::new(x, y).turned(get_point(simd, pack, HEADING_X)), along, aside };
+        let distance = match self.least_cosine {
+            Some(least_cosine) => nearby.echo(simd, ray, least_cosine),
+            None => nearby.cast(simd, ray),
+        };
+        let measured = &mut pack[self.column];
+        measured.set(if self.is_first_in_column { distance } else { distance.lesser(measured.get(simd)) });
     }
 }

@@ -9,10 +9,12 @@
 //! A light that hangs on a wall is visible. A layout's missing lights are at NaN, and are never visible.
 
 use super::mount::Mount;
-use super::response::PAIR;
 use crate::engine::columns::*;
 use crate::geometry::nearby::{LaneRay, NearbyWalls, Points, splat};
 use crate::lanes::*;
+
+/// Sensors are measured this many at a time, so that a light is brought into the robot's frame once for both.
+pub const PAIR: usize = 2;
 
 /// A light is seen if this share of the way to it is clear, so that rounding cannot hide one that hangs on a wall.
 const CLEAR_SHARE: f32 = 0.999;
@@ -58,24 +60,18 @@ fn measure_pair<S: Simd>(
         // In the robot's frame, where the sensors are constants.
         let away = get_point(simd, pack, light) - position;
         let light = Points::new(heading.dot(away), heading.cross(away));
-        let mut squares = nearest;
-        let mut rays = [LaneRay::new(heading, heading); PAIR];
-        let mut is_seen = [Mask::splat(simd, false); PAIR];
-        for (index, sensor) in pair.iter().enumerate() {
+        for (nearest, sensor) in nearest.iter_mut().zip(&pair) {
             // The cone test, cos(angle) >= cos(cone / 2), on signed squares so that it needs no square root.
             let offset = light - splat(simd, sensor.offset);
             let square = offset.square();
             let ahead = splat(simd, sensor.axis).dot(offset);
-            is_seen[index] = (ahead * ahead.abs()).simd_ge(square * sensor.squared_cos_half_cone);
-            rays[index] = LaneRay::new(sensor.world_offset(simd, pack), offset.turned(heading) * square.sqrt().recip());
-            squares[index] = square;
-        }
-        if let Some(shadows) = shadows {
-            for ((is_seen, wall), square) in is_seen.iter_mut().zip(shadows.cast(simd, rays)).zip(squares) {
-                *is_seen &= wall.simd_ge(square.sqrt() * CLEAR_SHARE);
+            let mut is_seen = (ahead * ahead.abs()).simd_ge(square * sensor.squared_cos_half_cone);
+            if let Some(shadows) = shadows
+                && (is_seen & square.simd_lt(*nearest)).any_true()
+            {
+                let ray = LaneRay::new(sensor.world_offset(simd, pack), offset.turned(heading) * square.sqrt().recip());
+                is_seen &= shadows.cast(simd, ray).simd_ge(square.sqrt() * CLEAR_SHARE);
             }
-        }
-        for ((nearest, is_seen), square) in nearest.iter_mut().zip(is_seen).zip(squares) {
             *nearest = is_seen.select(square.lesser(*nearest), *nearest);
         }
     }

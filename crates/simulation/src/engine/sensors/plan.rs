@@ -1,13 +1,15 @@
 //! Plans the sensing pass: assigns a column to each reading, and finds the least work that fills those in use.
 
-use super::distance::{BUNDLE, SensorRay, add_rays};
+use super::distance::{SensorRay, add_rays};
 use super::faults::SensorFaults;
 use super::goal::GoalSensor;
 use super::inputs::{CombinedInput, NoEchoFilter, ProximityScale};
 use super::lidar::Scan;
+use super::light::PAIR;
 use super::mount::Mount;
-use super::response::{PAIR, ReadingSlot, ResponseCurve};
+use super::response::{ReadingSlot, ResponseCurve};
 use crate::engine::columns::{ColumnPlan, PROXIMITY};
+use crate::engine::demand::InputSet;
 use crate::engine::formula::{ComputedReadings, Instruction, Program};
 use crate::geometry::Point;
 use crate::lanes::noise::source;
@@ -32,8 +34,8 @@ pub struct SensorColumns {
 /// The stages that fill some of those columns, in the order in which they run.
 #[derive(Debug, Default)]
 pub struct SensorPipeline {
-    /// The rays of the distance sensors. The last bundle is filled up with repeats.
-    pub ray_bundles: Vec<[SensorRay; BUNDLE]>,
+    /// The rays of the distance sensors.
+    pub rays: Vec<SensorRay>,
     /// Light sensors, in pairs. An odd one is paired with itself.
     pub light_pairs: Vec<[Mount; PAIR]>,
     pub floor_sensors: Vec<Mount>,
@@ -42,7 +44,9 @@ pub struct SensorPipeline {
     pub goal_sensors: Vec<GoalSensor>,
     /// Copies variables to the sensors that measure them.
     pub gauges: Program,
-    pub responses: Vec<(ResponseCurve, [ReadingSlot; PAIR])>,
+    pub responses: Vec<(ResponseCurve, ReadingSlot)>,
+    /// Whether any response draws noise.
+    pub is_random: bool,
     /// Computes the readings that are formulas of others.
     pub formulas: Program,
     pub no_echo_filters: Vec<NoEchoFilter>,
@@ -57,6 +61,12 @@ struct SensorGroup {
     slot: ReadingSlot,
 }
 
+impl SensorGroup {
+    fn read_by(self, readers: InputSet) -> Self {
+        Self { slot: ReadingSlot { readers, ..self.slot }, ..self }
+    }
+}
+
 impl SensorColumns {
     pub fn new(robot: &Robot, variables: IndexMap<String, usize>, plan: &mut ColumnPlan) -> Self {
         let faults = SensorFaults::new(robot, plan);
@@ -65,6 +75,7 @@ impl SensorColumns {
             gain_column: faults.gains[sensor],
             faults: faults.faults[sensor],
             noise_source,
+            readers: InputSet::ALL,
         };
         let slots: Vec<ReadingSlot> = (0..robot.sensors.len()).zip(source::FIRST_SENSOR..).map(slot).collect();
         let echo_columns =
@@ -103,25 +114,29 @@ impl SensorColumns {
 
     /// Two pipelines: one for the inputs and the columns that a formula `reads`, and one for all other readings.
     pub fn plan(&self, robot: &Robot, reads: impl Fn(usize) -> bool) -> (SensorPipeline, SensorPipeline) {
-        let mut is_read: Vec<bool> = self.slots.iter().map(|slot| reads(slot.column)).collect();
+        let readers_if = |is_read: bool, otherwise: InputSet| if is_read { InputSet::ALL } else { otherwise };
+        let mut readers: Vec<InputSet> =
+            self.slots.iter().map(|slot| readers_if(reads(slot.column), InputSet::default())).collect();
         let mut groups = Vec::new();
         let mut from_readings = self.formulas_only();
-        for (input, &column) in robot.controller_inputs().iter().zip(&self.input_columns) {
+        for (index, (input, &column)) in robot.controller_inputs().iter().zip(&self.input_columns).enumerate() {
             let sensors = robot.sensors_of(input);
+            let own = readers_if(reads(column) || reads(PROXIMITY), InputSet::of([index]));
             if sensors.len() > 1 && picks_nearest(robot, &sensors) == Some(input.combine) {
-                groups.push(self.group(sensors, column));
+                groups.push(self.group(sensors, column).read_by(own));
                 continue;
             }
             for &sensor in &sensors {
-                is_read[sensor] = true;
+                readers[sensor] = readers[sensor] | own;
             }
             self.plan_input(robot, input, column, &mut from_readings);
         }
         for &sensor in &self.computed.sources {
-            is_read[sensor] = true;
+            readers[sensor] = InputSet::ALL;
         }
-        let (read, mut unread): (Vec<usize>, Vec<usize>) = (0..is_read.len()).partition(|&sensor| is_read[sensor]);
-        groups.extend(read.into_iter().map(|sensor| self.group_of_one(sensor)));
+        let (mut unread, read): (Vec<usize>, Vec<usize>) =
+            (0..readers.len()).partition(|&sensor| readers[sensor] == InputSet::default());
+        groups.extend(read.into_iter().map(|sensor| self.group_of_one(sensor).read_by(readers[sensor])));
         let proximity_scales =
             if reads(PROXIMITY) { self.plan_proximity(robot, &mut groups, &mut unread) } else { Vec::new() };
         let others: Vec<SensorGroup> = unread.into_iter().map(|sensor| self.group_of_one(sensor)).collect();
@@ -182,8 +197,8 @@ impl SensorColumns {
                 });
             }
         }
-        let SensorPipeline { ray_bundles, scans, responses, .. } = SensorPipeline::of(&exact, &groups, self);
-        pipeline.ray_bundles.extend(ray_bundles);
+        let SensorPipeline { rays, scans, responses, .. } = SensorPipeline::of(&exact, &groups, self);
+        pipeline.rays.extend(rays);
         pipeline.scans.extend(scans);
         pipeline.responses.extend(responses);
     }
@@ -246,7 +261,6 @@ impl SensorPipeline {
     fn of(robot: &Robot, groups: &[SensorGroup], columns: &SensorColumns) -> Self {
         let faults = &columns.faults;
         let mut pipeline = Self::default();
-        let mut rays = Vec::new();
         let mut light_sensors = Vec::new();
         let mut lidars: IndexMap<&str, Vec<(usize, usize)>> = IndexMap::new();
         for group in groups {
@@ -258,7 +272,9 @@ impl SensorPipeline {
                     SensorKind::Distance if model.scans => {
                         lidars.entry(&sensor.model).or_default().push((index, column))
                     }
-                    SensorKind::Distance => add_rays(&mut rays, sensor, model, column, faults.rays[index]),
+                    SensorKind::Distance => {
+                        add_rays(&mut pipeline.rays, sensor, model, column, faults.rays[index], group.slot.readers)
+                    }
                     SensorKind::Light => light_sensors.push(Mount::new(sensor, model, column)),
                     SensorKind::Floor => pipeline.floor_sensors.push(Mount::new(sensor, model, column)),
                     SensorKind::Bumper => pipeline.bumpers.push(Mount::new(sensor, model, column)),
@@ -275,11 +291,10 @@ impl SensorPipeline {
         }
         for (name, model) in robot.sensor_models.iter().filter(|(_, model)| model.kind != SensorKind::Formula) {
             let of_model = groups.iter().filter(|group| robot.sensors[group.sensors[0]].model == *name);
-            let slots: Vec<ReadingSlot> = of_model.map(|group| group.slot).collect();
-            pipeline.responses.extend(padded_chunks(&slots).map(|pair| (ResponseCurve::new(model), pair)));
+            pipeline.responses.extend(of_model.map(|group| (ResponseCurve::new(model), group.slot)));
         }
         Self {
-            ray_bundles: padded_chunks(&rays).collect(),
+            is_random: pipeline.responses.iter().any(|(response, slot)| response.is_random(*slot)),
             light_pairs: padded_chunks(&light_sensors).collect(),
             scans: lidars.values().map(|sectors| Scan::new(robot, sectors, faults.rays[sectors[0].0])).collect(),
             ..pipeline

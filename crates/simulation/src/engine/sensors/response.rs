@@ -5,13 +5,11 @@
 //! A sonar's reading for no echo is a code and not a measurement, so it gets neither noise nor gain.
 
 use super::faults::FaultColumns;
-use crate::engine::columns::{Columns, KEY, STEPS, noise};
-use crate::lanes::noise::source;
+use crate::engine::columns::{Columns, KEY, SENSOR_NOISE, STEPS};
+use crate::engine::demand::InputSet;
+use crate::lanes::noise::{Noise, source};
 use crate::lanes::*;
 use crate::task::SensorModel;
-
-/// Sensors of one model share each table lookup, this many at a time.
-pub const PAIR: usize = 2;
 
 /// A line whose slope times its measured value is over this many full scales is steep. Up to here,
 /// `value at 0 + slope * measured` is right to 3e-6 of full scale in single precision, which proofs rely on.
@@ -24,6 +22,8 @@ pub struct ReadingSlot {
     pub gain_column: Option<usize>,
     pub faults: Option<FaultColumns>,
     pub noise_source: u32,
+    /// The inputs that need it.
+    pub readers: InputSet,
 }
 
 /// One sensor model's table and noise, in single precision.
@@ -46,7 +46,7 @@ pub struct ResponseCurve {
 }
 
 /// The exact reading for measurements from `from` on.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 struct OutOfRange {
     from: f32,
     reading: f32,
@@ -63,13 +63,12 @@ impl OutOfRange {
     }
 }
 
-/// The lines, as [intercept, slope], for measurements from `from` on. A steep table has its intercept at `from`.
+/// The lines for measurements from `from` on. A steep table has its intercepts at `from`.
 #[derive(Debug)]
-#[repr(align(32))]
 struct TableSegment {
     from: f32,
-    reading: [f32; 2],
-    noise: [f32; 2],
+    /// The intercept and slope of the reading, then those of its relative noise.
+    lines: [f32; 4],
 }
 
 /// Whether any stretch of one column of a table is [`STEEP`].
@@ -88,8 +87,7 @@ impl ResponseCurve {
             has_steep_stretch(rows, |row| rows[row][1]) || has_steep_stretch(rows, |row| model.relative_noise(row));
         let flat = |from: f64, reading: f64, row| TableSegment {
             from: from as f32,
-            reading: [reading as f32, 0.0],
-            noise: [model.relative_noise(row) as f32, 0.0],
+            lines: [reading as f32, 0.0, model.relative_noise(row) as f32, 0.0],
         };
         let stretch = |row: usize| {
             let from = rows[row][0];
@@ -104,11 +102,9 @@ impl ResponseCurve {
                 let slope = (last - first) / (to - from);
                 [(first - slope * from) as f32, slope as f32]
             };
-            TableSegment {
-                from: from as f32,
-                reading: line(rows[row][1], rows[row + 1][1]),
-                noise: line(model.relative_noise(row), model.relative_noise(row + 1)),
-            }
+            let [reading, reading_slope] = line(rows[row][1], rows[row + 1][1]);
+            let [noise, noise_slope] = line(model.relative_noise(row), model.relative_noise(row + 1));
+            TableSegment { from: from as f32, lines: [reading, reading_slope, noise, noise_slope] }
         };
         let last = rows.len() - 1;
         let mut segments = Vec::new();
@@ -131,116 +127,82 @@ impl ResponseCurve {
         }
     }
 
-    /// How far each measured value lies past the beginning of its segment.
-    #[inline(always)]
-    fn along_segment<S: Simd>(&self, measured: [Real<S>; PAIR]) -> [Real<S>; PAIR] {
-        let mut along = measured;
-        for segment in &self.segments {
-            for (along, measured) in along.iter_mut().zip(measured) {
-                *along = measured.simd_ge(segment.from).select(measured - segment.from, *along);
-            }
-        }
-        along
+    /// Whether it draws noise for this reading, which needs [`SENSOR_NOISE`].
+    pub fn is_random(&self, slot: ReadingSlot) -> bool {
+        self.is_noisy || slot.faults.is_some()
     }
 
+    /// The reading for each measured value, and its relative noise.
     #[inline(always)]
-    fn interpolate<S: Simd>(
-        &self,
-        measured: [Real<S>; PAIR],
-        along: [Real<S>; PAIR],
-        line_of: impl Fn(&TableSegment) -> &[f32; 2],
-    ) -> [Real<S>; PAIR] {
-        let any = measured[0];
+    fn interpolate<S: Simd>(&self, measured: Real<S>) -> [Real<S>; 2] {
         let (first, others) = self.segments.split_first().expect("a table has rows");
-        let mut lines = [[any.constant(line_of(first)[0]), any.constant(line_of(first)[1])]; PAIR];
+        let mut lines = [measured; 4];
+        for (value, &number) in lines.iter_mut().zip(&first.lines) {
+            *value = measured.constant(number);
+        }
         for segment in others {
-            for ([start, slope], measured) in lines.iter_mut().zip(measured) {
-                let holds = measured.simd_ge(segment.from);
-                *start = holds.select(any.constant(line_of(segment)[0]), *start);
-                *slope = holds.select(any.constant(line_of(segment)[1]), *slope);
+            let holds = measured.simd_ge(segment.from);
+            for (value, &number) in lines.iter_mut().zip(&segment.lines) {
+                *value = holds.select(measured.constant(number), *value);
             }
         }
-        [lines[0][0] + lines[0][1] * along[0], lines[1][0] + lines[1][1] * along[1]]
+        let mut along = measured;
+        if self.is_steep {
+            for segment in &self.segments {
+                along = measured.simd_ge(segment.from).select(measured - segment.from, along);
+            }
+        }
+        let [reading, reading_slope, noise, noise_slope] = lines;
+        [reading + reading_slope * along, noise + noise_slope * along]
     }
 
-    /// Replaces the measured values in two sensors' columns with readings. The two may be the same.
+    /// Replaces the measured values in a sensor's column with readings, in the packs that want them.
     #[inline(always)]
-    pub fn apply<S: Simd>(&self, simd: S, slots: [ReadingSlot; PAIR], columns: &mut Columns) {
-        let out_of_range = self.out_of_range.unwrap_or_default();
-        match (self.out_of_range.is_some(), slots[0].faults.is_some()) {
-            (false, false) => self.apply_with::<S, false, false>(simd, out_of_range, slots, columns),
-            (true, false) => self.apply_with::<S, true, false>(simd, out_of_range, slots, columns),
-            (false, true) => self.apply_with::<S, false, true>(simd, out_of_range, slots, columns),
-            (true, true) => self.apply_with::<S, true, true>(simd, out_of_range, slots, columns),
+    pub fn apply<S: Simd>(&self, simd: S, slot: ReadingSlot, columns: &mut Columns, wanted: &[InputSet]) {
+        let is_plain = !self.is_random(slot) && slot.gain_column.is_none() && self.out_of_range.is_none();
+        let packs = columns.packs().zip(wanted).filter(|(_, wanted)| wanted.meets(slot.readers));
+        // The same code twice, so that the loop of a plain table has no test for any feature.
+        if is_plain {
+            for (pack, _) in packs {
+                self.read::<S, true>(simd, slot, pack);
+            }
+        } else {
+            for (pack, _) in packs {
+                self.read::<S, false>(simd, slot, pack);
+            }
         }
     }
 
-    /// The features are constants, so that the loop of a model without them has no test for them.
     #[inline(always)]
-    fn apply_with<S: Simd, const HAS_NO_ECHO: bool, const HAS_FAULTS: bool>(
-        &self,
-        simd: S,
-        out_of_range: OutOfRange,
-        slots: [ReadingSlot; PAIR],
-        columns: &mut Columns,
-    ) {
-        let Self { range, is_noisy, noise: steady_noise, limits, limits_without_gain, whole, is_steep, .. } = *self;
-        // Sensors of one model all have a gain, or none has.
-        let [low, high] = if HAS_FAULTS || slots[0].gain_column.is_some() { limits } else { limits_without_gain };
-        for pack in columns.packs() {
-            let range = Real::splat(simd, range);
-            let mut measured = [range; PAIR];
-            for (measured, slot) in measured.iter_mut().zip(slots) {
-                *measured = pack[slot.column].get(simd);
-                if HAS_FAULTS {
-                    *measured = as_perceived(simd, pack, slot, *measured, range);
-                }
-                *measured = measured.lesser(range);
-            }
-            let along = if is_steep { self.along_segment(measured) } else { measured };
-            let mut readings = self.interpolate(
-                measured,
-                along,
-                #[inline(always)]
-                |segment| &segment.reading,
-            );
-            if is_noisy {
-                let noise = noise(simd, pack);
-                let relative = self.interpolate(
-                    measured,
-                    along,
-                    #[inline(always)]
-                    |segment| &segment.noise,
-                );
-                for ((reading, relative), slot) in readings.iter_mut().zip(relative).zip(slots) {
-                    *reading += (relative * reading.abs() + steady_noise) * noise.bell(slot.noise_source);
-                }
-            }
-            for ((mut reading, slot), measured) in readings.into_iter().zip(slots).zip(measured) {
-                if let Some(gain) = slot.gain_column {
-                    reading *= pack[gain].get(simd);
-                }
-                if HAS_FAULTS {
-                    reading += pack[slot.faults.unwrap_or_default().offset].get(simd);
-                }
-                if HAS_NO_ECHO {
-                    reading =
-                        measured.simd_ge(out_of_range.from).select(Real::splat(simd, out_of_range.reading), reading);
-                }
-                reading = reading.limit(low, high);
-                pack[slot.column].set(if whole { reading.floor() } else { reading });
-            }
+    fn read<S: Simd, const IS_PLAIN: bool>(&self, simd: S, slot: ReadingSlot, pack: &mut [Pack]) {
+        let faults = slot.faults.filter(|_| !IS_PLAIN);
+        let gain = slot.gain_column.filter(|_| !IS_PLAIN);
+        let noise = Noise::stored(pack[SENSOR_NOISE].get_bits(simd));
+        let range = Real::splat(simd, self.range);
+        let mut measured = pack[slot.column].get(simd);
+        if let Some(faults) = faults {
+            // A trial has its dropouts in even steps or in odd ones, so that two never come in a row.
+            let may_drop = ((to_whole(pack[STEPS].get(simd)) ^ pack[KEY].get_bits(simd)) & 1).simd_eq(0);
+            let chance = noise.unit(source::DROPOUTS + slot.noise_source);
+            let drops = may_drop & chance.simd_lt(pack[faults.dropout].get(simd));
+            measured = drops.select(range, measured * pack[faults.stretch].get(simd));
         }
+        measured = measured.lesser(range);
+        let [mut reading, relative_noise] = self.interpolate(measured);
+        if !IS_PLAIN && self.is_noisy {
+            reading += (relative_noise * reading.abs() + self.noise) * noise.bell(slot.noise_source);
+        }
+        if let Some(gain) = gain {
+            reading *= pack[gain].get(simd);
+        }
+        if let Some(faults) = faults {
+            reading += pack[faults.offset].get(simd);
+        }
+        if let Some(out_of_range) = self.out_of_range.filter(|_| !IS_PLAIN) {
+            reading = measured.simd_ge(out_of_range.from).select(Real::splat(simd, out_of_range.reading), reading);
+        }
+        let [low, high] = if faults.is_some() || gain.is_some() { self.limits } else { self.limits_without_gain };
+        reading = reading.limit(low, high);
+        pack[slot.column].set(if self.whole { reading.floor() } else { reading });
     }
-}
-
-/// A measurement as an imperfect sensor takes it: further for a dull wall, and out of range in a dropout.
-#[inline(always)]
-fn as_perceived<S: Simd>(simd: S, pack: &[Pack], slot: ReadingSlot, measured: Real<S>, range: Real<S>) -> Real<S> {
-    let faults = slot.faults.unwrap_or_default();
-    // A trial has its dropouts in even steps or in odd ones, so that two never come in a row.
-    let may_drop = ((to_whole(pack[STEPS].get(simd)) ^ pack[KEY].get_bits(simd)) & 1).simd_eq(0);
-    let chance = noise(simd, pack).unit(source::DROPOUTS + slot.noise_source);
-    let drops = may_drop & chance.simd_lt(pack[faults.dropout].get(simd));
-    drops.select(range, measured * pack[faults.stretch].get(simd))
 }
