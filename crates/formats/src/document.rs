@@ -2,6 +2,7 @@
 
 use crate::{FORMAT, Result};
 use crate::{Origins, Source};
+use glassbot_simulation::task::Arena;
 use glassbot_simulation::validation::{ValidationError, unknown, unknown_choice};
 use serde::de::DeserializeOwned;
 
@@ -14,6 +15,7 @@ pub fn parse(source: &Source) -> Result<Table> {
 
 /// As [`parse`], and gives the format too. A file that states none has the newest.
 pub(crate) fn parse_with_format(source: &Source) -> Result<(Table, u32)> {
+    check_corner_count(source)?;
     let syntax = |error: toml::de::Error| {
         let offset = error.span().map_or(0, |span| span.start);
         // It comes with text pasted from a page, and cannot be seen.
@@ -29,6 +31,26 @@ pub(crate) fn parse_with_format(source: &Source) -> Result<(Table, u32)> {
         return Err(Origins::of(source.clone()).locate(ValidationError::new("format", message)));
     };
     Ok((table, format))
+}
+
+/// Refuses a file with more corners than its arenas may have, since parsing it would take 850 bytes for each.
+/// Whatever this count misses, the arena's own check finds.
+fn check_corner_count(source: &Source) -> Result<()> {
+    let text = &source.text;
+    // Each piece is a value, and then the next key.
+    let pieces = text.split('=');
+    let mut corners = 0;
+    for (before, value) in pieces.clone().zip(pieces.skip(1)) {
+        if ["polygon", "holes"].iter().any(|key| before.trim_end().ends_with(key)) {
+            corners += value.split(']').filter(|item| item.ends_with(|last: char| last.is_ascii_digit())).count();
+        }
+    }
+    let arenas = text.matches("bounds").count() + text.matches("base").count();
+    if corners > Arena::MAX_POINTS * arenas.max(1) {
+        let limit = Arena::MAX_POINTS;
+        return Err(source.error(format_args!("its polygons have {corners} corners, and an arena's limit is {limit}")));
+    }
+    Ok(())
 }
 
 /// Reads the value that stands at `key`.
