@@ -18,7 +18,12 @@ pub enum Driver {
     None,
     Random,
     Trained,
-    Written { file: &'static str, text: String },
+    Written {
+        file: &'static str,
+        text: String,
+    },
+    /// The work reads this text itself, as a `.rules` file.
+    Rules(String),
 }
 
 fn case(name: impl ToString, work: Work, task: &'static str, settings: &[&str]) -> Case {
@@ -36,7 +41,7 @@ fn wall_follower(name: impl ToString, settings: &[&str]) -> Case {
 const STEADY: [&str; 3] = ["trial.contact=block", "arena.steps=400", "test.trials=10000"];
 
 pub fn all() -> Vec<Case> {
-    [against_peers(), arenas(), sensors(), robots(), controllers(), trainers(), commands()]
+    [against_peers(), arenas(), sensors(), robots(), generated(), rule_files(), controllers(), trainers(), commands()]
         .into_iter()
         .flatten()
         .collect()
@@ -129,8 +134,14 @@ fn robots() -> Vec<Case> {
     let hall = format!("arena={{ bounds = [-2.6, -2.6, 2.6, 2.6], walls = {walls} }}");
     // Without `inputs`, every sector is one, so every ray is cast.
     let scanning = [&[&hall, "robot.inputs=", "trial.stop=false"], &STEADY[..]].concat();
-    let mut cases = vec![case("robots: a lidar of 360 rays in a map", Work::Eval, "goal-seek", &scanning)];
-    for task in ["thymio-table", "car-wander", "goal-seek"] {
+    let with_rays = |rays: usize| {
+        let sectors = "['front', 'front_left', 'left', 'back_left', 'back', 'back_right', 'right', 'front_right']";
+        let lidar = format!("robot.lidar={{ rays = {rays}, range = [0.12, 3.5], noise = 0.01, sectors = {sectors} }}");
+        let settings = [&scanning[..], &[&lidar, "test.trials=500"]].concat();
+        case(format!("robots: a lidar of {rays} rays in a map"), Work::Eval, "goal-seek", &settings)
+    };
+    let mut cases: Vec<Case> = [40, 360, 3600].map(with_rays).into();
+    for task in ["thymio-table", "car-wander", "goal-seek", "line-race"] {
         cases.push(case(
             format!("robots: training `{task}`"),
             Work::Train,
@@ -139,6 +150,38 @@ fn robots() -> Vec<Case> {
         ));
     }
     cases
+}
+
+/// Each family of arenas with the robot that it is for. Making and indexing the arenas is most of the work.
+fn generated() -> Vec<Case> {
+    let with = |task: &'static str, count: usize| {
+        let settings = [&format!("arena.count={count}"), "budget={ generations = 1 }", "test.trials=100"];
+        case(format!("generated: {count} arenas of `{task}`"), Work::Train, task, &settings)
+    };
+    let tasks = ["maze-best", "explore", "thymio-table", "car-wander", "goal-seek", "line-race"];
+    tasks.into_iter().flat_map(|task| [10, 100, 1000].map(|count| with(task, count))).collect()
+}
+
+/// Files of rules in centimetres, in states of three rules each.
+fn rule_files() -> Vec<Case> {
+    let state = |index: usize, count: usize| {
+        let (near, next) = (2.0 + (index % 7) as f64 / 2.0, (index + 1) % count);
+        format!(
+            "in s{index}:\n    if front < {near} cm: spin right\n    if left < {near} cm: forward, go to s{next}\n    \
+             otherwise: drive 3 cm/s, 5 cm/s\n"
+        )
+    };
+    let with = |work: Work, count: usize| Case {
+        driver: Driver::Rules((0..count).map(|index| state(index, count)).collect()),
+        ..case(
+            format!("rules: {work:?}, {} rules", 3 * count),
+            work,
+            "maze-best",
+            &["arena=maze-test", "test.trials=2000"],
+        )
+    };
+    let works = [Work::Eval, Work::Explain, Work::Export];
+    works.into_iter().flat_map(|work| [1, 6, 60].map(|count| with(work, count))).collect()
 }
 
 fn controllers() -> Vec<Case> {

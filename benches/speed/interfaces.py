@@ -10,7 +10,8 @@ import tempfile
 import time
 from collections.abc import Callable
 
-BOTH = "controller.toml task.toml"
+HAS_RULES = os.path.exists("written.rules")
+BOTH = "written.rules task.toml" if HAS_RULES else "controller.toml task.toml"
 
 
 def command_line(work: str, out: str) -> str | None:
@@ -23,7 +24,7 @@ def command_line(work: str, out: str) -> str | None:
         "Explain": f"explain {BOTH}",
         "Simplify": f"simplify {BOTH} --max-rules 6 --steps 20000000 --out {out}",
         "Check": f"check {BOTH} --time 10",
-        "Export": f"export controller.toml --to c --out {out}",
+        "Export": f"export {'written.rules --task task.toml' if HAS_RULES else 'controller.toml'} --to c --out {out}",
         "Report": "report run",
         "Study": f"study study.toml --out {out}",
         "Import": f"import map.pgm --width 4 --out {out}",
@@ -44,7 +45,7 @@ def python_call(work: str, out: str) -> Callable[[], object] | None:
         "Explain": lambda: glassbot.explain(controller, task, threads=1),
         "Simplify": lambda: glassbot.simplify(controller, task, max_rules=6, steps=20_000_000, threads=1),
         "Check": lambda: glassbot.check(controller, task, time=10, threads=1),
-        "Export": lambda: glassbot.export(controller, "c", out),
+        "Export": lambda: glassbot.export(controller, "c", out, task=task if HAS_RULES else None),
         "Report": lambda: glassbot.report("run", threads=1),
         "Study": lambda: glassbot.study("study.toml", out=out, threads=1),
         "Import": lambda: glassbot.import_file("map.pgm", out, width=4),

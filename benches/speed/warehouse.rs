@@ -11,13 +11,31 @@ pub struct Size {
     population: usize,
     trials: usize,
     steps: usize,
+    is_imperfect: bool,
 }
 
-const TINY: Size = Size { tiles: [1, 1], sensors: 2, states: 1, hidden: None, population: 8, trials: 10, steps: 40 };
-const USUAL: Size =
-    Size { tiles: [3, 2], sensors: 8, states: 4, hidden: None, population: 50, trials: 2000, steps: 400 };
+const TINY: Size = Size {
+    tiles: [1, 1],
+    sensors: 2,
+    states: 1,
+    hidden: None,
+    population: 8,
+    trials: 10,
+    steps: 40,
+    is_imperfect: false,
+};
+const USUAL: Size = Size {
+    tiles: [3, 2],
+    sensors: 8,
+    states: 4,
+    hidden: None,
+    population: 50,
+    trials: 2000,
+    steps: 400,
+    is_imperfect: false,
+};
 
-pub const SIZES: [(&str, Size); 10] = [
+pub const SIZES: [(&str, Size); 14] = [
     ("tiny", TINY),
     ("usual", USUAL),
     ("10x walls", Size { tiles: [10, 6], ..USUAL }),
@@ -28,6 +46,10 @@ pub const SIZES: [(&str, Size); 10] = [
     ("10x steps", Size { steps: 4000, ..USUAL }),
     ("net", Size { hidden: Some(6), ..USUAL }),
     ("10x hidden", Size { hidden: Some(60), ..USUAL }),
+    ("imperfect, tiny", Size { is_imperfect: true, ..TINY }),
+    ("imperfect", Size { is_imperfect: true, ..USUAL }),
+    ("imperfect, 10x walls", Size { is_imperfect: true, tiles: [10, 6], ..USUAL }),
+    ("imperfect, 10x sensors", Size { is_imperfect: true, sensors: 80, ..USUAL }),
 ];
 
 const TILE: f64 = 0.6;
@@ -45,7 +67,9 @@ impl Size {
 
     /// As overrides of `maze-best`, of which only the score is left. The arena and the robot come first.
     pub fn settings(&self) -> Vec<String> {
-        let Self { tiles: [across, up], states, hidden, population, trials, steps, .. } = *self;
+        let Self { tiles: [across, up], states, hidden, population, trials, steps, is_imperfect, .. } = *self;
+        // A robot that states no imperfections gets modest ones.
+        let ideal = if is_imperfect { "" } else { "imperfections = false," };
         let tile = |index: usize| {
             let (x, y, angle) = ((index % across) as f64 * TILE, (index / across) as f64 * TILE, index * 37 % 90);
             let shelf = [x + 0.15, y + 0.25, x + 0.4, y + 0.3];
@@ -66,7 +90,7 @@ impl Size {
             format!(
                 "robot={{ radius = 0.045, axle = 0.07, wheel_radius = 0.02, command_unit = 0.01, max_command = 500, \
                  time_step = 0.1, speeds = [-500, -200, 0, 200, 500], levels = {{ CLEAR = 0, FAR = 100, NEAR = 400 }}, \
-                 sensors = [{sensors}], imperfections = false, \
+                 sensors = [{sensors}], {ideal} \
                  sensor_models.ir = {{ kind = 'distance', response = [[0, 1000], [0.04, 400], [0.12, 0]] }} }}"
             ),
             match hidden {

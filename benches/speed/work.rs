@@ -34,6 +34,7 @@ pub enum Work {
     SideBySide,
 }
 
+const RULES: &str = "written.rules";
 const SIMPLIFY_STEPS: u64 = 20_000_000;
 const CHECK_SECONDS: f64 = 10.0;
 const STUDY: &str = "format = 1\ntask = 'task.toml'\nseeds = 4\n[[variants]]\nname = 'only'";
@@ -46,6 +47,7 @@ pub fn prepare(case: &Case, folder: &Path) -> Result<()> {
     fs::write(folder.join("task.toml"), loaded.to_toml())?;
     let controller = match &case.driver {
         Driver::None => None,
+        Driver::Rules(text) => fs::write(folder.join(RULES), text).map(|()| None)?,
         Driver::Random => Some(training.search_space.express(&training.search_space.random(&mut Random::new(1, 0)))),
         Driver::Trained => Some(glassbot::train(&loaded, 1)?.controller),
         Driver::Written { file, text } => {
@@ -66,7 +68,12 @@ pub fn prepare(case: &Case, folder: &Path) -> Result<()> {
 pub fn perform(work: Work, folder: &Path, out: &Path) -> Result<Option<u64>> {
     let path = |name: &str| folder.join(name).display().to_string();
     let task = || LoadedExperiment::load(&path("task.toml"), &[]);
-    let controller = || LoadedController::load(&folder.join("controller.toml"), None);
+    // Rules in the world's units need the task's robot.
+    let task_of_rules = folder.join(RULES).exists().then(task).transpose()?;
+    let controller = || match &task_of_rules {
+        Some(loaded) => LoadedController::load(&folder.join(RULES), Some(&loaded.experiment.task)),
+        None => LoadedController::load(&folder.join("controller.toml"), None),
+    };
     let out_path = || Some(out.to_path_buf());
     match work {
         Work::Show => _ = black_box(commands::show(&task()?, &ShowRequest::default())?.to_string()),
