@@ -184,15 +184,17 @@ impl NearbyWalls {
             nearest = is_first.select(size_bits(distance), nearest);
             echo = is_first.select(half_chord_squared.simd_ge(least * least).select(distance, silence), echo);
         }
+        let nearest_circle = nearest;
+        // Along the first edge that is met.
+        let mut along = ray.direction;
         for [from, to] in self.edges(simd) {
-            let along = to - from;
             let (crosses, distance) = ray.crossing(from, to);
-            let is_first = crosses & size_bits(distance).simd_lt(nearest);
-            nearest = is_first.select(size_bits(distance), nearest);
-            let is_square = ray.direction.cross(along).abs().simd_ge(along.square().sqrt() * least_cosine);
-            echo = is_first.select(is_square.select(distance, silence), echo);
+            let nearer = crosses.select(size_bits(distance).min(nearest), nearest);
+            along = select(nearer.simd_eq(nearest), along, to - from);
+            nearest = nearer;
         }
-        echo
+        let is_square = ray.direction.cross(along).abs().simd_ge(along.square().sqrt() * least_cosine);
+        nearest.simd_eq(nearest_circle).select(echo, is_square.select(nearest.bitcast(), silence))
     }
 
     /// The two ends of each edge.

@@ -66,9 +66,7 @@ fn measure_pair<S: Simd>(
             let square = offset.square();
             let ahead = splat(simd, sensor.axis).dot(offset);
             let mut is_seen = (ahead * ahead.abs()).simd_ge(square * sensor.squared_cos_half_cone);
-            if let Some(shadows) = shadows
-                && (is_seen & square.simd_lt(*nearest)).any_true()
-            {
+            if let Some(shadows) = shadows {
                 let ray = LaneRay::new(sensor.world_offset(simd, pack), offset.turned(heading) * square.sqrt().recip());
                 is_seen &= shadows.cast(simd, ray).simd_ge(square.sqrt() * CLEAR_SHARE);
             }
