@@ -6,7 +6,7 @@ use super::tokens::{Parsed, RuleError, Tokens};
 use super::vocabulary::Vocabulary;
 use crate::levels::position_of_name;
 use crate::{LevelledInput, Machine};
-use glassbot_simulation::task::{Combine, Input, Robot};
+use glassbot_simulation::task::Robot;
 use glassbot_simulation::validation::{check_name, within};
 use std::collections::HashSet;
 
@@ -84,14 +84,7 @@ pub fn with_sensor_inputs(robot: &Robot, is_wanted: impl Fn(&str) -> bool) -> Ro
     for sensor in robot.sensors.iter().filter(|sensor| is_wanted(&sensor.name)) {
         let is_taken = position_of_name(full.inputs.iter().map(|input| &input.name), &sensor.name).is_some();
         if !is_taken && full.inputs.len() < Robot::MAX_SENSORS {
-            let group = robot.inputs.iter().find(|group| group.sensors.contains(&sensor.name));
-            full.inputs.push(Input {
-                name: sensor.name.clone(),
-                sensors: vec![sensor.name.clone()],
-                combine: Combine::Max,
-                no_echo_is_far: robot.model_of(sensor).no_echo().is_some(),
-                levels: group.map(|group| group.levels.clone()).unwrap_or_default(),
-            });
+            full.add_input_for(&sensor.name);
         }
     }
     full

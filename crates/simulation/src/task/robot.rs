@@ -298,18 +298,23 @@ impl Robot {
                     .iter()
                     .all(|other| other.sensors != std::slice::from_ref(sensor) && other.name != *sensor)
                 {
-                    let no_echo_is_far =
-                        self.sensors.iter().any(|own| own.name == *sensor && self.model_of(own).no_echo().is_some());
-                    self.inputs.push(Input {
-                        name: sensor.clone(),
-                        sensors: vec![sensor.clone()],
-                        combine: Combine::Max,
-                        no_echo_is_far,
-                        levels: input.levels.clone(),
-                    });
+                    self.add_input_for(sensor);
                 }
             }
         }
+    }
+
+    /// Adds an input that is one sensor by itself, with the levels of the first input that reads it.
+    pub fn add_input_for(&mut self, sensor: &str) {
+        let has_no_echo = |own: &Sensor| own.name == sensor && self.model_of(own).no_echo().is_some();
+        let group = self.inputs.iter().find(|group| group.sensors.iter().any(|name| name == sensor));
+        self.inputs.push(Input {
+            name: sensor.into(),
+            sensors: vec![sensor.into()],
+            combine: Combine::Max,
+            no_echo_is_far: self.sensors.iter().any(has_no_echo),
+            levels: group.map(|group| group.levels.clone()).unwrap_or_default(),
+        });
     }
 
     /// How far a wheel rolls in one step for a command of 1.
