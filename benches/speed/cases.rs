@@ -152,11 +152,10 @@ fn robots() -> Vec<Case> {
     cases
 }
 
-/// Each family of arenas with the robot that it is for. Making and indexing the arenas is most of the work.
+/// Making and indexing each family of arenas, for the robot that it is for.
 fn generated() -> Vec<Case> {
     let with = |task: &'static str, count: usize| {
-        let settings = [&format!("arena.count={count}"), "budget={ generations = 1 }", "test.trials=100"];
-        case(format!("generated: {count} arenas of `{task}`"), Work::Train, task, &settings)
+        case(format!("generated: {count} arenas of `{task}`"), Work::Show, task, &[&format!("arena.count={count}")])
     };
     let tasks = ["maze-best", "explore", "thymio-table", "car-wander", "goal-seek", "line-race"];
     tasks.into_iter().flat_map(|task| [10, 100, 1000].map(|count| with(task, count))).collect()
