@@ -96,6 +96,16 @@ fn faults_in_starts() {
 }
 
 #[test]
+fn too_many_corners_are_refused_before_the_file_is_parsed() {
+    let scratch = Scratch::new();
+    let corners = "[1, 2], ".repeat(2_000_001);
+    // The last line is not TOML, which parsing would find first.
+    let arena = format!("bounds = [0, 0, 9, 9]\nwalls = [{{ polygon = [{corners}] }}]\n?");
+    scratch.write("task.toml", format!("base = 'maze-rbf'\n[arena]\n{arena}"));
+    scratch.refuses(&["show", "task.toml"], &["task.toml", "2000001 corners"]);
+}
+
+#[test]
 fn sizes_that_multiply_past_a_limit() {
     let scratch = Scratch::new();
     let large = ["train", "light-net", "--set", "controller.hidden=300", "--set", "trainer.population=2000"];

@@ -45,7 +45,8 @@ fn check_corner_count(source: &Source) -> Result<()> {
             corners += value.split(']').filter(|item| item.ends_with(|last: char| last.is_ascii_digit())).count();
         }
     }
-    let arenas = text.matches("bounds").count() + text.matches("base").count();
+    // An arena states its bounds, or takes them from a base.
+    let arenas = text.matches("bounds").count().max(text.matches("base").count());
     if corners > Arena::MAX_POINTS * arenas.max(1) {
         let limit = Arena::MAX_POINTS;
         return Err(source.error(format_args!("its polygons have {corners} corners, and an arena's limit is {limit}")));
