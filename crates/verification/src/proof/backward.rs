@@ -1,7 +1,7 @@
 //! Safety from anywhere: a breadth-first search from the faults backward, which must die out before it meets a start.
 //!
-//! If it meets one, a forward search within the marked cells finds those that can be on a path from a start to a
-//! fault. The rest are ruled out, on all finer grids too.
+//! If it meets one, it goes on for a while outside the start set. A forward search within the marked cells then finds
+//! those that can be on a path from a start to a fault. The rest are ruled out, on all finer grids too.
 
 use super::cells::CellMask;
 use super::model::Abstraction;
@@ -14,15 +14,8 @@ use rayon::prelude::*;
 
 /// Once a start is met, a search that goes on rules out more. It takes at least this many more steps,
 const MORE_STEPS: u32 = 4;
-/// and ends when it has expanded this many tiles in all, or taken this many times the steps.
-const ENOUGH_TILES: usize = 300_000;
-const STEP_FACTOR: u32 = 5;
-/// The forward search may expand this many times the tiles of the backward one.
-const SWEEP_FACTOR: f64 = 1.5;
-
-fn has_gone_far_enough(steps: u32, steps_to_a_start: u32, tiles: usize) -> bool {
-    steps >= steps_to_a_start + MORE_STEPS && (tiles >= ENOUGH_TILES || steps >= STEP_FACTOR * (steps_to_a_start + 1))
-}
+/// and ends when it has expanded this many tiles for each grid so far, since finer grids have more to gain.
+const TILES_PER_GRID: usize = 35_000;
 
 /// What the coarser grids have shown.
 #[derive(Default)]
@@ -39,7 +32,7 @@ impl Pruning {
     }
 }
 
-/// The faults that coarser grids have not ruled out, in every mode.
+/// The faults that coarser grids have not ruled out, in every mode that a trial can be in.
 fn first_layer(search: &mut Search, coarser: Option<&Layer>) -> Result<Layer, Stop> {
     let model = search.model;
     let headings = (0..model.grid.headings).into_par_iter();
@@ -47,7 +40,8 @@ fn first_layer(search: &mut Search, coarser: Option<&Layer>) -> Result<Layer, St
         |plane: &mut Plane, set: &TileSet| plane.filtered(set, |plane, site, cells| cells & plane.faults(site));
     if let Some(Layer(coarser)) = coarser {
         return search.each_plane(headings, |plane, heading| {
-            coarser[heading / 2].iter().map(|(mode, set)| (*mode, faults_in(plane, &set.enlarged()))).collect()
+            let sets = &coarser[heading * coarser.len() / model.grid.headings];
+            sets.iter().map(|(mode, set)| (*mode, faults_in(plane, &set.enlarged()))).collect()
         });
     }
     let mut candidates = TileSet::default();
@@ -57,24 +51,24 @@ fn first_layer(search: &mut Search, coarser: Option<&Layer>) -> Result<Layer, St
             candidates.push(tile, CellMask::ALL);
         }
     }
+    let modes = &model.system.modes;
+    let is_entered = |&mode: &usize| mode < modes.first_count || !modes.arrivals_at[mode].is_empty();
     search.each_plane(headings, |plane, _| {
         let faults = faults_in(plane, &candidates);
-        (0..model.system.modes.count()).map(|mode| (mode, faults.clone())).collect()
+        (0..modes.count()).filter(is_entered).map(|mode| (mode, faults.clone())).collect()
     })
 }
 
 /// A forward search through the marked cells, which unmarks those that it passes.
+#[derive(Default)]
 struct Sweep {
     layer: Layer,
     /// The faults among them.
     faults: Vec<Layer>,
-    /// How many tiles it has expanded.
-    tiles: usize,
 }
 
 impl Sweep {
     fn step(&mut self, search: &mut Search) -> Result<(), Stop> {
-        self.tiles += self.layer.tile_count();
         let next = search.successors(&self.layer, Plane::unmark)?;
         search.discard(std::mem::take(&mut self.layer));
         self.add(search, next)
@@ -96,34 +90,38 @@ pub fn analyse(model: &Abstraction, pruning: &mut Pruning, limits: &Limits) -> R
     let search = &mut Search::new(model, limits);
     let is_first = |mode: usize| mode < model.system.modes.first_count;
     let faults = first_layer(search, pruning.faults.as_ref())?;
-    let mut layer = search.filtered(&faults, Plane::mark)?;
+    let mut layer = search.each_set(&faults, Plane::mark)?;
+    search.discard(faults);
     let (mut steps, mut cells, mut tiles) = (0, 0, 0);
-    let mut starts = Vec::new();
+    // Marked cells whose predecessors are not searched.
+    let mut cut_off = Vec::new();
     let mut fewest_steps = None;
     while !layer.is_empty() {
         cells += layer.cell_count();
         tiles += layer.tile_count();
-        let met = search.filtered_in(&layer, is_first, |plane, site, _, cells| cells & plane.starts(site))?;
-        if !met.is_empty() {
-            fewest_steps = fewest_steps.or(Some(steps));
-            starts.push(met);
+        if fewest_steps.is_none() {
+            let met = search.filtered_in(&layer, is_first, |plane, site, _, cells| cells & plane.starts(site))?;
+            fewest_steps = (!met.is_empty()).then_some(steps);
+            search.discard(met);
         }
-        if fewest_steps.is_some_and(|fewest| has_gone_far_enough(steps, fewest, tiles)) {
-            break;
+        if let Some(fewest) = fewest_steps {
+            if steps >= fewest + MORE_STEPS && tiles >= TILES_PER_GRID * (pruning.ruled_out.len() + 1) {
+                break;
+            }
+            cut_off.push(search.take_from(&mut layer, |plane, site| plane.starts(site))?);
         }
-        let next = search.predecessors(&layer, |plane, place, mode, cells| {
-            let new = cells & !plane.marked(place, mode);
-            if new.is_empty() { new } else { new & !plane.ruled_out(place, mode, &pruning.ruled_out) }
-        })?;
+        let next = search.predecessors(&layer, &pruning.ruled_out)?;
         search.discard(std::mem::replace(&mut layer, next));
         steps += 1;
     }
     let Some(fewest_steps) = fewest_steps else { return Ok(Analysis { cells, doubt: None, steps: None }) };
 
     // The quickest failures show where the doubt is.
-    let starts = search.union(starts)?;
-    let mut sweep = Sweep { layer: Layer::default(), faults: Vec::new(), tiles: 0 };
-    let sources = search.filtered(&starts, Plane::unmark)?;
+    cut_off.push(layer);
+    let cut_off = search.union(cut_off)?;
+    let starts = search.filtered_in(&cut_off, is_first, |plane, site, _, cells| cells & plane.starts(site))?;
+    let mut sweep = Sweep::default();
+    let sources = search.each_set(&starts, Plane::unmark)?;
     sweep.add(search, sources)?;
     for _ in 0..fewest_steps {
         sweep.step(search)?;
@@ -135,19 +133,14 @@ pub fn analyse(model: &Abstraction, pruning: &mut Pruning, limits: &Limits) -> R
         safe_steps: u32::saturating_sub(fewest_steps, 1),
     };
 
-    // The last layer's predecessors were not searched, so a path may come in through it.
-    let sources = search.filtered(&layer, Plane::unmark)?;
+    // A path may also come in through any cell at which the search was cut off.
+    let sources = search.each_set(&cut_off, Plane::unmark)?;
+    [starts, cut_off].into_iter().for_each(|layer| search.discard(layer));
     sweep.add(search, sources)?;
-    while !sweep.layer.is_empty() && (sweep.tiles as f64) < SWEEP_FACTOR * tiles as f64 {
+    while !sweep.layer.is_empty() {
         sweep.step(search)?;
     }
-    if sweep.layer.is_empty() {
-        pruning.faults = Some(search.union(sweep.faults)?);
-        pruning.ruled_out.push(std::mem::take(&mut search.planes).into_par_iter().map(Plane::into_marked).collect());
-    } else {
-        // A sweep that takes so long would rule out little.
-        pruning.faults = Some(faults);
-        pruning.ruled_out.push(vec![CellsByMode::default(); model.grid.headings]);
-    }
+    pruning.faults = Some(search.union(sweep.faults)?);
+    pruning.ruled_out.push(std::mem::take(&mut search.planes).into_par_iter().map(Plane::into_marked).collect());
     Ok(Analysis { cells, doubt: Some(doubt), steps: None })
 }

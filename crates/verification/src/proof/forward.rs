@@ -1,10 +1,9 @@
 //! Safety and arrival from the listed starts: a breadth-first search forward, which must never meet a fault.
 
-use super::cells::CellMask;
 use super::model::Abstraction;
 use super::plane::Plane;
 use super::search::{Layer, Search};
-use super::sites::Site;
+use super::tiles::TileSet;
 use super::{Analysis, Doubt};
 use crate::limits::{Limits, Stop};
 use rayon::prelude::*;
@@ -33,7 +32,7 @@ fn doubtful(starts: &Layer, ends: &Layer, cells: u64, safe_steps: u32) -> Analys
 pub fn analyse_safety(model: &Abstraction, limits: &Limits) -> Result<Analysis, Stop> {
     let mut search = Search::new(model, limits);
     let starts = first_layer(&mut search)?;
-    let mut layer = search.filtered(&starts, Plane::mark)?;
+    let mut layer = search.each_set(&starts, Plane::mark)?;
     let (mut steps, mut cells) = (0u32, 0);
     while !layer.is_empty() {
         cells += layer.cell_count();
@@ -51,7 +50,9 @@ pub fn analyse_safety(model: &Abstraction, limits: &Limits) -> Result<Analysis, 
 /// Follows the cells in which a trial can be after each step, less those in the zone, until none is left.
 pub fn analyse_arrival(model: &Abstraction, within: u32, limits: &Limits) -> Result<Analysis, Stop> {
     let mut search = Search::new(model, limits);
-    let on_the_way = |plane: &mut Plane, site: &Site, _, cells: CellMask| cells & (!site.arrived | plane.faults(site));
+    let on_the_way = |plane: &mut Plane, _, set: &TileSet| {
+        plane.filtered(set, |plane, site, cells| cells & (!site.arrived | plane.faults(site)))
+    };
     let starts = first_layer(&mut search)?;
     let mut layer = search.filtered(&starts, |_, _, _, cells| cells)?;
     let mut earlier: Option<Layer> = None;

@@ -9,7 +9,7 @@ use std::f64::consts::{SQRT_2, TAU};
 const CELLS_PER_RADIUS: f64 = 8.0;
 const HEADINGS: usize = 96;
 
-/// Each level halves the cells of the one before, in x, y and heading.
+/// Each level halves the cells of the one before in x and y, and perhaps in heading.
 #[derive(Clone, Copy)]
 pub struct PoseGrid {
     origin: Point,
@@ -25,9 +25,16 @@ pub struct PoseGrid {
 }
 
 impl PoseGrid {
-    pub fn new(bounds: [f64; 4], radius: f64, level: u32, [rounding, creep]: [f64; 2], angle_margin: f64) -> Self {
+    /// The first grid's cells are halved `level` times in x and y, and `heading_level` times in heading.
+    pub fn new(
+        bounds: [f64; 4],
+        radius: f64,
+        [level, heading_level]: [u32; 2],
+        [rounding, creep]: [f64; 2],
+        angle_margin: f64,
+    ) -> Self {
         let size = radius / CELLS_PER_RADIUS / f64::from(1 << level);
-        let headings = HEADINGS << level;
+        let headings = HEADINGS << heading_level;
         Self {
             origin: Point::new(bounds[0], bounds[1]),
             size,

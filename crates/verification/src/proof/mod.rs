@@ -126,7 +126,7 @@ fn analyse(model: &Abstraction, pruning: &mut Pruning, limits: &Limits) -> Resul
     let plant = model.system.plant;
     match plant.aim {
         Aim::Reach(_, within) => forward::analyse_arrival(model, within, limits),
-        Aim::Nothing | Aim::StayIn(_) if plant.clearance.is_some() => backward::analyse(model, pruning, limits),
+        Aim::Nothing | Aim::StayIn(_) if plant.is_searched_backward() => backward::analyse(model, pruning, limits),
         Aim::Nothing | Aim::StayIn(_) => forward::analyse_safety(model, limits),
     }
 }

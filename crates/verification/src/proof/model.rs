@@ -1,6 +1,7 @@
 //! The finite abstraction of the closed loop: a transition relation on cells and modes that holds every step that the
 //! simulator can take.
 
+use super::LEVELS;
 use super::cells::{CellMask, HalfPlane, SIDE, tile_radius};
 use super::grid::PoseGrid;
 use super::modes::Modes;
@@ -21,6 +22,9 @@ const LENGTH_MARGIN: f64 = 4e-6;
 const ANGLE_MARGIN: f64 = 1e-5;
 /// The simulator tests a body that is not round against no wall that is further than this many times its radius and step.
 const BODY_REACH: f64 = 1.001;
+/// How often each grid of a backward search has halved its headings. Its paths are short and near walls, so they
+/// depend more on position, and a finer position is also cheaper, since one operation handles a whole tile.
+const BACKWARD_HEADING_LEVELS: [u32; LEVELS as usize] = [0, 1, 1, 2, 2, 3, 5];
 
 /// One robot and controller in one layout. It is the same for every grid.
 pub struct ClosedLoop<'a> {
@@ -102,7 +106,9 @@ impl<'a> Abstraction<'a> {
         let &ClosedLoop { plant, length_margin, angle_margin, .. } = system;
         let bounds @ [x0, y0, x1, y1] = plant.arena.bounds;
         let creep = system.modes.creep.map_or(0.0, |creep| creep.distance);
-        let grid = PoseGrid::new(bounds, plant.robot.radius, level, [length_margin, creep], angle_margin);
+        let heading_level = if plant.is_searched_backward() { BACKWARD_HEADING_LEVELS[level as usize] } else { level };
+        let grid =
+            PoseGrid::new(bounds, plant.robot.radius, [level, heading_level], [length_margin, creep], angle_margin);
         if grid.size < length_margin {
             return Err(Stop::Precision);
         }

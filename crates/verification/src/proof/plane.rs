@@ -7,7 +7,7 @@ use super::model::Abstraction;
 use super::modes::Link;
 use super::readings::{Condition, InputTest, View};
 use super::sites::Site;
-use super::tiles::Tile;
+use super::tiles::{Tile, TileSet};
 use glassbot_simulation::geometry::Point;
 use rustc_hash::FxHashMap;
 
@@ -15,6 +15,8 @@ use rustc_hash::FxHashMap;
 const NONE: u32 = 0;
 const ALL: u32 = 1;
 const UNKNOWN: u32 = u32::MAX;
+/// A row has this many columns for each mode: its marked cells, and its ruled-out ones.
+const MODE_COLUMNS: usize = 2;
 
 /// Cells of one heading, by tile and mode.
 pub type CellsByMode = FxHashMap<(Tile, usize), CellMask>;
@@ -27,17 +29,23 @@ pub struct Place<'a> {
     row: usize,
 }
 
+impl Place<'_> {
+    pub fn tile(self) -> Tile {
+        self.site.tile
+    }
+}
+
 pub struct Plane<'a> {
     pub model: &'a Abstraction<'a>,
     pub heading: usize,
     /// The middle heading, as a unit vector.
     pub facing: Point,
-    row_of: FxHashMap<Tile, usize>,
-    /// Places in `masks`. A tile's row has each sensor test, and then each mode's ruled-out and marked cells.
+    places: FxHashMap<Tile, Place<'a>>,
+    /// Places in `masks`. A tile's row has each mode's columns, and then each sensor test.
     rows: Vec<u32>,
     masks: Vec<CellMask>,
-    /// Where a row's first mode begins.
-    modes_begin: usize,
+    /// Where a row's first sensor test is.
+    tests_begin: usize,
     /// Its bytes when it was last asked.
     counted: usize,
 }
@@ -60,10 +68,10 @@ impl<'a> Plane<'a> {
             model,
             heading,
             facing: model.grid.middle_heading(heading),
-            row_of: FxHashMap::default(),
+            places: FxHashMap::default(),
             rows: Vec::new(),
             masks: vec![CellMask::NONE, CellMask::ALL],
-            modes_begin: model.system.readings.tests.len(),
+            tests_begin: MODE_COLUMNS * model.system.modes.count(),
             counted: 0,
         }
     }
@@ -71,19 +79,20 @@ impl<'a> Plane<'a> {
     /// The bytes by which it has grown since it was last asked.
     pub fn growth(&mut self) -> usize {
         let lists = self.rows.capacity() * size_of::<u32>() + self.masks.capacity() * size_of::<CellMask>();
-        let bytes = size_of::<Self>() + bytes_of(&self.row_of) + lists;
+        let bytes = size_of::<Self>() + bytes_of(&self.places) + lists;
         bytes - std::mem::replace(&mut self.counted, bytes)
     }
 
     #[inline]
     pub fn place(&mut self, site: &'a Site) -> Place<'a> {
-        if let Some(&row) = self.row_of.get(&site.tile) {
-            return Place { site, row };
+        if let Some(&place) = self.places.get(&site.tile) {
+            return place;
         }
-        let (row, width) = (self.rows.len(), self.modes_begin + 2 * self.model.system.modes.count());
+        let (row, width) = (self.rows.len(), self.tests_begin + self.model.system.readings.tests.len());
         make_room(&mut self.rows, width);
         self.rows.resize(row + width, UNKNOWN);
-        self.row_of.insert(site.tile, row);
+        self.rows[row..][..self.tests_begin].iter_mut().step_by(MODE_COLUMNS).for_each(|marked| *marked = NONE);
+        self.places.insert(site.tile, Place { site, row });
         Place { site, row }
     }
 
@@ -194,7 +203,7 @@ impl<'a> Plane<'a> {
         if may_drop_out && test.holds_in_dropout {
             return CellMask::ALL;
         }
-        self.cached(place, index, |plane| {
+        self.cached(place, self.tests_begin + index, |plane| {
             let view = View { plant: model.system.plant, grid: &model.grid, site: place.site, heading: plane.facing };
             test.cells(&view, &model.rays[test.sensor])
         })
@@ -204,37 +213,35 @@ impl<'a> Plane<'a> {
     /// own, for each heading, the coarsest first.
     #[inline]
     pub fn ruled_out(&mut self, place: Place, mode: usize, coarser: &[Vec<CellsByMode>]) -> CellMask {
-        fn inherited(coarser: &[Vec<CellsByMode>], heading: usize, tile: Tile, mode: usize) -> CellMask {
+        fn inherited(coarser: &[Vec<CellsByMode>], [heading, of]: [usize; 2], tile: Tile, mode: usize) -> CellMask {
             let Some((last, earlier)) = coarser.split_last() else { return CellMask::NONE };
             let (parent, quarter) = tile.parent();
-            let own =
-                last[heading / 2].get(&(parent, mode)).map_or(CellMask::NONE, |cells| cells.quarter_enlarged(quarter));
+            let own = last[heading * last.len() / of]
+                .get(&(parent, mode))
+                .map_or(CellMask::NONE, |cells| cells.quarter_enlarged(quarter));
             if own == CellMask::ALL {
                 own
             } else {
-                own | inherited(earlier, heading / 2, parent, mode).quarter_enlarged(quarter)
+                own | inherited(earlier, [heading, of], parent, mode).quarter_enlarged(quarter)
             }
         }
-        self.cached(place, self.modes_begin + 2 * mode, |plane| {
-            inherited(coarser, plane.heading, place.site.tile, mode)
+        self.cached(place, MODE_COLUMNS * mode + 1, |plane| {
+            inherited(coarser, [plane.heading, plane.model.grid.headings], place.site.tile, mode)
         })
     }
 
     #[inline]
     pub fn marked(&self, place: Place, mode: usize) -> CellMask {
-        match self.rows[place.row + self.modes_begin + 2 * mode + 1] {
-            UNKNOWN => CellMask::NONE,
-            index => self.masks[index as usize],
-        }
+        self.masks[self.rows[place.row + MODE_COLUMNS * mode] as usize]
     }
 
     /// Marks cells that are not marked, or unmarks cells that are.
     #[inline]
     pub fn flip(&mut self, place: Place, mode: usize, cells: CellMask) {
-        let column = place.row + self.modes_begin + 2 * mode + 1;
+        let column = place.row + MODE_COLUMNS * mode;
         match self.rows[column] {
             _ if cells.is_empty() => (),
-            UNKNOWN => self.rows[column] = self.keep(cells),
+            NONE => self.rows[column] = self.keep(cells),
             index => {
                 let marked = &mut self.masks[index as usize];
                 *marked = (*marked | cells) & !(*marked & cells);
@@ -242,35 +249,45 @@ impl<'a> Plane<'a> {
         }
     }
 
-    /// Marks some cells, and gives those that were not marked.
-    #[inline]
-    pub fn mark(&mut self, site: &'a Site, mode: usize, cells: CellMask) -> CellMask {
-        let place = self.place(site);
-        let new = cells & !self.marked(place, mode);
-        self.flip(place, mode, new);
-        new
+    /// Marks the cells of a set, and gives those that were not marked.
+    pub fn mark(&mut self, mode: usize, set: &TileSet) -> TileSet {
+        let model = self.model;
+        let placed = |&(tile, cells): &(Tile, CellMask)| Some((self.place(model.site(tile)?), cells));
+        let parts = set.tiles().iter().filter_map(placed).collect();
+        self.flip_where(mode, parts, |marked| !marked)
     }
 
-    /// Unmarks some cells, and gives those that were marked.
-    #[inline]
-    pub fn unmark(&mut self, site: &'a Site, mode: usize, cells: CellMask) -> CellMask {
-        let Some(&row) = self.row_of.get(&site.tile) else { return CellMask::NONE };
-        let place = Place { site, row };
-        let old = cells & self.marked(place, mode);
-        self.flip(place, mode, old);
-        old
+    /// Unmarks the cells of a set, and gives those that were marked.
+    pub fn unmark(&mut self, mode: usize, set: &TileSet) -> TileSet {
+        let mut parts = Vec::with_capacity(set.tiles().len());
+        parts.extend(set.tiles().iter().filter_map(|&(tile, cells)| Some((*self.places.get(&tile)?, cells))));
+        self.flip_where(mode, parts, |marked| marked)
+    }
+
+    /// Flips and gives those cells of each part that `choose` gives for its marked cells.
+    fn flip_where(
+        &mut self,
+        mode: usize,
+        mut parts: Vec<(Place, CellMask)>,
+        choose: impl Fn(CellMask) -> CellMask,
+    ) -> TileSet {
+        for (place, cells) in &mut parts {
+            *cells = *cells & choose(self.marked(*place, mode));
+        }
+        let mut flipped = TileSet::default();
+        for (place, cells) in parts {
+            self.flip(place, mode, cells);
+            flipped.push(place.tile(), cells);
+        }
+        flipped
     }
 
     /// All the cells that are marked.
     pub fn into_marked(self) -> CellsByMode {
         let mut marked = CellsByMode::default();
-        for (&tile, &row) in &self.row_of {
-            for mode in 0..self.model.system.modes.count() {
-                let index = self.rows[row + self.modes_begin + 2 * mode + 1];
-                if index != UNKNOWN && !self.masks[index as usize].is_empty() {
-                    marked.insert((tile, mode), self.masks[index as usize]);
-                }
-            }
+        for (&tile, &place) in &self.places {
+            let of_modes = (0..self.model.system.modes.count()).map(|mode| ((tile, mode), self.marked(place, mode)));
+            marked.extend(of_modes.filter(|(_, cells)| !cells.is_empty()));
         }
         marked
     }

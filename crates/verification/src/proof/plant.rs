@@ -185,6 +185,11 @@ impl<'a> Plant<'a> {
         let clearance = property.starts_anywhere(&layout.arena).then_some(clearance);
         Self { robot: RobotModel::new(robot, &arena, errors), arena, clearance, aim }
     }
+
+    /// Whether a search goes from the faults to the starts. Few starts are quicker to follow forward.
+    pub fn is_searched_backward(&self) -> bool {
+        self.clearance.is_some() && !matches!(self.aim, Aim::Reach(..))
+    }
 }
 
 impl<'a> ArenaModel<'a> {

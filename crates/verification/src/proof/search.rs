@@ -4,9 +4,9 @@
 
 use super::cells::CellMask;
 use super::model::Abstraction;
-use super::plane::{Place, Plane};
+use super::plane::{CellsByMode, Place, Plane};
 use super::sites::Site;
-use super::tiles::{Tile, TileSet};
+use super::tiles::TileSet;
 use crate::limits::{Limits, Stop};
 use rayon::prelude::*;
 
@@ -81,12 +81,19 @@ pub struct Search<'a> {
 }
 
 impl<'a> Plane<'a> {
-    /// A tile's place, and those of `cells` that are open, if any are.
-    #[inline(always)]
-    fn open_part(&mut self, tile: Tile, cells: CellMask) -> Option<(Place<'a>, CellMask)> {
-        let site = self.model.site(tile)?;
-        let cells = cells & self.open(site);
-        (!cells.is_empty()).then(|| (self.place(site), cells))
+    /// The open cells of a set, with their tiles' places.
+    ///
+    /// Most look-ups miss the cache. They overlap if they are made in a loop of their own, here and in [`Plane::mark`].
+    fn open_parts(&mut self, set: &TileSet) -> Vec<(Place<'a>, CellMask)> {
+        let mut parts = Vec::with_capacity(set.tiles().len());
+        for &(tile, cells) in set.tiles() {
+            let Some(site) = self.model.site(tile) else { continue };
+            let cells = cells & self.open(site);
+            if !cells.is_empty() {
+                parts.push((self.place(site), cells));
+            }
+        }
+        parts
     }
 
     /// The cells that `keep` gives for each tile of a set. Tiles that no trial can get to are left out.
@@ -128,6 +135,17 @@ impl<'a> Search<'a> {
         results.map(Layer)
     }
 
+    /// The sets that `work` gives for each mode and set of a layer.
+    pub fn each_set(
+        &mut self,
+        layer: &Layer,
+        work: impl Fn(&mut Plane<'a>, usize, &TileSet) -> TileSet + Sync,
+    ) -> Result<Layer, Stop> {
+        self.each_plane(layer.0.par_iter(), |plane, sets| {
+            sets.iter().map(|&(mode, ref set)| (mode, work(plane, mode, set))).collect()
+        })
+    }
+
     /// The cells that `keep` gives for each mode and tile of a layer.
     pub fn filtered(
         &mut self,
@@ -144,12 +162,27 @@ impl<'a> Search<'a> {
         has_mode: impl Fn(usize) -> bool + Sync,
         keep: impl Fn(&mut Plane<'a>, &'a Site, usize, CellMask) -> CellMask + Sync,
     ) -> Result<Layer, Stop> {
-        self.each_plane(layer.0.par_iter(), |plane, sets| {
-            let kept = |&(mode, ref set): &(usize, TileSet)| {
-                (mode, plane.filtered(set, |plane, site, cells| keep(plane, site, mode, cells)))
-            };
-            sets.iter().filter(|(mode, _)| has_mode(*mode)).map(kept).collect()
+        self.each_set(layer, |plane, mode, set| match has_mode(mode) {
+            true => plane.filtered(set, |plane, site, cells| keep(plane, site, mode, cells)),
+            false => TileSet::default(),
         })
+    }
+
+    /// Moves the cells that `part` gives for each tile out of a layer, into a new one.
+    pub fn take_from(
+        &mut self,
+        layer: &mut Layer,
+        part: impl Fn(&Plane<'a>, &'a Site) -> CellMask + Sync,
+    ) -> Result<Layer, Stop> {
+        let (model, bytes_before) = (self.model, layer.bytes());
+        let taken = self.each_plane(layer.0.par_iter_mut(), |plane, sets| {
+            let part = |tile| model.site(tile).map_or(CellMask::NONE, |site| part(plane, site));
+            let taken = sets.iter_mut().map(|(mode, set)| (*mode, set.take(part))).collect();
+            sets.retain(|(_, set)| !set.is_empty());
+            taken
+        })?;
+        model.meter.free(bytes_before - layer.bytes());
+        Ok(taken)
     }
 
     /// The union of any number of layers, which it discards.
@@ -185,12 +218,8 @@ impl<'a> Search<'a> {
         inboxes
     }
 
-    /// The open cells from which one step may lead into a layer, and that `wanted` gives for their mode. It marks them.
-    pub fn predecessors(
-        &mut self,
-        layer: &Layer,
-        wanted: impl Fn(&mut Plane<'a>, Place<'a>, usize, CellMask) -> CellMask + Sync,
-    ) -> Result<Layer, Stop> {
+    /// The open cells from which one step may lead into a layer, but for those that are marked or ruled out. It marks them.
+    pub fn predecessors(&mut self, layer: &Layer, ruled_out: &[Vec<CellsByMode>]) -> Result<Layer, Stop> {
         let model = self.model;
         let modes = &model.system.modes;
         let back = |[least, most]: [i32; 2]| [-most, -least];
@@ -198,23 +227,23 @@ impl<'a> Search<'a> {
             |mode: usize| modes.arrivals_at[mode].iter().map(|&arrival| (arrival, back(model.moves[arrival].headings)));
         let inboxes = self.sent(layer, routes);
         self.each_plane(inboxes.into_par_iter(), |plane, inbox| {
-            let mut found = Sets::new();
+            let (mut found, mut unmarked) = (Sets::new(), Vec::new());
             for (arrival, landings) in unions(inbox) {
-                let links = &modes.arrivals[arrival].links;
-                let first = found.len();
-                found.extend(links.iter().map(|link| (link.from, TileSet::default())));
-                for &(tile, cells) in
-                    landings.moved(model.moves[arrival].shifts(plane.heading, plane.facing).map(back)).tiles()
-                {
-                    let Some((place, cells)) = plane.open_part(tile, cells) else { continue };
-                    for (&link, (_, set)) in links.iter().zip(&mut found[first..]) {
-                        let new = wanted(plane, place, link.from, cells);
-                        if !new.is_empty() {
-                            let new = plane.choosing(place, link, new);
+                let shifts = model.moves[arrival].shifts(plane.heading, plane.facing).map(back);
+                let parts = plane.open_parts(&landings.moved(shifts));
+                for &link in &modes.arrivals[arrival].links {
+                    unmarked
+                        .extend(parts.iter().map(|&(place, cells)| (place, cells & !plane.marked(place, link.from))));
+                    let mut set = TileSet::default();
+                    for (place, cells) in unmarked.drain(..).filter(|(_, cells)| !cells.is_empty()) {
+                        let cells = cells & !plane.ruled_out(place, link.from, ruled_out);
+                        if !cells.is_empty() {
+                            let new = plane.choosing(place, link, cells);
                             plane.flip(place, link.from, new);
-                            set.push(tile, new);
+                            set.push(place.tile(), new);
                         }
                     }
+                    found.push((link.from, set));
                 }
             }
             found
@@ -225,7 +254,7 @@ impl<'a> Search<'a> {
     pub fn successors(
         &mut self,
         layer: &Layer,
-        keep: impl Fn(&mut Plane<'a>, &'a Site, usize, CellMask) -> CellMask + Sync,
+        keep: impl Fn(&mut Plane<'a>, usize, &TileSet) -> TileSet + Sync,
     ) -> Result<Layer, Stop> {
         let model = self.model;
         let modes = &model.system.modes;
@@ -233,14 +262,13 @@ impl<'a> Search<'a> {
         let moved = self.each_plane(layer.0.par_iter(), |plane, sets| {
             let mut leaving = Sets::new();
             for (mode, set) in sets {
-                let links = &modes.links_from[*mode];
-                let first = leaving.len();
-                leaving.extend(links.iter().map(|link| (link.arrival, TileSet::default())));
-                for &(tile, cells) in set.tiles() {
-                    let Some((place, cells)) = plane.open_part(tile, cells) else { continue };
-                    for (&link, (_, set)) in links.iter().zip(&mut leaving[first..]) {
-                        set.push(tile, plane.choosing(place, link, cells));
+                let parts = plane.open_parts(set);
+                for &link in &modes.links_from[*mode] {
+                    let mut set = TileSet::default();
+                    for &(place, cells) in &parts {
+                        set.push(place.tile(), plane.choosing(place, link, cells));
                     }
+                    leaving.push((link.arrival, set));
                 }
             }
             let moved = |(arrival, set): (usize, TileSet)| {
@@ -251,8 +279,7 @@ impl<'a> Search<'a> {
         let inboxes =
             self.sent(&moved, |arrival| std::iter::once((modes.arrivals[arrival].to, model.moves[arrival].headings)));
         let landed = self.each_plane(inboxes.into_par_iter(), |plane, inbox| {
-            let kept = |(mode, set)| (mode, plane.filtered(&set, |plane, site, cells| keep(plane, site, mode, cells)));
-            unions(inbox).map(kept).collect()
+            unions(inbox).map(|(mode, set)| (mode, keep(plane, mode, &set))).collect()
         })?;
         self.discard(moved);
         Ok(landed)

@@ -28,9 +28,10 @@ struct Flaw {
     plant: fn(&mut Plant),
     system: fn(&mut ClosedLoop),
     model: fn(&mut Abstraction),
+    pruning: fn(&mut Pruning),
 }
 
-const SOUND: Flaw = Flaw { plant: |_| (), system: |_| (), model: |_| () };
+const SOUND: Flaw = Flaw { plant: |_| (), system: |_| (), model: |_| (), pruning: |_| () };
 
 fn megabytes(megabytes: u64) -> Limits<'static> {
     Limits::new(f64::INFINITY, megabytes, &NoProgress)
@@ -129,7 +130,7 @@ impl Case {
             .collect()
     }
 
-    /// No grid may prove a case that fails, promise more safe steps than a trial has, or rule out a crash's first cells.
+    /// No grid may prove a case that fails, promise more safe steps than a trial has, or rule out any step of a crash.
     /// Gives how many failures it held against how many grids.
     fn cover_failures(&self, flaw: Flaw) -> Result<usize, String> {
         // From the listed start if there is one, and else from anywhere.
@@ -140,17 +141,17 @@ impl Case {
                 let Ok(mut model) = Abstraction::new(system, level, pruning.bytes(), &limits) else { break };
                 (flaw.model)(&mut model);
                 for trace in traces.iter().filter(|_| self.property.is_no_crash()) {
-                    let first = follow::states(&model, rules, trace)?.swap_remove(0);
                     let is_ruled_out = |state: &follow::State| {
                         let (mut plane, (tile, cell)) = (Plane::new(&model, state.heading), state.tile_and_cell());
                         let place = plane.place(model.site(tile).unwrap());
                         plane.ruled_out(place, state.mode, &pruning.ruled_out).has(cell)
                     };
-                    if first.iter().all(is_ruled_out) {
+                    if follow::states(&model, rules, trace)?.iter().any(|fitting| fitting.iter().all(is_ruled_out)) {
                         return Err(format!("level {level} rules out the crash from {:?}", trace.steps[0].pose));
                     }
                 }
                 let Ok(analysis) = analyse(&model, &mut pruning, &limits) else { break };
+                (flaw.pruning)(&mut pruning);
                 let quickest = &traces[0].outcome;
                 let is_late = matches!(self.property, Property::Reach { .. }) && !quickest.crashed;
                 if analysis.doubt.is_none_or(|doubt| doubt.safe_steps >= quickest.steps && !is_late) {

@@ -17,10 +17,20 @@ impl Tile {
         [((self.0 - i64::from(row)) >> 32) as i32, row]
     }
 
+    fn moved(self, by: [i32; 2]) -> Self {
+        Self(self.0 + Self::at(by).0)
+    }
+
     /// The tile of the next coarser grid that holds it, and which quarter of that it is.
     pub fn parent(self) -> (Self, [i32; 2]) {
         (Self::at(self.place().map(|index| index >> 1)), self.place().map(|index| index & 1))
     }
+}
+
+/// Each number of tiles that a cell may cross under a range of shifts, with that range as seen from where it lands.
+fn crossings([least, most]: [i32; 2]) -> impl Iterator<Item = (i32, [i32; 2])> {
+    let crossed = least.div_euclid(SIDE)..(most + SIDE - 1).div_euclid(SIDE) + 1;
+    crossed.map(move |tiles| (tiles, [least - tiles * SIDE, most - tiles * SIDE]))
 }
 
 /// A set of cells with one heading. Its tiles are sorted, and none is empty.
@@ -75,6 +85,19 @@ impl TileSet {
         kept
     }
 
+    /// Takes out the cells that `part` gives for each tile.
+    #[inline(always)]
+    pub fn take(&mut self, part: impl Fn(Tile) -> CellMask) -> Self {
+        let mut taken = Self::default();
+        self.0.retain_mut(|(tile, cells)| {
+            let part = part(*tile);
+            taken.push(*tile, *cells & part);
+            *cells = *cells & !part;
+            !cells.is_empty()
+        });
+        taken
+    }
+
     pub fn union(&self, other: &Self) -> Self {
         let mut both = Vec::with_capacity(self.0.len() + other.0.len());
         let (mut first, mut second) = (&self.0[..], &other.0[..]);
@@ -102,30 +125,39 @@ impl TileSet {
     }
 
     /// The Minkowski sum with a box of shifts: the least and most cells along x, and along y.
-    pub fn moved(&self, [along_x, along_y]: [[i32; 2]; 2]) -> Self {
-        let moved = self.moved_along([1, 0], along_x, CellMask::moved_along_x);
-        moved.moved_along([0, 1], along_y, CellMask::moved_along_y)
+    pub fn moved(self, [along_x, along_y]: [[i32; 2]; 2]) -> Self {
+        let set = if along_x == [0; 2] { self } else { self.moved_along_x(along_x) };
+        if along_y == [0; 2] { set } else { set.moved_along_y(along_y) }
     }
 
-    #[inline(always)]
-    fn moved_along(
-        &self,
-        axis: [i32; 2],
-        [least, most]: [i32; 2],
-        shift: impl Fn(CellMask, [i32; 2]) -> CellMask,
-    ) -> Self {
-        // The part that lands this many tiles along.
-        let part = |tiles: i32| {
-            let offset = Tile::at(axis.map(|unit| unit * tiles)).0;
-            let within = [least - tiles * SIDE, most - tiles * SIDE];
+    fn moved_along_x(&self, shifts: [i32; 2]) -> Self {
+        let part = |(columns, within)| {
             let mut part = Self(Vec::with_capacity(self.0.len()));
             for &(tile, cells) in &self.0 {
-                part.push(Tile(tile.0 + offset), shift(cells, within));
+                part.push(tile.moved([columns, 0]), cells.moved_along_x(within));
             }
             part
         };
-        let crossed = least.div_euclid(SIDE)..=(most + SIDE - 1).div_euclid(SIDE);
-        crossed.map(part).reduce(|all, part| all.union(&part)).unwrap_or_default()
+        crossings(shifts).map(part).reduce(|all, part| all.union(&part)).unwrap_or_default()
+    }
+
+    /// Tiles that follow each other along y are neighbours in the list, so this needs no union.
+    fn moved_along_y(&self, shifts: [i32; 2]) -> Self {
+        let mut moved: Vec<(Tile, CellMask)> = Vec::with_capacity(2 * self.0.len());
+        for &(tile, cells) in &self.0 {
+            for (rows, within) in crossings(shifts) {
+                let (tile, cells) = (tile.moved([0, rows]), cells.moved_along_y(within));
+                if cells.is_empty() {
+                    continue;
+                }
+                let place = moved.iter().rposition(|&(other, _)| other < tile).map_or(0, |before| before + 1);
+                match moved.get_mut(place) {
+                    Some((other, known)) if *other == tile => *known |= cells,
+                    _ => moved.insert(place, (tile, cells)),
+                }
+            }
+        }
+        Self(moved)
     }
 
     /// The same positions on the next finer grid.

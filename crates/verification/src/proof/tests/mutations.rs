@@ -81,8 +81,11 @@ fn each_weakened_bound_is_caught() {
         .map(|flaw| flaw.0)
         .collect();
     let thin_body = Flaw { system: |system| system.distances.safe -= 0.008, ..SOUND };
-    missed
-        .extend(cases(CASES).all(|(_, case)| case.cover_failures(thin_body).is_ok()).then_some("the body is too thin"));
+    let next_heading = |pruning: &mut Pruning| pruning.ruled_out.iter_mut().for_each(|cells| cells.rotate_left(1));
+    let turned = Flaw { pruning: next_heading, ..SOUND };
+    for (name, flaw) in [("the body is too thin", thin_body), ("cells are ruled out in the next heading", turned)] {
+        missed.extend(cases(CASES).all(|(_, case)| case.cover_failures(flaw).is_ok()).then_some(name));
+    }
     assert!(missed.is_empty(), "{missed:?}");
 }
 
