@@ -196,9 +196,9 @@ impl Imperfections {
         self.0.is_empty()
     }
 
-    /// Whether any of these is stated.
+    /// Whether any of these can differ from its ideal value.
     pub fn has_any(&self, kinds: &[Imperfection]) -> bool {
-        kinds.iter().any(|kind| self.0.contains_key(kind))
+        kinds.iter().any(|&kind| self.get(kind) != Interval::fixed(kind.ideal()))
     }
 
     /// The values of one kind, which are the ideal one unless it is stated.
