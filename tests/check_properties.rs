@@ -38,7 +38,9 @@ fn a_line_follower_stays_on_its_track_and_a_broken_one_leaves_it() {
 #[test]
 fn a_thymio_stays_on_its_table_and_one_that_does_not_look_aside_falls() {
     let (scratch, task) = (Scratch::new(), case("table.toml"));
-    let sensors = "robot.imperfections={ gain = [0.8, 1.2], offset = [-50, 50] }";
+    // Stating a wheel's ideal values changes nothing.
+    let sensors = "robot.imperfections={ gain = [0.8, 1.2], offset = [-50, 50], slip = 0, wheel_gain = 1, lag = 0, \
+                   dead_band = 0, friction = 0, acceleration = 1e12, latency = 0 }";
     let proved = check(&scratch, "proved", &[&rules("table.rules"), &task, "--set", sensors, "--stay-in", "table"]);
     assert!(reason(&proved).contains("under all its noise and imperfections"), "{}", reason(&proved));
     let refuted =
@@ -74,9 +76,10 @@ fn a_guard_makes_an_imperfect_robot_provable_and_the_verdict_says_what_is_left_o
     let scratch = Scratch::new();
     let train = ["train", "maze-safe", "--out", "run", "--set", "budget.steps=2e5", "--set", "trial.stop=false"];
     assert_eq!(scratch.json(&[&train[..], &ROOM].concat())["verdict"], "proved");
-    assert!(scratch.read("run/controller.rules").contains("go to turning"));
+    let rules = scratch.read("run/controller.rules");
+    assert!(rules.contains("go to turning") && rules.contains("stop, go to halted"), "{rules}");
     let files = ["run/controller.toml", "run/experiment.toml"];
-    assert!(reason(&check(&scratch, "proved", &files)).contains("except lag, acceleration"));
+    assert!(reason(&check(&scratch, "proved", &files)).ends_with("except lag, acceleration, dead_band, latency."));
 
     // The dullest e-puck cannot see a corner that comes between its front sensors.
     let corner = "arena.walls=[{ box = [0.25, 0.2, 0.35, 0.3] }]";

@@ -5,6 +5,7 @@
 
 mod experiment;
 mod guard;
+mod guard_rules;
 mod proof_guided;
 mod proof_plan;
 mod run;

@@ -14,7 +14,7 @@ use crate::spot::Spot;
 use crate::verdict::Verdict;
 use crate::words;
 use glassbot_controllers::{Controller, exact_machine};
-use glassbot_simulation::task::{Imperfections, MAX_TRIALS};
+use glassbot_simulation::task::{Imperfection, Imperfections, MAX_TRIALS};
 use glassbot_simulation::validation::{ValidationError, within};
 use glassbot_simulation::{NoProgress, Progress, Start, Stopped, Task, World};
 use std::time::Instant;
@@ -79,6 +79,14 @@ impl Check {
     /// Refuses ranges that the task's robot could not have.
     pub fn check_ranges(&self, task: &Task) -> Result<(), ValidationError> {
         self.covered(task).robot.check()
+    }
+
+    /// Whether the robot that the proof is about stays exactly where it is while it spins.
+    pub fn has_exact_wheels(&self, task: &Task) -> bool {
+        use Imperfection::{Acceleration, DeadBand, Friction, Lag, Slip, WheelGain};
+        let robot = self.covered(task).robot;
+        self.errors.wheel + robot.wheel_noise + robot.spread.wheel_mismatch == 0.0
+            && !robot.imperfections.has_any(&[Acceleration, DeadBand, Friction, Lag, Slip, WheelGain])
     }
 
     /// Decides the claims alone. An error is a claim that cannot be read.
