@@ -81,6 +81,10 @@ fn a_guard_makes_an_imperfect_robot_provable_and_the_verdict_says_what_is_left_o
     let files = ["run/controller.toml", "run/experiment.toml"];
     assert!(reason(&check(&scratch, "proved", &files)).ends_with("except lag, acceleration, dead_band, latency."));
 
+    // Less wheel error is no harder to prove.
+    let no_slip = ["--set", "proof.imperfections.slip=0", "--memory", "200"];
+    assert!(reason(&check(&scratch, "proved", &[&files[..], &no_slip].concat())).contains("slip"));
+
     // The dullest e-puck cannot see a corner that comes between its front sensors.
     let corner = "arena.walls=[{ box = [0.25, 0.2, 0.35, 0.3] }]";
     let output = scratch.expect(1, &[&["check", "--set", corner, "--memory", "10"], &files[..]].concat());

@@ -21,10 +21,10 @@ const SPEED_SHARES: [f64; 4] = [1.0, 0.51, 0.34, 0.17];
 const ROUNDS: [(u64, usize); 2] = [(16, 6), (192, 1)];
 /// A rule is dropped if that costs less than this share of the score.
 const RULE_COST: f64 = 0.002;
-/// A success rate is measured on this many trials.
-pub const SUCCESS_TRIALS: u64 = 3000;
+/// A success rate is measured on this many trials. A stop is moved up to the least rate, so that must be exact.
+const SUCCESS_TRIALS: u64 = 10_000;
 /// Fewer show that most guards get in the way: so many trials, with this allowance for chance.
-const SCREENS: [(u64, f64); 2] = [(50, 0.15), (500, 0.02)];
+const SCREENS: [(u64, f64); 3] = [(50, 0.15), (500, 0.02), (2000, 0.006)];
 
 /// A guarded machine, and how it does.
 type Found = (Controller, Summary);

@@ -2,7 +2,7 @@
 //! until it is proved, by itself or with a guard.
 
 use crate::ProofPlan;
-use crate::guard::{GuardSearch, SUCCESS_TRIALS};
+use crate::guard::GuardSearch;
 use glassbot_controllers::{Controller, summarise};
 use glassbot_simulation::geometry::Point;
 use glassbot_simulation::task::{Arena, StartRule};
@@ -21,6 +21,8 @@ const ORDINARY_STARTS: u64 = 1024;
 /// It moves each start by up to this share of the clearance, and turns it by up to this many degrees.
 const JITTER: f64 = 0.05;
 const HEADING_JITTER: f64 = 1.0;
+/// A champion's success rate is measured on this many trials.
+const SUCCESS_TRIALS: u64 = 1000;
 /// The most by which a guard may lower a champion's success rate, unless the plan names a rate that is enough.
 const GUARD_COST: f64 = 0.02;
 

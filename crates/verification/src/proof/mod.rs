@@ -140,11 +140,7 @@ impl Prover<'_> {
         let layouts = &self.falsifier.world.layouts;
         for (index, layout) in layouts.iter().enumerate() {
             let plant = Plant::new(self.task, layout, self.falsifier.property, self.errors);
-            let system = ClosedLoop::new(&plant, &rules, self.limits);
-            let outcome = match system.and_then(|system| system.check_starts(self.limits).map(|()| system)) {
-                Ok(system) => self.refine(&system, index, findings)?,
-                Err(stop) => ProofOutcome::Unknown(stop, None),
-            };
+            let outcome = self.prove_in(&plant, &rules, index, findings)?;
             if !matches!(outcome, ProofOutcome::Proved) {
                 // Nothing is known of the layouts that were not tried.
                 findings.safe_steps = findings.safe_steps.filter(|&steps| steps > 0 && index + 1 == layouts.len());
@@ -154,6 +150,27 @@ impl Prover<'_> {
             (findings.unresolved_starts, findings.safe_steps) = Default::default();
         }
         Ok(ProofOutcome::Proved)
+    }
+
+    /// Tries each model of one layout, for as long as they end too coarse or too large.
+    fn prove_in(
+        &self,
+        plant: &Plant,
+        rules: &Rules,
+        layout: usize,
+        findings: &mut Findings,
+    ) -> Result<ProofOutcome, ValidationError> {
+        let systems = match ClosedLoop::alternatives(plant, rules, self.limits) {
+            Ok(systems) => systems,
+            Err(stop) => return Ok(ProofOutcome::Unknown(stop, None)),
+        };
+        let mut outcome = self.refine(&systems[0], layout, findings)?;
+        for system in &systems[1..] {
+            if matches!(outcome, ProofOutcome::Unknown(Stop::Memory | Stop::Precision, _)) {
+                outcome = self.refine(system, layout, findings)?;
+            }
+        }
+        Ok(outcome)
     }
 
     /// Tries ever finer grids on one layout.

@@ -52,13 +52,26 @@ fn largest_coordinate(plant: &Plant) -> f64 {
 }
 
 impl<'a> ClosedLoop<'a> {
-    pub fn new(plant: &'a Plant, rules: &Rules, limits: &Limits) -> Result<Self, Stop> {
+    /// The models to try in turn. Summing a spin's creep saves rounding in each step, but widens every cell. So a
+    /// robot that creeps is also modelled without that, and first if it has a stop that may bound the creep.
+    pub fn alternatives(plant: &'a Plant, rules: &Rules, limits: &Limits) -> Result<Vec<Self>, Stop> {
+        let mut systems = vec![Self::new(plant, rules, true, limits)?];
+        systems[0].check_starts(limits)?;
+        if systems[0].modes.creep.is_some() {
+            let plain = Self::new(plant, rules, false, limits)?;
+            plain.check_starts(limits)?;
+            systems.insert(if plain.modes.can_halt() { 0 } else { 1 }, plain);
+        }
+        Ok(systems)
+    }
+
+    pub fn new(plant: &'a Plant, rules: &Rules, sums_creep: bool, limits: &Limits) -> Result<Self, Stop> {
         let robot = &plant.robot;
         let readings = Readings::new(robot, rules)?;
         let reach = readings.wall_reach + readings.floor_reach.unwrap_or(0.0) + robot.half_axle;
         let length_margin = LENGTH_MARGIN * (largest_coordinate(plant) + reach + robot.drive.longest_step);
         let drops_out = readings.tests.iter().any(|test| test.holds_in_dropout);
-        let modes = Modes::new(plant, rules, drops_out, length_margin, limits)?;
+        let modes = Modes::new(plant, rules, drops_out, sums_creep, length_margin, limits)?;
         let moves = || modes.arrivals.iter().map(|arrival| arrival.bounds);
         let angle_margin = ANGLE_MARGIN + moves().filter_map(|bounds| bounds.drift).fold(0.0, f64::max);
         let longest_step = moves().map(|bounds| bounds.longest_step).fold(0.0, f64::max) + 2.0 * length_margin;

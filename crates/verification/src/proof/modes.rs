@@ -75,11 +75,13 @@ struct Step {
 }
 
 impl Modes {
-    /// `drops_out` says whether a dropout can change the controller's choice.
+    /// `drops_out` says whether a dropout can change the controller's choice, and `sums_creep` whether to use
+    /// [`Creep`] where it applies.
     pub fn new(
         plant: &Plant,
         rules: &Rules,
         drops_out: bool,
+        sums_creep: bool,
         length_margin: f64,
         limits: &Limits,
     ) -> Result<Self, Stop> {
@@ -93,7 +95,7 @@ impl Modes {
         // With motors that lag, a step's move is known only once the speeds are.
         let steady = |&speeds: &Speeds| bounds_of(drive.target(&vec![speeds; drive.latency_steps() + 1]));
         let steady_moves: Vec<MoveBounds> = wanted.iter().filter(|_| drive.responses.is_none()).map(steady).collect();
-        let creep = Creep::of(&steady_moves, robot.radius, length_margin);
+        let creep = Creep::of(&steady_moves, robot.radius, length_margin).filter(|_| sums_creep);
         let side_of = |target: Speeds| creep?.side_of(&bounds_of(target));
         let (modes, first_count, steps) = explore(drive, rules, &wanted, drops_out, side_of, limits)?;
         let speeds = bound_speeds(drive, &wanted, first_count, &steps, limits)?;
@@ -133,6 +135,11 @@ impl Modes {
 
     pub fn count(&self) -> usize {
         self.links_from.len()
+    }
+
+    /// Whether some readings make the robot halt for good.
+    pub fn can_halt(&self) -> bool {
+        !self.arrivals_at[self.modes.len()].is_empty()
     }
 }
 

@@ -20,6 +20,8 @@ struct Case {
     /// The robot and the errors that the proof is told of.
     robot: Robot,
     errors: Errors,
+    /// Which of the two models of a creeping robot is followed.
+    sums_creep: bool,
 }
 
 /// Mutations that make the abstraction unsound, which the tests must catch.
@@ -54,6 +56,7 @@ impl Case {
             property: Property::NoCrash,
             robot,
             errors,
+            sums_creep: seed % 4 != 0,
         }
     }
 
@@ -96,7 +99,9 @@ impl Case {
         let task = Task { robot: self.robot.clone(), ..self.world.task.clone() };
         let mut plant = Plant::new(&task, &self.world.layouts[0], &self.property, self.errors);
         (flaw.plant)(&mut plant);
-        let Ok(mut system) = ClosedLoop::new(&plant, &rules, &Limits::none()) else { return Ok(T::default()) };
+        let Ok(mut system) = ClosedLoop::new(&plant, &rules, self.sums_creep, &Limits::none()) else {
+            return Ok(T::default());
+        };
         (flaw.system)(&mut system);
         work(&rules, &system)
     }
@@ -146,7 +151,10 @@ impl Case {
                         let place = plane.place(model.site(tile).unwrap());
                         plane.ruled_out(place, state.mode, &pruning.ruled_out).has(cell)
                     };
-                    if follow::states(&model, rules, trace)?.iter().any(|fitting| fitting.iter().all(is_ruled_out)) {
+                    // A path of the relation ends at its first pose that is too near a wall.
+                    let clear = trace.steps.iter().take_while(|step| follow::is_clear(system, step.pose)).count();
+                    let path = follow::states(&model, rules, trace)?;
+                    if path.iter().take(clear + 1).any(|fitting| fitting.iter().all(is_ruled_out)) {
                         return Err(format!("level {level} rules out the crash from {:?}", trace.steps[0].pose));
                     }
                 }

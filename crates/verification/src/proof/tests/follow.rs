@@ -1,7 +1,7 @@
 //! Follows a simulated trial through the abstraction, step by step.
 
 use super::super::cells::SIDE;
-use super::super::model::Abstraction;
+use super::super::model::{Abstraction, ClosedLoop};
 use super::super::modes::Link;
 use super::super::plane::Plane;
 use super::super::plant::Aim;
@@ -91,6 +91,11 @@ pub fn states(model: &Abstraction, rules: &Rules, trace: &Trace) -> Result<Vec<B
     Ok(all)
 }
 
+/// Whether a pose keeps the safe distance from the walls.
+pub fn is_clear(system: &ClosedLoop, [x, y, _]: [f64; 3]) -> bool {
+    system.plant.arena.solids.has_room(Point::new(x, y), system.distances.safe)
+}
+
 /// The first pose must be a start. One from which a trial goes on must be open, and not count as arrived. One in which
 /// it falls or leaves its zone must be a fault.
 fn check_poses(model: &Abstraction, trace: &Trace) -> Result<(), String> {
@@ -101,13 +106,12 @@ fn check_poses(model: &Abstraction, trace: &Trace) -> Result<(), String> {
         let site = model.site(tile).expect("a pose is in the arena");
         [plane.starts(site), plane.open(site), site.arrived, plane.faults(site)].map(|cells| cells.has(cell))
     };
-    let is_clear = |[x, y, _]: [f64; 3]| system.plant.arena.solids.has_room(Point::new(x, y), system.distances.safe);
     if !classes(trace.steps[0].pose)[0] {
         return Err("the first pose is no start".into());
     }
     for (index, step) in trace.steps.iter().enumerate().skip(1) {
         let [_, is_open, has_arrived, _] = classes(step.pose);
-        if has_arrived || !is_open && is_clear(step.pose) {
+        if has_arrived || !is_open && is_clear(system, step.pose) {
             return Err(format!("the pose of step {index} is classed as its end"));
         }
     }
@@ -117,7 +121,7 @@ fn check_poses(model: &Abstraction, trace: &Trace) -> Result<(), String> {
     let before = trace.steps[trace.steps.len() - 1].pose;
     let has_fallen = outcome.crashed && before[..2] != last[..2];
     let has_left = matches!(system.plant.aim, Aim::StayIn(_)) && !outcome.crashed && !outcome.success;
-    if (has_fallen || has_left) && is_clear(last) && !classes(last)[3] {
+    if (has_fallen || has_left) && is_clear(system, last) && !classes(last)[3] {
         return Err("the last pose is no fault".into());
     }
     Ok(())
