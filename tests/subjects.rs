@@ -55,7 +55,7 @@ fn an_edited_run_is_not_checked() {
     assert!(verdicts(1).iter().all(|said| said.contains("not checked") && !said.contains("refuted")));
     scratch.text(&check);
     assert_proved();
-    scratch.refuses(&["check", &data("rules/timid.csv"), "maze-safe", "--out", "run"], &["a run's proof", "--force"]);
+    scratch.refuses(&["check", &data("rules/wall.rules"), "maze-safe", "--out", "run"], &["a run's proof", "--force"]);
 }
 
 #[test]

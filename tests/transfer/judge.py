@@ -22,7 +22,7 @@ import mujoco_judge
 import webots_judge
 from picture import save_paths
 from rooms import LIVING_ROOM, PILLARS, Drive, Room, read_ros_map
-from trial import Maze, Outcome, Trial, random_maze, run_glassbot
+from trial import Maze, Outcome, Trial, own_maze, random_maze, run_glassbot
 
 FIRST_MAZE = 900_001
 
@@ -33,6 +33,13 @@ def unseen_mazes(binary: Path, count: int) -> Iterator[tuple[Maze, np.random.Gen
         yield random_maze(binary, number), np.random.default_rng(number)
 
 
+def own_mazes(run: Path, count: int) -> Iterator[tuple[Maze, np.random.Generator]]:
+    """The run's own maze, with another start, parts and noise each time."""
+    maze = own_maze(run)
+    for number in range(FIRST_MAZE, FIRST_MAZE + count):
+        yield maze, np.random.default_rng(number)
+
+
 def exported_python(binary: Path, run: Path) -> Callable[[], Any]:
     """The class of the run's controller."""
     with TemporaryDirectory() as folder:
@@ -41,11 +48,11 @@ def exported_python(binary: Path, run: Path) -> Callable[[], Any]:
     return controller_class
 
 
-def judge_in_mujoco(binary: Path, run: Path, count: int) -> list[Trial]:
+def judge_in_mujoco(binary: Path, run: Path, count: int, in_own_maze: bool = False) -> list[Trial]:
     controller_class = exported_python(binary, run)
     robot = mujoco_judge.Robot.of_run(run)
     trials = []
-    for maze, random in unseen_mazes(binary, count):
+    for maze, random in own_mazes(run, count) if in_own_maze else unseen_mazes(binary, count):
         start = maze.draw_start(robot.radius, random)
         trials.append(mujoco_judge.run_trial(robot, controller_class().step, maze, start, random))
     return trials
@@ -102,6 +109,7 @@ def main() -> None:
         "--in", dest="simulator", choices=["mujoco", "webots", "enki", "mujoco-car", "ir-sim"], required=True
     )
     parser.add_argument("--trials", "--mazes", type=int, default=100, help="how many trials (default: 100)")
+    parser.add_argument("--own-maze", action="store_true", help="in MuJoCo, use the maze that the run trained in")
     parser.add_argument("--map", type=Path, help="in ir-sim, use this ROS map's YAML file")
     parser.add_argument(
         "--max-torque",
@@ -113,10 +121,12 @@ def main() -> None:
     options = parser.parse_args()
     if options.trials < 1:
         parser.error("--trials must be at least 1")
+    if options.own_maze and options.simulator != "mujoco":
+        parser.error("--own-maze needs --in mujoco")
 
     request = (options.glassbot, options.run, options.trials)
     judges: dict[str, Callable[[], Sequence[Trial | Drive]]] = {
-        "mujoco": lambda: judge_in_mujoco(*request),
+        "mujoco": lambda: judge_in_mujoco(*request, options.own_maze),
         "webots": lambda: judge_in_webots(*request, options.max_torque == "default"),
         "enki": lambda: judge_thymio(*request),
         "mujoco-car": lambda: judge_car(*request),

@@ -15,7 +15,7 @@ import numpy as np
 import tomllib
 from numpy.typing import NDArray
 
-from trial import Box, Maze, Pose, Trial
+from trial import Box, Maze, Pose, Post, Trial
 
 # From the e-puck's documents in Webots.
 MASS = 0.15  # kg
@@ -133,10 +133,14 @@ class Parts:
         )
 
 
-def wall_xml(wall: Box) -> str:
-    centre = f"{(wall.left + wall.right) / 2} {(wall.bottom + wall.top) / 2} {WALL_HEIGHT / 2}"
-    half_size = f"{(wall.right - wall.left) / 2} {(wall.top - wall.bottom) / 2} {WALL_HEIGHT / 2}"
-    return f'<geom type="box" pos="{centre}" size="{half_size}" conaffinity="1" rgba="1 1 1 1"/>'
+def wall_xml(wall: Box | Post) -> str:
+    if isinstance(wall, Post):
+        kind, centre, half_size = "cylinder", f"{wall.x} {wall.y}", f"{wall.radius}"
+    else:
+        kind, centre = "box", f"{(wall.left + wall.right) / 2} {(wall.bottom + wall.top) / 2}"
+        half_size = f"{(wall.right - wall.left) / 2} {(wall.top - wall.bottom) / 2}"
+    place = f'pos="{centre} {WALL_HEIGHT / 2}" size="{half_size} {WALL_HEIGHT / 2}"'
+    return f'<geom type="{kind}" {place} conaffinity="1" rgba="1 1 1 1"/>'
 
 
 def wheel_xml(side: str, y: float, radius: float, nominal_radius: float) -> str:

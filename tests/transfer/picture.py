@@ -27,8 +27,8 @@ def draw_trial(trial: Trial | Drive) -> Image.Image:
     assert trial.outcome is not None
     if isinstance(trial, Trial):
         name, bounds = trial.maze.name, trial.maze.bounds
-        zones = [(shapely.box(*zone), "#d5efd5" if zone in trial.visited else "#eeeeee") for zone in trial.maze.zones]
-        shapes = zones + [(shapely.box(*wall), WALL) for wall in trial.maze.walls]
+        zones = [(zone.outline(), "#d5efd5" if zone in trial.visited else "#eeeeee") for zone in trial.maze.zones]
+        shapes = zones + [(wall.outline(), WALL) for wall in trial.maze.walls]
     else:
         floor = trial.room.floor()
         name, bounds = trial.room.name, Box(*floor.bounds)

@@ -10,7 +10,7 @@ import shapely
 import yaml
 from PIL import Image
 
-from trial import Box, Outcome, Pose
+from trial import Box, Outcome, Pose, Post
 
 
 class Block(NamedTuple):
@@ -21,15 +21,6 @@ class Block(NamedTuple):
 
     def outline(self) -> shapely.Polygon:
         return shapely.affinity.rotate(shapely.box(*self.box), self.degrees)
-
-
-class Post(NamedTuple):
-    x: float
-    y: float
-    radius: float
-
-    def outline(self) -> shapely.Polygon:
-        return shapely.Point(self.x, self.y).buffer(self.radius, quad_segs=6)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import mujoco_judge
 import wbt
 import webots_judge
 from judge import FIRST_MAZE, export_to_webots, judge_in_mujoco, judge_in_webots, summary, unseen_mazes
-from trial import GLASSBOT, Maze, Outcome, Pose, Trial, random_maze, run_glassbot
+from trial import GLASSBOT, Maze, Outcome, Pose, Post, Trial, random_maze, run_glassbot
 
 # Webots' e-puck.
 RADIUS = 0.037
@@ -132,6 +132,22 @@ def test_mujoco_reads_the_response_table_through_its_parts(run: Path, maze: Maze
     assert 0 < (readings[:, 2] < 120).sum() < 15, "dropouts should be rare"
 
 
+def test_mujoco_senses_and_touches_a_post(run: Path, maze: Maze) -> None:
+    robot = mujoco_judge.Robot.of_run(run)
+    # ps2 looks at its middle from 20 mm.
+    beside = replace(maze, walls=[Post(BESIDE_WALL.x, -0.05, 0.05)])
+    simulation = mujoco_judge.Simulation(robot, beside, BESIDE_WALL, np.random.default_rng(1))
+    simulation.read_sensors()
+    assert simulation.data.sensordata[2] == pytest.approx(0.02, abs=1e-4)
+    assert simulation.data.sensordata[1] < 0, "ps1 looks past it"
+
+    post = Post(OPEN_FLOOR.x + 0.15, OPEN_FLOOR.y + 0.05, 0.05)
+    ahead = replace(maze, walls=[post], steps=40)
+    trial = mujoco_judge.run_trial(robot, lambda _: (500, 500), ahead, OPEN_FLOOR, np.random.default_rng(1))
+    assert trial.outcome is Outcome.TOUCHED
+    assert math.dist(trial.path[-1][:2], post[:2]) == pytest.approx(RADIUS + post.radius, abs=0.0025)
+
+
 @pytest.mark.parametrize(
     ("sensor_type", "appearance", "expected"),
     [
@@ -189,3 +205,13 @@ def test_the_champion_solves_unseen_mazes(champion: Path, judge: Callable[[Path,
     # The worst of ten seeds solves 96: see docs/imperfections.md.
     assert outcomes.count(Outcome.SOLVED) >= 95, summary(trials)
     assert Outcome.TOUCHED not in outcomes, summary(trials)
+
+
+def test_the_proved_rules_solve_their_own_maze(tmp_path: Path) -> None:
+    # Training `maze-safe` would take half a minute, so its champion's rules are kept.
+    rules = Path(__file__).parents[1] / "data/rules/guarded.rules"
+    (tmp_path / "experiment.toml").write_text(run_glassbot(GLASSBOT, "init", "maze-safe"))
+    run_glassbot(GLASSBOT, "check", rules, "maze-safe", "--trials", "1", "--time", "600", "--out", tmp_path / "proof")
+    (tmp_path / "proof/checked-controller.toml").rename(tmp_path / "controller.toml")
+    trials = judge_in_mujoco(GLASSBOT, tmp_path, 10, in_own_maze=True)
+    assert all(trial.outcome is Outcome.SOLVED for trial in trials), summary(trials)

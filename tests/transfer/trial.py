@@ -3,12 +3,14 @@
 import math
 import os
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 import tomllib
 
 # The binary that the tests run.
@@ -42,6 +44,9 @@ class Box(NamedTuple):
         """0 for a point inside it."""
         return math.hypot(max(self.left - x, x - self.right, 0.0), max(self.bottom - y, y - self.top, 0.0))
 
+    def outline(self) -> shapely.Polygon:
+        return shapely.box(*self)
+
     def fence(self, thickness: float) -> list["Box"]:
         """Four walls that stand outside it."""
         left, bottom, right, top = self
@@ -53,13 +58,49 @@ class Box(NamedTuple):
         ]
 
 
+class Post(NamedTuple):
+    """An upright cylinder."""
+
+    x: float
+    y: float
+    radius: float
+
+    def distance_to(self, x: float, y: float) -> float:
+        """0 for a point inside it."""
+        return max(math.hypot(x - self.x, y - self.y) - self.radius, 0.0)
+
+    def outline(self) -> shapely.Polygon:
+        return shapely.Point(self.x, self.y).buffer(self.radius, quad_segs=6)
+
+
+def read_wall(wall: dict[str, list[float]]) -> Box | Post:
+    if wall.keys() == {"box"}:
+        return Box(*wall["box"])
+    if wall.keys() == {"circle"}:
+        return Post(*wall["circle"])
+    raise ValueError(f"only circles and boxes along the axes are simulated, and not {wall}")
+
+
 @dataclass(frozen=True)
 class Maze:
     name: str
     bounds: Box
-    walls: list[Box]  # the outer four included
+    walls: Sequence[Box | Post]  # the outer four included
     zones: list[Box]
     steps: int  # the most control steps that a trial may take
+
+    @staticmethod
+    def of_task(name: str, text: str) -> "Maze":
+        """From a task's TOML, with its arena written out."""
+        arena = tomllib.loads(text)["arena"]
+        if isinstance(arena, list) or "bounds" not in arena:
+            raise ValueError(f"{name} has no single arena of its own")
+        bounds = Box(*arena["bounds"])
+        walls = [read_wall(wall) for wall in arena.get("walls", [])]
+        zones = [Box(*zone["box"]) for zone in arena.get("zones", []) if "box" in zone and "angle" not in zone]
+        if not zones or len(zones) < len(arena["zones"]):
+            raise ValueError(f"{name} must have zones, and each must be a box along the axes")
+        return Maze(name, bounds, [*walls, *bounds.fence(0.02)], zones, arena["steps"])
 
     def wall_distance(self, x: float, y: float) -> float:
         return min(wall.distance_to(x, y) for wall in self.walls)
@@ -111,8 +152,9 @@ def run_glassbot(binary: Path, *arguments: str | Path) -> str:
 
 def random_maze(binary: Path, number: int) -> Maze:
     name = f"random-maze-{number}"
-    arena = tomllib.loads(run_glassbot(binary, "init", name))["arena"]
-    bounds = Box(*arena["bounds"])
-    walls = [Box(*wall["box"]) for wall in arena.get("walls", [])]
-    zones = [Box(*zone["box"]) for zone in arena["zones"]]
-    return Maze(name, bounds, walls + bounds.fence(0.02), zones, arena["steps"])
+    return Maze.of_task(name, run_glassbot(binary, "init", name))
+
+
+def own_maze(run: Path) -> Maze:
+    """The one that a run trained in."""
+    return Maze.of_task(run.name, (run / "experiment.toml").read_text())
