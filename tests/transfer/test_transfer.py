@@ -210,8 +210,8 @@ def test_the_champion_solves_unseen_mazes(champion: Path, judge: Callable[[Path,
 def test_the_proved_rules_solve_their_own_maze(tmp_path: Path) -> None:
     # Training `maze-safe` would take half a minute, so its champion's rules are kept.
     rules = Path(__file__).parents[1] / "data/rules/guarded.rules"
-    (tmp_path / "experiment.toml").write_text(run_glassbot(GLASSBOT, "init", "maze-safe"))
     run_glassbot(GLASSBOT, "check", rules, "maze-safe", "--trials", "1", "--time", "600", "--out", tmp_path / "proof")
     (tmp_path / "proof/checked-controller.toml").rename(tmp_path / "controller.toml")
+    (tmp_path / "proof/checked-task.toml").rename(tmp_path / "experiment.toml")
     trials = judge_in_mujoco(GLASSBOT, tmp_path, 10, in_own_maze=True)
     assert all(trial.outcome is Outcome.SOLVED for trial in trials), summary(trials)
