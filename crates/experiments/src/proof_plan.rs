@@ -44,9 +44,6 @@ impl Default for ProofPlan {
 }
 
 impl ProofPlan {
-    /// The setting that asks for a proof, where a task does not.
-    pub const SETTING: &str = "proof.success_rate=0.9";
-
     /// The check that it asks for. It has no time limit, so that its verdict is the same on every computer.
     pub(crate) fn options(&self, seed: u64) -> Check {
         self.added_to(&Check { seed, seconds: Check::LONGEST, megabytes: self.megabytes, ..Check::default() })

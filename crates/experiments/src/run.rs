@@ -97,13 +97,4 @@ impl CompiledExperiment {
             .map(|plan| plan.options(state.run.seed).run(self.world(), champion, progress))
             .transpose()
     }
-
-    /// A whole run, with no checkpoints.
-    pub fn train(&self, seed: u64, progress: &dyn Progress) -> Result<Trained, Stopped> {
-        let mut state = self.start(seed);
-        while !self.is_done(&state) {
-            self.advance(std::slice::from_mut(&mut state), progress)?;
-        }
-        Ok(self.finish(&state)?)
-    }
 }
