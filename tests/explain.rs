@@ -268,3 +268,21 @@ fn every_kind_of_controller_is_explained_in_a_screen_or_so() {
         scratch.refuses(&["explain", "run/controller.toml", "--set", "arena.steps=5"], &["no task"]);
     }
 }
+
+#[test]
+fn rules_that_cover_for_each_other_are_not_said_to_make_no_difference() {
+    let scratch = Scratch::new();
+    let arena = "bounds=[0,0,0.4,0.3]\nsteps=100\nstarts=[[0.2,0.15,0]]";
+    let trials = "[trial]\nsuccess='not crashed'\n[score]\ntotal='success'\n[test]\nstarts='arena'";
+    scratch.write("task.toml", format!("base='maze-rbf'\n[arena]\n{arena}\n{trials}"));
+    let summary = |rules: &str| {
+        scratch.write("mine.rules", rules);
+        scratch.json(&["explain", "mine.rules", "task.toml"])["summary"].as_str().unwrap().to_string()
+    };
+    let said = summary("after 2 s: stop\nafter 1 s: back at 1 cm/s\notherwise: stop");
+    assert!(said.contains("Rules 1 and 2 make no difference"), "{said}");
+    // Either rule keeps the robot from the wall until the trial ends.
+    let said = summary("if front < 3 cm: stop\nif front < 4 cm: forward at 0.4 cm/s\notherwise: forward at 2 cm/s");
+    assert!(said.contains("Rules 1 and 2 cover for each other") && !said.contains("no difference"), "{said}");
+    assert!(said.contains("without them all, 100% of trials touch a wall"), "{said}");
+}

@@ -24,6 +24,8 @@ pub struct Ablation {
     pub whole: Performance,
     /// For each rule that was seen to fire, in their order. A state's last rule cannot be taken out.
     pub rules: Vec<RulePart>,
+    /// The rules that matter little alone, if there are several. They may cover for each other.
+    pub together: Option<GroupPart>,
 }
 
 /// Means over the trials.
@@ -50,6 +52,17 @@ pub struct RulePart {
     pub without: Performance,
     /// How the robot drives without it.
     pub behaviour: Behaviour,
+}
+
+/// What several rules are for, when all of them are taken out at once.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct GroupPart {
+    /// Their numbers, from 1.
+    pub numbers: Vec<usize>,
+    /// What is lost without them.
+    pub role: Role,
+    /// The figures without them.
+    pub without: Performance,
 }
 
 /// The first thing that gets clearly worse when a rule is taken out.
@@ -104,7 +117,16 @@ impl Ablation {
                 behaviour: Behaviour::of_all(world, &some_traces(world, controller, trials, 0, WATCHED_STEPS)?),
             });
         }
-        Ok(Self { trials: count, whole: Performance::of(&whole), rules })
+
+        let numbers: Vec<usize> = rules.iter().filter(|it| it.role == Role::Little).map(|it| it.number).collect();
+        let without_all = Controller::Machine(machine.with_rules_kept(|index| !numbers.contains(&(index + 1))));
+        let together = if numbers.len() > 1 {
+            let without = run(&without_all)?.trials;
+            Some(GroupPart { numbers, role: role(&whole, &without), without: Performance::of(&without) })
+        } else {
+            None
+        };
+        Ok(Self { trials: count, whole: Performance::of(&whole), rules, together })
     }
 }
 

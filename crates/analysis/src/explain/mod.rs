@@ -14,7 +14,7 @@ mod summary;
 mod text;
 mod watch;
 
-pub use ablation::{Ablation, Performance, Role, RulePart};
+pub use ablation::{Ablation, GroupPart, Performance, Role, RulePart};
 pub use behaviour::Behaviour;
 pub use explanation::{ControllerReading, Explanation, explain, explain_policy};
 pub use firing::{fired_rules, rule_firings};

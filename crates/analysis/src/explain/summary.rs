@@ -1,6 +1,6 @@
 //! The paragraph that opens an explanation: the strategy that is seen, and each rule's part in it.
 
-use super::ablation::{Ablation, Role, RulePart};
+use super::ablation::{Ablation, Performance, Role, RulePart};
 use super::behaviour::Behaviour;
 use super::watch::Watched;
 use crate::text::counted;
@@ -36,7 +36,13 @@ pub fn summary(task: &Task, watched: &Watched, ablation: Option<&Ablation>) -> S
     if !lesser.is_empty() {
         sentences.push(format!("{} less.", rules_that(&lesser, ["matters", "matter"])));
     }
-    if !idle.is_empty() {
+    if let Some(group) = ablation.together.as_ref().filter(|group| group.role != Role::Little) {
+        sentences.push(format!(
+            "{} for each other: no one of them matters alone, but without them all, {}.",
+            rules_that(&idle, ["covers", "cover"]),
+            loss_in_words(group.role, group.without, ablation.whole, task)
+        ));
+    } else if !idle.is_empty() {
         sentences.push(format!("{} no difference that these trials show.", rules_that(&idle, ["makes", "make"])));
     }
     let is_taken_out = |number: usize| ablation.rules.iter().any(|part| part.number == number);
@@ -51,36 +57,35 @@ pub fn summary(task: &Task, watched: &Watched, ablation: Option<&Ablation>) -> S
 
 fn part_in_words(part: &RulePart, task: &Task, watched: &Watched, ablation: &Ablation) -> String {
     let RulePart { number, role, without, behaviour } = part;
-    let whole = ablation.whole;
-    let units = Units::of(&task.robot);
     let meaning = watched.firings.iter().find(|firing| firing.rule.number == *number).map_or("", |it| it.rule.meaning);
-    let has_drops = task.arenas.iter().any(|arena| !arena.drops.is_empty());
-    let loss = match role {
-        Role::PreventsCrashes => format!(
-            "keeps it safe: without it, {} of trials {}",
-            whole_percent(without.crash_rate),
-            if has_drops { "fall or touch a wall" } else { "touch a wall" }
-        ),
-        Role::BringsSuccess if *behaviour == watched.behaviour => {
-            format!("gets the job done: without it, {} succeed", whole_percent(without.success_rate))
+    let loss = loss_in_words(*role, *without, ablation.whole, task);
+    let purpose = match role {
+        Role::PreventsCrashes => format!("keeps it safe: without it, {loss}"),
+        Role::BringsSuccess if *behaviour == watched.behaviour => format!("gets the job done: without it, {loss}"),
+        Role::BringsSuccess => {
+            format!("keeps it on course: without it, the robot {}, and {loss}", in_words(*behaviour, task))
         }
-        Role::BringsSuccess => format!(
-            "keeps it on course: without it, the robot {}, and {} succeed",
-            in_words(*behaviour, task),
-            whole_percent(without.success_rate)
-        ),
-        Role::SavesTime => {
-            format!(
-                "saves time: without it, a trial takes {}, not {}",
-                units.time(without.steps),
-                units.time(whole.steps)
-            )
-        }
+        Role::SavesTime => format!("saves time: without it, {loss}"),
         Role::RaisesScore | Role::Little => {
-            format!("raises the score, from {} to {}", rounded(without.score), rounded(whole.score))
+            format!("raises the score, from {} to {}", rounded(without.score), rounded(ablation.whole.score))
         }
     };
-    format!("Rule {number} ({meaning}) {loss}.")
+    format!("Rule {number} ({meaning}) {purpose}.")
+}
+
+/// The figure that shows a role, such as "44% of trials touch a wall".
+fn loss_in_words(role: Role, without: Performance, whole: Performance, task: &Task) -> String {
+    let units = Units::of(&task.robot);
+    let has_drops = task.arenas.iter().any(|arena| !arena.drops.is_empty());
+    let crash = if has_drops { "fall or touch a wall" } else { "touch a wall" };
+    match role {
+        Role::PreventsCrashes => format!("{} of trials {crash}", whole_percent(without.crash_rate)),
+        Role::BringsSuccess => format!("{} succeed", whole_percent(without.success_rate)),
+        Role::SavesTime => format!("a trial takes {}, not {}", units.time(without.steps), units.time(whole.steps)),
+        Role::RaisesScore | Role::Little => {
+            format!("the score is {}, not {}", rounded(without.score), rounded(whole.score))
+        }
+    }
 }
 
 /// Such as "Rule 2 makes", or "Rules 2 and 5 make".
