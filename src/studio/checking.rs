@@ -51,6 +51,8 @@ pub fn verdict(workshop: &Workshop, ready: &Ready) -> Result<Option<Value>> {
     };
     let with_lowest_score = of_check.scoring == subject(ready).scoring;
     let evidence = [vec![("Assumptions", checked.assumptions.clone())], checked.evidence(with_lowest_score)].concat();
+    let rows = tolerances.rows();
+    let method = if rows.is_empty() { String::new() } else { tolerances.method() };
     Ok(Some(json!({
         "command": format!("glassbot check {}", arguments(ready)),
         "verdict": checked.verdict,
@@ -58,9 +60,9 @@ pub fn verdict(workshop: &Workshop, ready: &Ready) -> Result<Option<Value>> {
         "has_crash": checked.counterexample.is_some(),
         "evidence": evidence,
         "tolerances": {
-            "words": format!("{} {}", tolerances.headline(), tolerances.method()),
+            "words": format!("{} {method}", tolerances.headline()),
             "headings": Tolerances::HEADINGS,
-            "rows": tolerances.rows(),
+            "rows": rows,
         },
     })))
 }

@@ -55,3 +55,15 @@ fn a_page_about_rules_that_were_written_speaks_of_no_training() {
     let html = scratch.read("mine.html");
     assert!(html.contains("Of 20 trials, ") && !html.contains("training never saw") && !html.contains("trained in"));
 }
+
+#[test]
+fn tolerances_are_given_from_the_controllers_own_rates() {
+    let task = |success: &str| {
+        format!("base='maze-rbf'\n[arena]\nbounds=[0,0,1,1]\nsteps=20\n[trial]\nsuccess='{success}'\n[test]\ntrials=10")
+    };
+    let html = page(&run_of(&task("not crashed"), BLIND));
+    assert!(html.contains("no worse at") && html.contains("With this robot as it is, ") && !html.contains("appear at"));
+    assert!(!html.contains(" 0.0% crash."));
+    let html = page(&run_of(&task("false"), BLIND));
+    assert!(html.contains("none succeeds and some crash") && !html.contains("no worse at"));
+}

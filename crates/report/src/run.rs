@@ -160,10 +160,14 @@ fn failures(world: &World, survey: &RunSurvey) -> Vec<Element> {
     blocks
 }
 
-fn tolerances(tolerances: &Tolerances) -> [Element; 2] {
+fn tolerances(tolerances: &Tolerances) -> Vec<Element> {
+    let rows = tolerances.rows();
+    if rows.is_empty() {
+        return vec![Element::Text(tolerances.headline())];
+    }
     let advice = if tolerances.nearest.is_some() { " Measure that first on a real robot." } else { "" };
     let words = format!("{}{advice} {}", tolerances.headline(), tolerances.method());
-    [Element::Text(words), Element::Table(TextTable::new(&Tolerances::HEADINGS, tolerances.rows()))]
+    vec![Element::Text(words), Element::Table(TextTable::new(&Tolerances::HEADINGS, rows))]
 }
 
 fn training_facts(result: &TrainingCosts) -> Element {

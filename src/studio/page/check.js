@@ -64,6 +64,7 @@ function showVerdict(found) {
   /** @param {"th" | "td"} tag @param {string[]} cells */
   const row = (tag, cells) => make("tr", {}, ...cells.map((cell) => make(tag, {}, cell)));
   const rows = tolerances.rows.map((cells) => row("td", cells));
+  element("tolerances").hidden = rows.length === 0;
   element("tolerances").replaceChildren(make("thead", {}, row("th", tolerances.headings)), make("tbody", {}, ...rows));
   const lists = evidence.map(([heading, lines]) => [
     make("h3", {}, heading),

@@ -32,13 +32,33 @@ pub struct Tolerances {
     pub trials: u64,
     /// The step limit of those trials.
     pub steps: u32,
+    /// How those trials go with the robot as the task has it. Harm is measured from these rates.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Rates>,
     /// One for each imperfection that the robot can have, unless time ran out.
     pub limits: Vec<Tolerance>,
     /// Those for which time ran out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unmeasured: Vec<Imperfection>,
-    /// The one with the least `margin`, of those that did harm. It is not known while any is `unmeasured`.
+    /// The one with the least `margin`, of those that did harm. It is not known while any is `unmeasured`, and
+    /// there is none if the controller fails already.
     pub nearest: Option<Imperfection>,
+}
+
+/// The shares of some trials that succeed and that crash.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rates {
+    /// The share that succeed.
+    pub success_rate: f64,
+    /// The share that touch a wall or fall.
+    pub crash_rate: f64,
+}
+
+impl Rates {
+    /// With no success to lose and no safety to keep, a limit means nothing.
+    fn fails_already(self) -> bool {
+        self.success_rate == 0.0 && self.crash_rate > 0.0
+    }
 }
 
 /// A controller's limit for one imperfection.
@@ -111,9 +131,10 @@ impl Tolerances {
         let mut unmeasured: Vec<Imperfection> =
             Imperfection::ALL.into_iter().filter(|&imperfection| Ladder::new(robot, imperfection).is_some()).collect();
         if !has_time() {
-            return Ok(Self { trials, steps, limits: Vec::new(), unmeasured, nearest: None });
+            return Ok(Self { trials, steps, baseline: None, limits: Vec::new(), unmeasured, nearest: None });
         }
         let as_stated = test(world)?;
+        let baseline = Rates { success_rate: as_stated.success_rate, crash_rate: as_stated.crash_rate };
 
         let limit_of = |imperfection: Imperfection| {
             let ladder = Ladder::new(robot, imperfection)?;
@@ -143,8 +164,9 @@ impl Tolerances {
         let limits: Vec<Tolerance> = Imperfection::ALL.into_par_iter().filter_map(limit_of).collect();
         let nearest = limits.iter().filter(|limit| limit.harm.is_some()).min_by(|a, b| a.margin.total_cmp(&b.margin));
         unmeasured.retain(|&imperfection| limits.iter().all(|limit| limit.imperfection != imperfection));
-        let nearest = nearest.filter(|_| unmeasured.is_empty()).map(|limit| limit.imperfection);
-        Ok(Self { trials, steps, limits, unmeasured, nearest })
+        let nearest =
+            nearest.filter(|_| unmeasured.is_empty() && !baseline.fails_already()).map(|limit| limit.imperfection);
+        Ok(Self { trials, steps, baseline: Some(baseline), limits, unmeasured, nearest })
     }
 }
 
