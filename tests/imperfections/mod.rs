@@ -434,3 +434,16 @@ fn exported_code_asks_for_raw_readings_and_states_open_space() {
         assert!(code.contains("eye: distance sensor facing 0 degrees, reads 100 to 1100, and about 100 in open space"));
     }
 }
+
+/// This task is solved only by a sluggish robot.
+#[test]
+fn the_tolerance_table_tries_no_better_robot_than_the_tasks() {
+    let scratch = bench();
+    scratch.write("back.csv", "eye,left_motor,right_motor\n*,-800,-800\n");
+    let settings = ["robot.imperfections={ acceleration = 0.05 }", "trial.success=x > 1.99"];
+    let checked = check(&scratch, "back.csv", &settings);
+    assert_eq!(checked["tolerances"]["baseline"]["success_rate"], 1.0);
+    let limits = checked["tolerances"]["limits"].as_array().unwrap();
+    let limit = limits.iter().find(|limit| limit["imperfection"] == "acceleration").unwrap();
+    assert!(limit["fails_at"].is_null() && limit["holds_at"] == 0.005, "{limit}");
+}

@@ -1,4 +1,4 @@
-//! The settings of one imperfection that are tried, from slight to severe.
+//! The settings of one imperfection that are tried, from the robot's own to severe.
 
 use glassbot_simulation::task::{Imperfection, Interval, Robot, SensorKind};
 
@@ -23,6 +23,7 @@ impl Ladder {
         let has_infrared = models().any(|model| model.kind.casts_rays() && model.reads_more_when_near());
         // The acceleration that reaches the top speed in one step.
         let brisk = robot.top_speed() * robot.command_unit / robot.time_step;
+        let stated = robot.imperfections.0.get(&imperfection);
         let [least, most] = match imperfection {
             Gain => full_scale.map(|_| [0.01, 0.9])?,
             Offset => full_scale.map(|scale| [scale / 5000.0, scale / 4.0])?,
@@ -30,7 +31,7 @@ impl Ladder {
             Misalignment => has(SensorKind::casts_rays).then_some([1.0, 40.0])?,
             Reflectance => has_infrared.then_some([0.02, 0.9])?,
             Lag | Latency => [robot.time_step / 20.0, 16.0 * robot.time_step],
-            Acceleration => [brisk / 100.0, 10.0 * brisk],
+            Acceleration => [stated.map_or(f64::MAX, |own| own.low / 10.0).min(brisk / 100.0), 10.0 * brisk],
             DeadBand => [robot.top_speed() / 50.0, robot.top_speed()],
             Friction => robot.imperfections.has_any(&[Friction]).then_some([0.05, 0.9])?,
             WheelGain | Axle => [0.01, 0.5],
@@ -42,11 +43,16 @@ impl Ladder {
         if imperfection == Acceleration {
             amounts.reverse();
         }
-        let settings: Vec<Interval> = amounts.into_iter().map(|amount| setting(imperfection, amount)).collect();
+        let mut settings: Vec<Interval> = amounts.into_iter().map(|amount| setting(imperfection, amount)).collect();
         let distance = |setting: &Interval| distance_from_ideal(imperfection, *setting);
         let own =
             [&robot.imperfections, &robot.modest_imperfections()].map(|all| all.0.get(&imperfection).map(distance));
         let usual = own.into_iter().flatten().find(|&usual| usual > 0.0).or(settings.first().map(distance))?;
+        // A better robot than the task's is not tried, though a controller can fail on that too.
+        if let Some(mildest) = stated.map(|&own| mildest(imperfection, own)).filter(|own| distance(own) > 0.0) {
+            settings.retain(|setting| distance(setting) > distance(&mildest));
+            settings.insert(0, mildest);
+        }
         Some(Self { imperfection, settings, usual })
     }
 
@@ -66,6 +72,12 @@ fn setting(imperfection: Imperfection, amount: f64) -> Interval {
         Reflectance => Interval::fixed(rounded(1.0 - amount)),
         Dropout | Lag | Acceleration | DeadBand | Friction | Slip | Latency => Interval::fixed(amount),
     }
+}
+
+/// The mildest setting that a robot with this range has: the range itself, or if settings are fixed, its better end.
+fn mildest(imperfection: Imperfection, own: Interval) -> Interval {
+    let Interval { low, high } = setting(imperfection, 0.5);
+    if low < high { own } else { Interval::fixed(imperfection.ideal().clamp(own.low, own.high)) }
 }
 
 fn distance_from_ideal(imperfection: Imperfection, Interval { low, high }: Interval) -> f64 {
