@@ -286,3 +286,19 @@ fn rules_that_cover_for_each_other_are_not_said_to_make_no_difference() {
     assert!(said.contains("Rules 1 and 2 cover for each other") && !said.contains("no difference"), "{said}");
     assert!(said.contains("without them all, 100% of trials touch a wall"), "{said}");
 }
+
+#[test]
+fn a_robot_that_sees_far_follows_a_wall_past_furniture() {
+    let scratch = Scratch::new();
+    let desks = "[{box=[0.8,0.75,1.7,2.25]},{box=[2.3,0.75,3.2,2.25]}]";
+    let behaviour = |walls: &str, start: &str, rules: &str| {
+        let arena = format!("bounds=[0,0,4,3]\nsteps=1000\nwalls={walls}\nstarts=[{start}]");
+        let robot = "robot={base='arduino-car',imperfections=false}";
+        scratch.write("task.toml", format!("base='explore'\n{robot}\n[arena]\n{arena}\n[test]\nstarts='arena'"));
+        scratch.write("mine.rules", rules);
+        scratch.json(&["explain", "mine.rules", "task.toml"])["watched"]["behaviour"].take()
+    };
+    let follows = "if right < 25 cm or front < 35 cm: spin left at 15 cm/s\notherwise: drive 20 cm/s, 18 cm/s";
+    assert_eq!(behaviour(desks, "[1,0.35,0]", follows), "right-wall follower");
+    assert_eq!(behaviour("[]", "[2,0.8,0]", "otherwise: drive 25 cm/s, 30 cm/s"), "circler");
+}

@@ -1,7 +1,7 @@
 //! Classifies the behaviour in a trial by heuristics on the path, the walls and the floor. It does not look at the
 //! controller, so it suits any controller and robot.
 
-use super::following::{WallProximity, follows_a_line};
+use super::following::{WallProximity, follower_from_afar, follows_a_line};
 use super::share::{Share, shares};
 use glassbot_simulation::geometry::Point;
 use glassbot_simulation::task::Contact;
@@ -61,6 +61,7 @@ impl Behaviour {
         // A robot counts as stuck only if full speed could have taken it away in that time.
         let could_leave = last_quarter.len() as f64 * robot.longest_step() > 2.0 * robot.radius;
         let stays = last_quarter.iter().all(|&place| (place - last_quarter[0]).length() < robot.radius);
+        let has_found_light = outcome.success && !trace.lights.is_empty();
         let walls = WallProximity::along(world, trace);
         if ran_out_of_time && could_leave && stays {
             Self::Stuck
@@ -72,9 +73,11 @@ impl Behaviour {
             Self::RightWallFollower
         } else if outcome.crashed && world.task.trial.contact == Contact::End {
             Self::Crasher
+        } else if !has_found_light && let Some(follower) = follower_from_afar(world, trace) {
+            follower
         } else if circles(trace) {
             Self::Circler
-        } else if outcome.success && !trace.lights.is_empty() {
+        } else if has_found_light {
             Self::LightSeeker
         } else if outcome.crashed {
             Self::Crasher

@@ -1,6 +1,7 @@
 //! Detects wall following and line following in a recorded path.
 
-use glassbot_simulation::geometry::{Point, direction, nearest_on_segment};
+use super::behaviour::Behaviour;
+use glassbot_simulation::geometry::{Point, Solids, direction, nearest_on_segment};
 use glassbot_simulation::task::{Area, Arena, Robot, SensorKind};
 use glassbot_simulation::{Trace, World};
 
@@ -10,6 +11,10 @@ const FOLLOWING: f64 = 0.87;
 const SAMPLES: usize = 100;
 /// The least difference in shade that makes a line, where black is 0 and white is 1.
 const CONTRAST: f64 = 0.1;
+/// A wall is near within this many radii of the body, however far the sensors see.
+const NEAR_RADII: f64 = 3.0;
+/// A gap to a wall is steady while it is within this factor of its median.
+const STEADY: f64 = 1.5;
 
 /// Whether the robot steered along a change of shade: a dark line, a light one, or the edge of a patch.
 pub(super) fn follows_a_line(world: &World, trace: &Trace) -> bool {
@@ -115,7 +120,6 @@ impl WallProximity {
     pub fn along(world: &World, trace: &Trace) -> Self {
         let solids = &world.layouts[trace.layout].solids;
         let mut walls = Self::default();
-        let border = solids.border();
         let reach = reach_of(&world.task.robot);
         let place = |step: usize| Point::new(trace.steps[step].pose[0], trace.steps[step].pose[1]);
         let stride = trace.steps.len().div_ceil(SAMPLES);
@@ -125,14 +129,9 @@ impl WallProximity {
             let at = place(step);
             let next = (step + stride).min(trace.steps.len() - 1);
             let heading = direction(trace.steps[step].pose[2]);
-            let edges = solids.edges_near(at, reach).chain(&border);
-            let edges = edges.map(|edge| nearest_on_segment(edge.from - at, edge.to - at));
-            let pillars = solids.circles_near(at, reach);
-            let pillars =
-                pillars.map(|circle| (circle.centre - at) * (1.0 - circle.radius / (circle.centre - at).length()));
             let mut left = false;
             let mut right = false;
-            for toward in edges.chain(pillars).filter(|toward| toward.square() < reach * reach) {
+            for toward in toward_walls(solids, at, reach) {
                 if heading.cross(toward) > 0.0 {
                     left = true;
                 } else {
@@ -160,11 +159,71 @@ impl WallProximity {
     }
 }
 
+/// The side, if any, on which a robot that sees far keeps a steady gap to a wall.
+///
+/// Such a robot can follow from beyond [`reach_of`], or with furniture as near on its other side.
+pub(super) fn follower_from_afar(world: &World, trace: &Trace) -> Option<Behaviour> {
+    let robot = &world.task.robot;
+    let models = robot.sensors.iter().map(|sensor| robot.model_of(sensor));
+    let sight =
+        models.filter(|model| model.kind == SensorKind::Distance).map(|model| model.range()).reduce(f64::max)?;
+    if sight <= NEAR_RADII * robot.radius {
+        return None;
+    }
+    let reach = (robot.radius + sight).min(2.0 * reach_of(robot));
+    let solids = &world.layouts[trace.layout].solids;
+    let samples = trace.steps.iter().step_by(trace.steps.len().div_ceil(SAMPLES));
+    let poses: Vec<(Point, Point)> =
+        samples.map(|step| (Point::new(step.pose[0], step.pose[1]), direction(step.pose[2]))).collect();
+    let lengths: Vec<f64> = poses.windows(2).map(|pair| (pair[1].0 - pair[0].0).length()).collect();
+    let path_length: f64 = lengths.iter().sum();
+    let furthest = poses.iter().map(|&(place, _)| (place - poses[0].0).length()).fold(0.0, f64::max);
+
+    // The gap times its mean deviation, so least for a near and steady wall, and infinite if the gap is not steady.
+    // `side` is 1 for the left and -1 for the right.
+    let looseness = |side: f64| {
+        let gap_at = |&(place, heading): &(Point, Point)| {
+            // Within about 45 degrees of straight out to that side.
+            let is_beside = |toward: &Point| side * heading.cross(*toward) > 0.7 * toward.length();
+            toward_walls(solids, place, reach).filter(is_beside).map(|it| it.length()).fold(f64::INFINITY, f64::min)
+        };
+        let gaps: Vec<f64> = poses.iter().map(gap_at).collect();
+        let mut sorted = gaps.clone();
+        sorted.sort_by(f64::total_cmp);
+        let median = sorted[sorted.len() / 2];
+        // A circle in the open, or one pass along a wall, follows nothing.
+        if furthest < 4.0 * median || path_length < 15.0 * median {
+            return f64::INFINITY;
+        }
+        let steady = lengths.iter().zip(gaps).filter(|(_, gap)| (median / STEADY..median * STEADY).contains(gap));
+        let steady_length: f64 = steady.clone().map(|(length, _)| length).sum();
+        let deviation = steady.map(|(length, gap)| length * (gap - median).abs()).sum::<f64>() / steady_length;
+        if steady_length >= FOLLOWING * path_length { median * deviation } else { f64::INFINITY }
+    };
+    // Down the middle of a corridor, neither side stands out.
+    match [1.0, -1.0].map(looseness) {
+        [left, right] if left * STEADY < right => Some(Behaviour::LeftWallFollower),
+        [left, right] if right * STEADY < left => Some(Behaviour::RightWallFollower),
+        _ => None,
+    }
+}
+
+/// From a place to the nearest point of each edge and pillar within `reach`.
+fn toward_walls(solids: &Solids, at: Point, reach: f64) -> impl Iterator<Item = Point> {
+    let edges = solids.edges_near(at, reach).map(|edge| (edge.from, edge.to));
+    let edges = edges.chain(solids.border().into_iter().map(|edge| (edge.from, edge.to)));
+    let edges = edges.map(move |(from, to)| nearest_on_segment(from - at, to - at));
+    let pillars = solids.circles_near(at, reach);
+    let pillars =
+        pillars.map(move |circle| (circle.centre - at) * (1.0 - circle.radius / (circle.centre - at).length()));
+    edges.chain(pillars).filter(move |toward| toward.square() < reach * reach)
+}
+
 /// How far from its centre a wall counts as beside the robot, or 0 if it cannot sense walls.
 /// A sensor that sees across the room does not make every wall near.
 fn reach_of(robot: &Robot) -> f64 {
     let reach = robot.sensors.iter().map(|sensor| robot.model_of(sensor)).map(|model| match model.kind {
-        SensorKind::Distance => 1.2 * (robot.radius + model.range().min(3.0 * robot.radius)),
+        SensorKind::Distance => 1.2 * (robot.radius + model.range().min(NEAR_RADII * robot.radius)),
         SensorKind::Bumper => 2.0 * robot.radius,
         SensorKind::Floor
         | SensorKind::Light
