@@ -92,7 +92,7 @@ pub fn probe(ready: &Ready, pose: [f64; 3], layout: usize, state: u8) -> Result<
     world.check_start(&start)?;
     let controller = &ready.controller.saved.controller;
     let trials = Trials::fresh(SEED, Starts::Given([start].into()));
-    let mut recorded = RecordedTrial::new(String::new(), &world, controller, &trials, 0)?;
+    let mut recorded = RecordedTrial::without_cause(String::new(), &world, controller, &trials, 0)?;
     recorded.trace.steps.truncate(1);
     (recorded.ending, recorded.contact) = (Ending::Failed, None);
     if let (Controller::Machine(machine), Some(step)) = (controller, recorded.trace.steps.first_mut()) {

@@ -53,3 +53,21 @@ fn a_crash_in_the_last_step_is_a_crash() {
     let html = page(&run_of(&format!("base='maze-rbf'\n[arena]\n{arena}\n[test]\ntrials=1\nstarts='arena'"), BLIND));
     assert_eq!(menu(&html), ["Median test trial: crashed after 1 step (0.128 s)"]);
 }
+
+#[test]
+fn a_fall_is_shown_as_one_and_a_layout_is_not_called_typical() {
+    let scratch = crate::common::Scratch::new();
+    scratch.write("mine.rules", "otherwise: forward\n");
+    let small = ["--set", "arena.steps=150", "--set", "test.trials=60"];
+    scratch.text(&[&["report", "mine.rules", "thymio-table"], &small[..]].concat());
+    let summary = scratch.json(&[&["eval", "mine.rules", "thymio-table", "--test"], &small[..]].concat());
+    let falls = (60.0 * summary["parts"]["falls"].as_f64().unwrap()).round() as u64;
+    let touches = summary["crashes"].as_u64().unwrap() - falls;
+    assert!(falls > 0 && touches > 0);
+
+    let html = scratch.read("mine.html");
+    assert!(html.contains(&format!("{falls} fell and {touches} touched a wall")));
+    assert!(html.contains(": fell after ") && html.contains(">fall</text>") && html.contains("The robot has fallen"));
+    assert!(html.contains("visits at least 12 squares of a 15 cm grid and never falls or touches a wall"));
+    assert!(html.contains("Median trial of a layout where 0 of 1 succeed") && !html.contains("Typical trial"));
+}

@@ -2,7 +2,7 @@
 
 use crate::plot::{ArenaPicture, CaptionedSvg, Colour, LineChart, Marker, Marks, Paths, Series, Svg, number};
 use crate::task_words::length_unit;
-use glassbot_analysis::survey::{Ending, RecordedTrial, TrialSample};
+use glassbot_analysis::survey::{Cause, Ending, RecordedTrial, TrialSample, has_drops};
 use glassbot_controllers::units::Units;
 use glassbot_simulation::geometry::{Point, direction};
 use glassbot_simulation::task::Robot;
@@ -55,6 +55,7 @@ pub fn path_of(world: &World, trial: &RecordedTrial) -> Svg {
         (Some(contact), _) => {
             Marks::new("contact", Colour::RED, Marker::Burst, [[contact.point[0], contact.point[1], 0.0]])
         }
+        _ if trial.cause == Some(Cause::Fell) => Marks::new("fall", Colour::RED, Marker::Burst, trial.last_pose()),
         (None, Ending::Succeeded) => Marks::new("end", Colour::BLACK, Marker::Dot, trial.last_pose()),
         (None, _) => Marks::new("end", Colour::RED, Marker::Cross, trial.last_pose()),
     };
@@ -81,6 +82,7 @@ pub fn title_of(world: &World, trial: &RecordedTrial) -> String {
     let Outcome { steps, success, .. } = trial.trace.outcome;
     let ending = match trial.ending {
         Ending::Succeeded => "succeeded in",
+        Ending::Crashed if trial.cause == Some(Cause::Fell) && !success => "fell after",
         Ending::Crashed if success => "counts as a success, but crashed after",
         Ending::Crashed => "crashed after",
         Ending::Failed => "failed after",
@@ -132,10 +134,11 @@ pub fn failure_map(world: &World, sample: &TrialSample, layout: usize, at_lights
     let mut picture = ArenaPicture::new(&world.layouts[layout].arena, &format!("{what}, by how the trial ended"));
     picture.unit = length_unit(&world.task.robot);
     let has_crashed = |outcome: &Outcome| Ending::of(world, outcome) == Ending::Crashed;
+    let crashed = if has_drops(world) { "fell or crashed" } else { "crashed" };
     picture.marks = vec![
         marks("succeeded", Colour::SKY, Marker::Dot, &|outcome| outcome.success),
         marks("failed", Colour::RED, Marker::Ring, &|outcome| !outcome.success && !has_crashed(outcome)),
-        marks("crashed", Colour::BLACK, Marker::Cross, &|outcome| !outcome.success && has_crashed(outcome)),
+        marks(crashed, Colour::BLACK, Marker::Cross, &|outcome| !outcome.success && has_crashed(outcome)),
     ];
     // The rarest go on top, where they are not hidden.
     picture.marks.sort_by_key(|marks| std::cmp::Reverse(marks.poses.len()));

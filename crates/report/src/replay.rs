@@ -1,6 +1,6 @@
 //! Recorded trials as JSON, and the script that draws and plays them, for reports and the studio.
 
-use glassbot_analysis::survey::{Ending, RecordedTrial};
+use glassbot_analysis::survey::{Cause, Ending, RecordedTrial};
 use glassbot_controllers::rules::Measure;
 use glassbot_controllers::units::Units;
 use glassbot_controllers::{Controller, LevelledInput};
@@ -131,7 +131,11 @@ impl<'a> Recorder<'a> {
             end = None;
         }
         let contact = recorded.contact.map(|contact| contact.point);
-        let crash = if contact.is_some() { "touched a wall" } else { "crashed" };
+        let crash = match (contact, recorded.cause) {
+            (Some(_), _) => "touched a wall",
+            (None, Some(Cause::Fell)) => "fallen",
+            (None, _) => "crashed",
+        };
         let ending = match (recorded.ending, self.robot.spread.delay) {
             _ if end.is_none() => "The trial goes on, but the replay stops here.".into(),
             (Ending::Succeeded, _) => "The trial has succeeded.".into(),

@@ -3,7 +3,7 @@
 use crate::check::{self, CheckStatus};
 use crate::plot::{ArenaPicture, Element, Page, TextTable, number, shortened};
 use crate::{archive, figures, reading, replay_section::replay, task_words, text};
-use glassbot_analysis::survey::{RunSurvey, TrialSample};
+use glassbot_analysis::survey::{Cause, RunSurvey, TrialSample, has_drops};
 use glassbot_analysis::tolerance::Tolerances;
 use glassbot_controllers::Controller;
 use glassbot_controllers::units::Units;
@@ -69,7 +69,7 @@ impl RunReport<'_> {
         if !check_section.is_empty() {
             page.section("Check", check_section);
         }
-        page.section("Test", self.test(world, &test.summary));
+        page.section("Test", self.test(world, test));
         page.section("Controller", reading::section(controller, profile));
         let drawn = recorded.iter().take(survey.trajectory_count).enumerate();
         let trajectories = drawn.map(|(place, trial)| figures::trajectory(world, place, trial));
@@ -107,16 +107,20 @@ impl RunReport<'_> {
     }
 
     /// The figures are measured anew, so they hold for the files as they are now.
-    fn test(&self, world: &World, summary: &Summary) -> Vec<Element> {
+    fn test(&self, world: &World, test: &TrialSample) -> Vec<Element> {
+        let TrialSample { summary, causes, .. } = test;
         let Summary { trials, successes, crashes, is_sample, .. } = *summary;
+        let falls = causes.get(&Cause::Fell).copied().unwrap_or(0);
+        let touches = crashes - falls;
         let rate =
             |part: u64| if is_sample { percent(part as f64 / trials as f64) } else { format!("{part} of {trials}") };
-        let mut facts = vec![
-            ("success", rate(successes)),
-            ("touched a wall", rate(crashes)),
+        let mut facts = vec![("success", rate(successes))];
+        facts.extend(has_drops(world).then(|| ("fell", rate(falls))));
+        facts.push(("touched a wall", rate(touches)));
+        facts.extend([
             ("mean time", Units::of(&world.task.robot).time(summary.mean_steps)),
             ("mean score", number(summary.score)),
-        ];
+        ]);
         if summary.mean_zones > 0.0 {
             facts.push(("mean zones", number(summary.mean_zones)));
         }
@@ -130,7 +134,10 @@ impl RunReport<'_> {
             (None, arenas) => format!("{trials} trials in {arenas} arenas"),
         };
         let mut words = if is_sample {
-            format!("Of {sample}, {successes} succeeded (95% interval {low} to {high}) and {crashes} touched a wall.")
+            let fell = if has_drops(world) { format!(", {falls} fell") } else { String::new() };
+            format!(
+                "Of {sample}, {successes} succeeded (95% interval {low} to {high}){fell} and {touches} touched a wall."
+            )
         } else {
             "Nothing in the test is random, so each start ran once. This is not a sample.".into()
         };

@@ -1,6 +1,7 @@
 //! A task in plain words, for a reader who has not seen its file or the manual.
 
 use crate::plot::{number, shortened};
+use glassbot_analysis::survey::has_drops;
 use glassbot_controllers::units::Units;
 use glassbot_simulation::World;
 use glassbot_simulation::task::{Contact, Robot};
@@ -28,6 +29,7 @@ pub fn task(world: &World) -> String {
     };
     let steps = world.longest_trial();
     let contact = match world.task.trial.contact {
+        Contact::End if has_drops(world) => "A fall, or touching a wall, ends the trial.",
         Contact::End => "Touching a wall ends the trial.",
         Contact::Block => "A wall blocks it, and the trial goes on.",
         Contact::Slide => "It slides along a wall that it touches.",
@@ -89,6 +91,7 @@ fn condition(world: &World, formula: &str) -> Option<String> {
         world.layouts.iter().flat_map(|layout| &layout.arena.zones).any(|zone| zone.name.as_deref() == Some(name))
     };
     Some(match formula.split_whitespace().collect::<Vec<_>>()[..] {
+        ["not", "crashed"] if has_drops(world) => "never falls or touches a wall".into(),
         ["not", "crashed"] => "never touches a wall".into(),
         ["progress", ">" | ">=", "1"] => "follows the line for a whole lap".into(),
         ["zones", "==" | ">=", "zone_count"] => "visits every zone".into(),
@@ -98,6 +101,10 @@ fn condition(world: &World, formula: &str) -> Option<String> {
         }
         ["coverage", ">" | ">=", share] => {
             format!("covers {}% of the floor that it can reach", number(100.0 * share.parse::<f64>().ok()?))
+        }
+        [part, ">=", count] if world.task.score.parts.get(part).is_some_and(|formula| formula == "sum(new_cell)") => {
+            let side = length(&world.task.robot, world.task.trial.cell_size?);
+            format!("visits at least {} squares of a {side} grid", count.parse::<u32>().ok()?)
         }
         [name] => format!("ends in the zone “{}”", name.strip_prefix("in_").filter(|zone| is_zone(zone))?),
         _ => return None,

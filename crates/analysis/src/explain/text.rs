@@ -249,8 +249,9 @@ impl Explanation {
             watched;
         writeln!(
             out,
-            "\nIn {} of the task, {successes} succeeded and {crashes} touched a wall.",
-            counted(*trials, "trial")
+            "\nIn {} of the task, {successes} succeeded and {crashes} {}.",
+            counted(*trials, "trial"),
+            if watched.can_fall { "fell or touched a wall" } else { "touched a wall" }
         )?;
         let list = |shares: Vec<(&str, f64)>| {
             let common = shares

@@ -4,6 +4,7 @@ use super::behaviour::Behaviour;
 use super::firing::rule_firings;
 use super::machine::RuleReading;
 use super::share::{Share, shares};
+use crate::survey::has_drops;
 use crate::traces::some_traces_of;
 use glassbot_controllers::rules::PrintedRules;
 use glassbot_controllers::{Controller, Machine, meaning};
@@ -25,8 +26,11 @@ pub struct Watched {
     pub distance_per_step: f64,
     /// Trials that met the task's condition of success.
     pub successes: usize,
-    /// Trials in which the body touched a wall.
+    /// Trials in which the body touched a wall, or fell.
     pub crashes: usize,
+    /// Whether the task has drops to fall from.
+    #[serde(skip)]
+    pub can_fall: bool,
     /// The behaviour that describes the controller as a whole.
     pub behaviour: Behaviour,
     /// The share of trials with each behaviour, commonest first.
@@ -75,6 +79,7 @@ impl Watched {
             distance_per_step: lengths.clone().sum::<f64>() / lengths.count().max(1) as f64,
             successes: traces.iter().filter(|trace| trace.outcome.success).count(),
             crashes: traces.iter().filter(|trace| trace.outcome.crashed).count(),
+            can_fall: has_drops(world),
             behaviour: Behaviour::overall(&behaviours),
             behaviours,
             motions: shares(steps().map(|step| meaning(step.commands, world.task.robot.max_command))),

@@ -1,6 +1,7 @@
 //! Runs the trials that a report is drawn from: a sample of the test, and a few trials recorded step by step.
 //! The results are plain data, so drawing them needs no simulator.
 
+mod cause;
 mod contact;
 mod layouts;
 mod paths;
@@ -9,6 +10,7 @@ mod recording;
 mod run;
 mod sample;
 
+pub use cause::{Cause, has_drops};
 pub use contact::ContactPoint;
 pub use paths::PathSample;
 pub use profile::{ControllerProfile, rules_of};

@@ -1,5 +1,6 @@
 //! One trial, recorded step by step for a figure or the replay.
 
+use super::cause::{Cause, CauseFinder};
 use super::contact::{ContactPoint, world_until_contact};
 use glassbot_controllers::{Controller, evaluate};
 use glassbot_simulation::task::Contact;
@@ -46,7 +47,9 @@ pub struct RecordedTrial {
     pub first_step: u32,
     /// How it ended.
     pub ending: Ending,
-    /// Where it crashed.
+    /// What went wrong, if more is known than the ending.
+    pub cause: Option<Cause>,
+    /// Where it met a wall.
     pub contact: Option<ContactPoint>,
     /// None for a trial that ran outside the task's rules.
     pub score: Option<f32>,
@@ -55,6 +58,22 @@ pub struct RecordedTrial {
 impl RecordedTrial {
     /// Runs and records one trial of a series.
     pub fn new(
+        name: String,
+        world: &World,
+        controller: &Controller,
+        trials: &Trials,
+        trial: u64,
+    ) -> Result<Self, ValidationError> {
+        let recorded = Self::without_cause(name, world, controller, trials, trial)?;
+        if recorded.ending == Ending::Succeeded {
+            return Ok(recorded);
+        }
+        let cause = CauseFinder::of_trial(world, controller, trials, trial);
+        Ok(Self { cause, contact: recorded.contact.filter(|_| cause != Some(Cause::Fell)), ..recorded })
+    }
+
+    /// The same without looking for a cause, which compiles the task again.
+    pub fn without_cause(
         name: String,
         world: &World,
         controller: &Controller,
@@ -72,7 +91,7 @@ impl RecordedTrial {
             trace = trace_from(first_step)?.remove(0);
         }
         let contact = if has_crashed { ContactPoint::of_last_move(world, &trace) } else { None };
-        Ok(Self { name, trace, first_step, ending, contact, score: Some(outcome.score) })
+        Ok(Self { name, trace, first_step, ending, cause: None, contact, score: Some(outcome.score) })
     }
 
     /// Runs a check's counterexample until it touches a wall, whatever else ends the task's trials.

@@ -65,8 +65,9 @@ impl RunSurvey {
                 recorded.push(RecordedTrial::new(name, world, controller, &trials, trial)?);
             }
         }
-        let among = if stay_in_layouts { " of the layouts shown" } else { "" };
         for (why, ranked) in notable {
+            let is_among_some = stay_in_layouts && !matches!(why, Notable::OfLayout { .. });
+            let among = if is_among_some { " of the layouts shown" } else { "" };
             let name = format!("{}{among}", why.name());
             recorded.push(RecordedTrial::new(name, world, controller, &test.trials, ranked.trial)?);
         }

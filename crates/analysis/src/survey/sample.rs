@@ -1,9 +1,11 @@
 //! A sample of trials with their starts, and the choice of a few to record step by step.
 
+use super::cause::{Cause, CauseFinder};
 use super::recording::Ending;
 use glassbot_controllers::Controller;
 use glassbot_simulation::task::{Arena, StartRule};
 use glassbot_simulation::{Outcome, Rollout, Start, Starts, Summary, Trials, ValidationError, World, summarise};
+use std::collections::BTreeMap;
 
 /// A sample stops at about this many steps, so that a report takes seconds whatever the test's size.
 const MOST_STEPS: u64 = 100_000_000;
@@ -21,19 +23,24 @@ pub enum Notable {
     Worst,
     Crash,
     Failure,
-    /// It is the median trial of one layout.
-    OfLayout,
+    /// It is the median trial of one layout, in which so many trials succeeded.
+    OfLayout {
+        successes: usize,
+        trials: usize,
+    },
 }
 
 impl Notable {
-    pub fn name(self) -> &'static str {
+    pub fn name(self) -> String {
         match self {
-            Self::Median => "Median test trial",
-            Self::Best => "Best test trial",
-            Self::Worst => "Worst test trial",
-            Self::Crash => "Typical crash",
-            Self::Failure => "Typical failure",
-            Self::OfLayout => "Typical trial",
+            Self::Median => "Median test trial".into(),
+            Self::Best => "Best test trial".into(),
+            Self::Worst => "Worst test trial".into(),
+            Self::Crash => "Typical crash".into(),
+            Self::Failure => "Typical failure".into(),
+            Self::OfLayout { successes, trials } => {
+                format!("Median trial of a layout where {successes} of {trials} succeed")
+            }
         }
     }
 }
@@ -52,6 +59,8 @@ pub struct TrialSample {
     pub trials: Trials,
     /// Of all the trials that ran.
     pub summary: Summary,
+    /// How many of them went wrong in each known way.
+    pub causes: BTreeMap<Cause, u64>,
     /// The first trials, as many as a map can show.
     pub first: Vec<(Start, Outcome)>,
     /// What those would miss, with each trial's number: rare failures, and each new best or worst score.
@@ -74,7 +83,14 @@ impl TrialSample {
         let mut failures = 0;
         let mut lowest = f32::MAX;
         let mut highest = f32::MIN;
-        let summary = summarise(Rollout { world, batch: &*controller.batch(), trials: &trials }, count, |outcomes| {
+        let mut causes = BTreeMap::new();
+        let finder = CauseFinder::new(world);
+        let watched = finder.as_ref().map_or(world, |finder| &finder.world);
+        let rollout = Rollout { world: watched, batch: &*controller.batch(), trials: &trials };
+        let mut summary = summarise(rollout, count, |outcomes| {
+            for cause in (0..outcomes.trials.len()).filter_map(|trial| finder.as_ref()?.cause(outcomes, trial)) {
+                *causes.entry(cause).or_insert(0) += 1;
+            }
             for (&outcome, trial) in outcomes.trials.iter().zip(&mut numbers) {
                 let is_record = !(lowest..=highest).contains(&outcome.score);
                 if trial < MAPPED_TRIALS {
@@ -87,7 +103,9 @@ impl TrialSample {
             }
             Ok::<(), ValidationError>(())
         })?;
-        Ok(Self { trials, summary, first, later })
+        let score = &world.task.score;
+        summary.parts.retain(|name, _| score.parts.contains_key(name) || score.each_step.contains_key(name));
+        Ok(Self { trials, summary, causes, first, later })
     }
 
     fn kept(&self) -> impl Iterator<Item = (u64, Start, Outcome)> {
@@ -143,7 +161,9 @@ impl TrialSample {
             let is_seen = notable.iter().any(|(why, other)| other.layout == layout && *why == Notable::Median);
             let choice = middle_of(&|one| one.layout == layout && one.trial < MAPPED_TRIALS).filter(|_| !is_seen);
             if let Some(&choice) = choice.filter(|one| notable.iter().all(|(_, other)| other.trial != one.trial)) {
-                notable.push((Notable::OfLayout, choice));
+                let here = || ranked.iter().filter(|one| one.layout == layout && one.trial < MAPPED_TRIALS);
+                let successes = here().filter(|one| one.outcome.success).count();
+                notable.push((Notable::OfLayout { successes, trials: here().count() }, choice));
             }
         }
         notable
