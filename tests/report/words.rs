@@ -67,3 +67,25 @@ fn tolerances_are_given_from_the_controllers_own_rates() {
     let html = page(&run_of(&task("false"), BLIND));
     assert!(html.contains("none succeeds and some crash") && !html.contains("no worse at"));
 }
+
+#[test]
+fn a_failed_lap_says_why() {
+    let scratch = Scratch::new();
+    let arena = "bounds=[0,0,2,1]\nsteps=100\nstarts=[[1,0.5,0]]\ntrack={line=[[0.1,0.5],[1.9,0.5]],width=0.02}";
+    let robot = "robot={base='3pi',imperfections=false}";
+    scratch.write("task.toml", format!("base='line-race'\n{robot}\n[arena]\n{arena}\n[test]\ntrials=4"));
+    let cases = [
+        ("drive 20 cm/s, 30 cm/s", "lost the line"),
+        ("back at 40 cm/s", "went the wrong way"),
+        ("stop", "ran out of time"),
+    ];
+    for (action, why) in cases {
+        scratch.write("mine.rules", format!("otherwise: {action}\n"));
+        scratch.text(&["report", "mine.rules", "task.toml"]);
+        let html = scratch.read("mine.html");
+        assert!(menu(&html).iter().all(|title| title.contains(why)), "{:?}", menu(&html));
+        assert!(html.contains(&format!("<dt>{why}</dt>")) && html.contains(">heading</text>"), "{why}");
+        let lost = scratch.json(&["eval", "mine.rules", "task.toml"])["parts"]["lost_line"].take();
+        assert_eq!(lost, f64::from(why == "lost the line"));
+    }
+}

@@ -11,6 +11,8 @@ use glassbot_statistics::rate_interval;
 use glassbot_training::Generation;
 
 const SECTORS: usize = 12;
+/// A path along a track has this many arrows.
+const ARROWS: usize = 5;
 
 /// The score and the success rate of each generation, against evaluations.
 pub fn learning_curves(history: &[Generation]) -> Vec<CaptionedSvg> {
@@ -59,7 +61,11 @@ pub fn path_of(world: &World, trial: &RecordedTrial) -> Svg {
         (None, Ending::Succeeded) => Marks::new("end", Colour::BLACK, Marker::Dot, trial.last_pose()),
         (None, _) => Marks::new("end", Colour::RED, Marker::Cross, trial.last_pose()),
     };
+    // A lap looks the same either way round.
+    let arrows = if arena.track.is_some() { ARROWS } else { 0 };
+    let on_the_way = (1..=arrows).map(|arrow| trace.steps[arrow * trace.steps.len() / (arrows + 1)].pose);
     picture.marks = vec![
+        Marks::new("heading", Colour::BLUE, Marker::Arrow, on_the_way),
         Marks::new("light", Colour::ORANGE, Marker::Star, trace.lights.iter().map(|&[x, y]| [x.into(), y.into(), 0.0])),
         Marks::new("start", Colour::SKY, Marker::Arrow, (trial.first_step == 0).then(|| trace.steps[0].pose)),
         end,
@@ -80,12 +86,13 @@ fn outline_at(robot: &Robot, [x, y, heading]: [f64; 3]) -> Vec<[f64; 2]> {
 /// Such as "Best test trial: succeeded in 87 steps (11.1 s)".
 pub fn title_of(world: &World, trial: &RecordedTrial) -> String {
     let Outcome { steps, success, .. } = trial.trace.outcome;
-    let ending = match trial.ending {
-        Ending::Succeeded => "succeeded in",
-        Ending::Crashed if trial.cause == Some(Cause::Fell) && !success => "fell after",
-        Ending::Crashed if success => "counts as a success, but crashed after",
-        Ending::Crashed => "crashed after",
-        Ending::Failed => "failed after",
+    let ending = match (trial.ending, trial.cause) {
+        (Ending::Succeeded, _) => "succeeded in".into(),
+        (Ending::Crashed, _) if success => "counts as a success, but crashed after".into(),
+        (_, Some(Cause::WrongWay)) => "went the wrong way, and failed after".into(),
+        (_, Some(cause)) => format!("{} after", cause.words()),
+        (Ending::Crashed, None) => "crashed after".into(),
+        (Ending::Failed, None) => "failed after".into(),
     };
     let layout = if world.layouts.len() > 1 { format!(" in layout {}", trial.trace.layout) } else { String::new() };
     let units = Units::of(&world.task.robot);

@@ -139,7 +139,10 @@ impl<'a> Recorder<'a> {
         let ending = match (recorded.ending, self.robot.spread.delay) {
             _ if end.is_none() => "The trial goes on, but the replay stops here.".into(),
             (Ending::Succeeded, _) => "The trial has succeeded.".into(),
-            (Ending::Failed, _) => "The trial has ended without success.".into(),
+            (Ending::Failed, _) => {
+                let why = recorded.cause.map(|cause| format!(": the robot {}", cause.words()));
+                format!("The trial has ended without success{}.", why.unwrap_or_default())
+            }
             (Ending::Crashed, 0) => format!("The robot has {crash}. What drove it there:"),
             (Ending::Crashed, delay) => {
                 format!("The robot has {crash}. Its commands arrive up to {delay} steps late, and the last came from:")

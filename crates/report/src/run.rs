@@ -117,6 +117,8 @@ impl RunReport<'_> {
         let mut facts = vec![("success", rate(successes))];
         facts.extend(has_drops(world).then(|| ("fell", rate(falls))));
         facts.push(("touched a wall", rate(touches)));
+        let on_track = causes.iter().filter(|(cause, _)| **cause != Cause::Fell);
+        facts.extend(on_track.map(|(cause, &count)| (cause.words(), rate(count))));
         facts.extend([
             ("mean time", Units::of(&world.task.robot).time(summary.mean_steps)),
             ("mean score", number(summary.score)),
