@@ -36,6 +36,9 @@ pub struct CheckOutcome {
     /// Whether the task's robot is another than the one in the controller's file.
     #[serde(skip)]
     pub is_of_another_robot: bool,
+    /// What to check instead, if this check does not suit the task.
+    #[serde(skip)]
+    pub(crate) advice: Option<&'static str>,
     /// A text map of where the proof stuck, if it did.
     #[serde(skip)]
     pub(crate) stuck_map: Option<String>,
@@ -74,6 +77,7 @@ pub fn check(
     let tolerances = Tolerances::measure_within(world, fitted, options.seed, began, options.seconds, progress);
     Ok(CheckOutcome {
         tolerances: tolerances.map_err(|stopped| task.locate(stopped))?,
+        advice: glassbot_report::check::advice(world, &checked),
         stuck_map: glassbot_report::check::stuck_map(world, &checked),
         is_of_another_robot: controller.saved.robot != world.task.robot,
         note: controller.robot_note(&world.task.robot),

@@ -128,6 +128,7 @@ impl Display for CheckOutcome {
     fn fmt(&self, out: &mut Formatter) -> Result {
         write_note(out, self.note)?;
         writeln!(out, "{}. {}", self.checked.verdict.to_string().to_uppercase(), self.checked.reason)?;
+        write_note(out, self.advice)?;
         if self.is_of_another_robot {
             writeln!(
                 out,

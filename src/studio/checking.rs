@@ -51,12 +51,13 @@ pub fn verdict(workshop: &Workshop, ready: &Ready) -> Result<Option<Value>> {
     };
     let with_lowest_score = of_check.scoring == subject(ready).scoring;
     let evidence = [vec![("Assumptions", checked.assumptions.clone())], checked.evidence(with_lowest_score)].concat();
+    let advice = glassbot_report::check::advice(&ready.task.world, &checked).unwrap_or_default().replace('`', "");
     let rows = tolerances.rows();
     let method = if rows.is_empty() { String::new() } else { tolerances.method() };
     Ok(Some(json!({
         "command": format!("glassbot check {}", arguments(ready)),
         "verdict": checked.verdict,
-        "reason": checked.reason,
+        "reason": format!("{} {advice}", checked.reason).trim_end(),
         "has_crash": checked.counterexample.is_some(),
         "evidence": evidence,
         "tolerances": {

@@ -89,3 +89,16 @@ fn a_failed_lap_says_why() {
         assert_eq!(lost, f64::from(why == "lost the line"));
     }
 }
+
+#[test]
+fn a_crash_check_of_a_line_task_points_to_stay_in() {
+    let scratch = Scratch::new();
+    let arena = "bounds=[0,0,1,1]\nsteps=100\ntrack={line=[[0.2,0.5],[0.8,0.5]],width=0.02}";
+    scratch.write("task.toml", format!("base='line-race'\n[arena]\n{arena}\n[test]\ntrials=4"));
+    scratch.write("mine.rules", "otherwise: forward\n");
+    let check = ["check", "mine.rules", "task.toml", "--trials", "20", "--out", "check"];
+    let said = String::from_utf8(scratch.expect(1, &check).stdout).unwrap();
+    assert!(said.lines().nth(1).unwrap().contains("--stay-in track"), "{said}");
+    scratch.text(&["report", "check"]);
+    assert!(scratch.read("check/report.html").contains("--stay-in track"));
+}

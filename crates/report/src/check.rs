@@ -6,7 +6,7 @@ use crate::{drawing, figures};
 use glassbot_analysis::survey::RecordedTrial;
 use glassbot_simulation::World;
 use glassbot_simulation::task::{Arena, Shape};
-use glassbot_verification::{Checked, Stuck};
+use glassbot_verification::{Checked, Stuck, Verdict};
 
 /// Whether a page's controller has been checked in the page's task.
 pub enum CheckStatus<'a> {
@@ -18,6 +18,15 @@ pub enum CheckStatus<'a> {
     OfAnother(&'static str),
     /// It has, with this result.
     Checked(&'a Checked),
+}
+
+/// What to check instead, if a check for crashes alone did not pass in a task with a line.
+pub fn advice(world: &World, checked: &Checked) -> Option<&'static str> {
+    let has_track = world.layouts.iter().all(|layout| layout.arena.track.is_some());
+    (has_track && checked.property.is_no_crash() && checked.verdict != Verdict::Proved).then_some(
+        "This check also starts the robot off the line, and takes the arena's edge for a wall. \
+         To check that it keeps to the line, run `glassbot check` with `--stay-in track`.",
+    )
 }
 
 /// Where the proof stuck, as a map in text.
@@ -57,6 +66,7 @@ pub(crate) fn section(world: &World, status: &CheckStatus, recorded: &[RecordedT
         CheckStatus::Checked(checked) => checked,
     };
     let mut elements = vec![verdict(checked.verdict.to_string()), Element::Text(checked.reason.clone())];
+    elements.extend(advice(world, checked).map(|advice| Element::Text(advice.into())));
     // A verdict means little without its assumptions, so they come before the evidence.
     if !checked.assumptions.is_empty() {
         elements.push(Element::List("Assumptions".into(), checked.assumptions.clone()));
