@@ -2,6 +2,7 @@
 
 use super::arguments::{Force, Settings};
 use super::output::Output;
+use super::width::Width;
 use crate::Result;
 use crate::commands::{self, Goal, ImportOutcome, ImportRequest};
 use crate::shell::quoted;
@@ -39,9 +40,9 @@ pub struct Import {
     /// The file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// The whole width of a picture or a micromouse maze
-    #[arg(long, value_name = "METRES")]
-    width: Option<f64>,
+    /// The whole width of a picture or a micromouse maze: in metres, or with its unit, such as 120cm
+    #[arg(long, value_name = "LENGTH")]
+    width: Option<Width>,
     /// In a picture, take the light parts for walls, or for the line
     #[arg(long)]
     invert: bool,
@@ -58,7 +59,8 @@ impl Import {
             goal: self.goal,
             robot: self.robot,
             settings: self.settings.values,
-            width: self.width,
+            width: self.width.map(|width| width.metres),
+            is_width_bare: self.width.is_some_and(|width| !width.has_unit),
             invert: self.invert,
             force: self.force.force,
         };

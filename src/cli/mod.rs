@@ -16,6 +16,7 @@ mod simplify;
 mod studio;
 mod study;
 mod train;
+mod width;
 
 use crate::Result;
 use clap::{Parser, Subcommand};

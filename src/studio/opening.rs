@@ -119,7 +119,7 @@ fn import(folder: &Folder, project: &mut Project, name: &str, mut request: Impor
         request.task = Some(folder.path(TASK)?.to_string_lossy().into());
         command += &format!(" --task {TASK}");
     }
-    command.extend(request.width.map(|width| format!(" --width {width}")));
+    command.extend(request.width.map(|width| format!(" --width {width}m")));
     command.extend(request.goal.map(|_| " --goal line"));
     command.extend(request.invert.then_some(" --invert"));
 

@@ -68,3 +68,14 @@ fn an_oversized_file_is_refused() {
         scratch.refuses(&["import", name, "--out", "a.toml"], &["larger than the limit"]);
     }
 }
+
+#[test]
+fn a_width_takes_a_unit_and_bare_centimetres_are_refused() {
+    let (scratch, picture) = (Scratch::new(), data("arenas/room.pgm"));
+    let import = |width| ["import", picture.as_str(), "--out", "a.toml", "--width", width];
+    for (width, metres) in [("1.2", 1.2), ("120cm", 1.2), ("1200 MM", 1.2), ("20m", 20.0)] {
+        assert_eq!(scratch.json(&import(width))["bounds"][2], metres, "{width}");
+    }
+    scratch.refuses(&import("120"), &["--width", "Did you mean 120cm?", "120m"]);
+    scratch.refuses(&import("4ft"), &["--width", "such as 1.2"]);
+}

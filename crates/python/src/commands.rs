@@ -199,7 +199,7 @@ pub fn import_file(py: Python, file: PathBuf, out: PathBuf, options: ImportOptio
     let ImportOptions { task, goal, robot, settings, width, invert, force } = options;
     let goal = goal.as_deref().map(str::parse).transpose().map_err(|message: String| bad_argument("goal", message))?;
     threads::run(py, Execution::default(), |_| {
-        let request = ImportRequest { task, goal, robot, settings, width, invert, force };
+        let request = ImportRequest { task, goal, robot, settings, width, is_width_bare: false, invert, force };
         let outcome = commands::import(&file, &out, &request)?;
         Ok(Shown::new(&outcome, &outcome))
     })

@@ -5,12 +5,17 @@ mod importer;
 use crate::disk::{Mark, Outputs};
 use crate::goal::Goal;
 use crate::{Error, Result};
+use glassbot_controllers::units::Units;
 use glassbot_formats::InputError;
 use glassbot_formats::toml_writer::to_value;
 use glassbot_interop::import::{self, ImportedArena, ImportedRobot, section};
+use glassbot_simulation::task::Robot;
 use importer::Importer;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
+
+/// A bare width of more robot radii than this is taken for a slip: 18.5 m for an e-puck.
+const WIDEST_BARE: f64 = 500.0;
 
 /// The options of [`import()`].
 #[derive(Clone, Debug, Default)]
@@ -26,6 +31,8 @@ pub struct ImportRequest {
     pub settings: Vec<String>,
     /// The whole width of a picture or a micromouse maze, in metres.
     pub width: Option<f64>,
+    /// Whether the width was typed without a unit. One that looks like centimetres is then refused.
+    pub is_width_bare: bool,
     /// In a picture, take the light parts for walls, or for the line.
     pub invert: bool,
     /// Replace whatever file is there.
@@ -90,6 +97,9 @@ pub fn import(file: &Path, out: &Path, request: &ImportRequest) -> Result<Import
     let outputs = Outputs::new("import", request.force).reading(loaded.files()).reading([file]);
 
     let task = &loaded.experiment.task;
+    if let Some(width) = request.width.filter(|_| request.is_width_bare) {
+        refuse_centimetres(width, &task.robot)?;
+    }
     importer.needs_line = request.goal.map_or(import::follows_line(task), |goal| goal == Goal::Line);
     let (outcome, text) = if let Some(found) = importer.find_arena(task.robot.radius)? {
         importer.arena(found, task.robot.radius)?
@@ -109,4 +119,15 @@ pub fn import(file: &Path, out: &Path, request: &ImportRequest) -> Result<Import
     };
     outputs.reading(other_files.iter().map(PathBuf::as_path)).write(out, Mark::TOML, &text)?;
     Ok(outcome)
+}
+
+fn refuse_centimetres(width: f64, robot: &Robot) -> Result<()> {
+    if !Units::of(robot).are_real || !width.is_finite() || width <= WIDEST_BARE * robot.radius {
+        return Ok(());
+    }
+    let robots = width / (2.0 * robot.radius);
+    let message = format_args!(
+        "{width} m is as wide as {robots:.0} of these robots. Did you mean {width}cm? If it is so wide, write {width}m"
+    );
+    Err(Error::bad_option("width", message))
 }
