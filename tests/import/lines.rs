@@ -209,3 +209,33 @@ fn small_floors_are_zones_and_flat_bodies_are_patches() {
         arena.patches.len() == 1 && arena.patches[0].shade == 0.25 && covered_by(&arena, &arena.patches)(0.05, 0.05)
     );
 }
+
+#[test]
+fn grass_under_the_table_is_no_part_of_its_floor() {
+    let scratch = Scratch::new();
+    let speckled = |x: u32, y: u32| [if x % 2 + y % 2 == 0 { 0 } else { 255 }].into();
+    image::GrayImage::from_fn(100, 100, speckled).save(scratch.path("grass.png")).unwrap();
+    let body = |at: &str, colour: &str, size: &str| {
+        let shape = format!("appearance PBRAppearance {{ baseColor {colour} }} geometry Box {{ size {size} }}");
+        format!("Solid {{ translation {at} children Shape {{ {shape} }} }}\n")
+    };
+    let grass = "Floor { translation 0 0 -.005 size 100 100 tileSize .5 .5
+        appearance PBRAppearance { baseColorMap ImageTexture { url \"grass.png\" } } }\n";
+    let walls = [
+        ("0 .55 .05", "1.1 .01 .1"),
+        ("0 -.55 .05", "1.1 .01 .1"),
+        (".55 0 .05", ".01 1.1 .1"),
+        ("-.55 0 .05", ".01 1.1 .1"),
+    ];
+    let rest = walls.map(|(at, size)| body(at, "1 1 1", size)).concat() + &body("0 0 .001", "0 0 0", ".6 .02 .001");
+    let import = |table: &str| {
+        scratch.write("a.wbt", format!("#VRML_SIM R2023b utf8\n{grass}{table}{rest}"));
+        read_for(&scratch.path("a.wbt"), LINE, &line_race())
+    };
+    let ImportedArena { arena, skipped, .. } = import(&body("0 0 -.001", "1 1 1", "1.06 1.06 .002")).unwrap();
+    assert!(arena.patches.is_empty() && (arena.track.unwrap().length() - 0.58).abs() < 0.04);
+    assert!(skipped.concat().contains("lies under the arena's floor"), "{skipped:?}");
+
+    image::GrayImage::new(2, 2).save(scratch.path("grass.png")).unwrap();
+    assert_refused(import(""), "painted with grass.png");
+}

@@ -7,6 +7,7 @@ use super::{ALL_HEIGHTS, HeightBand, assets};
 use crate::import::arena::FoundArena;
 use crate::import::line::FoundLine;
 use crate::import::outline::{area, extent, extent_of, inflate, overlap, polygon, round_to_micro, twice_area};
+use glassbot_simulation::geometry::{Point, Solids};
 use glassbot_simulation::task::Shape;
 use std::path::Path;
 
@@ -28,7 +29,7 @@ impl<'a> Marks<'a> {
     ///
     /// Unless one `is_wanted`, a line has to stand out among the marks, so that none is made up from a decoration.
     pub fn add_line_or_patches(&self, found: &mut FoundArena, is_wanted: bool) -> Result<(), String> {
-        let surfaces = self.surfaces();
+        let surfaces = without_backdrops(self.surfaces(), found);
         let mut line = self.line_on(&surfaces, found);
         if is_wanted && line.is_err() {
             // Shiny metal looks dark though its colour is white, so the bodies' outlines are tried too.
@@ -130,8 +131,41 @@ impl<'a> Marks<'a> {
                 found.skipped.push(fault.clone());
             }
         }
-        canvas.line(self.radius).map_err(|why| canvas.faults.first().cloned().unwrap_or(why))
+        let with_textures = |why: String| {
+            let names: Vec<_> = canvas.files.iter().filter_map(|file| file.file_name()?.to_str()).collect();
+            if names.is_empty() { why } else { format!("{why}; the floor is painted with {}", names.join(", ")) }
+        };
+        canvas.line(self.radius).map_err(|why| canvas.faults.first().cloned().unwrap_or_else(|| with_textures(why)))
     }
+}
+
+/// Leaves out each picture that is far larger than the arena and hidden there, as grass is under a table.
+/// Its grain would show at the rim, and pass for marks.
+fn without_backdrops<'a>(mut surfaces: Vec<Surface<'a>>, found: &mut FoundArena) -> Vec<Surface<'a>> {
+    let bounds = found.arena.bounds;
+    let is_vast = |surface: &Surface| {
+        matches!(surface.look, Look::Picture(_)) && area(extent_of(&surface.shapes)) > 4.0 * area(bounds)
+    };
+    let Some(lowest) = surfaces.iter().position(is_vast) else { return surfaces };
+    let Some(cover) = (lowest + 1..surfaces.len()).find(|&above| covers(&surfaces[above].shapes, bounds)) else {
+        return surfaces;
+    };
+    for backdrop in surfaces.extract_if(..cover, |surface| is_vast(surface)) {
+        found.skipped.push(format!("{}: its floor texture; it lies under the arena's floor", backdrop.label));
+    }
+    surfaces
+}
+
+/// Whether shapes lie over nearly all of a grid of points in the arena.
+fn covers(shapes: &[Shape], bounds @ [x0, y0, x1, y1]: [f64; 4]) -> bool {
+    const SIDE: u32 = 20;
+    if area(overlap(extent_of(shapes), bounds)) < 0.9 * area(bounds) {
+        return false;
+    }
+    let solids = Solids::new(bounds, shapes);
+    let between = |low: f64, high: f64, step: u32| low + (high - low) * (f64::from(step) + 0.5) / f64::from(SIDE);
+    let points = (0..SIDE * SIDE).map(|cell| Point::new(between(x0, x1, cell % SIDE), between(y0, y1, cell / SIDE)));
+    points.filter(|&point| solids.contains(point)).count() as f64 >= 0.9 * f64::from(SIDE * SIDE)
 }
 
 /// Whether this is one sheet under nearly all of the arena.
