@@ -168,7 +168,7 @@ impl Display for ImportOutcome {
                 let ([x0, y0, x1, y1], units) = (bounds, imported.units);
                 let start = |[x, y, heading]: &[f64; 3]| format!("({x}, {y}) m facing {heading} degrees");
                 let starts = match &starts[..] {
-                    [] => "anywhere on the line".into(),
+                    [] => "on the line".into(),
                     [only] => start(only),
                     [first, rest @ ..] => format!("{}, and {} more", start(first), rest.len()),
                 };

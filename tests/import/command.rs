@@ -79,3 +79,17 @@ fn a_width_takes_a_unit_and_bare_centimetres_are_refused() {
     scratch.refuses(&import("120"), &["--width", "Did you mean 120cm?", "120m"]);
     scratch.refuses(&import("4ft"), &["--width", "such as 1.2"]);
 }
+
+#[test]
+fn notes_on_the_robot_and_the_starts_are_true() {
+    let scratch = Scratch::new();
+    let stroke = |x: u32, y: u32| [if (10..90).contains(&x) && y / 2 == 25 { 0 } else { 255 }].into();
+    image::GrayImage::from_fn(100, 100, stroke).save(scratch.path("line.png")).unwrap();
+    let import = ["import", "line.png", "--width", "1", "--goal", "line", "--out", "a.toml"];
+    let said = scratch.text(&import);
+    assert!(
+        said.contains("3pi stands in") && said.contains("at the line's end") && !said.contains("anywhere"),
+        "{said}"
+    );
+    assert!(!scratch.text(&[&import[..], &["--robot", "thymio"]].concat()).contains("stands in"));
+}

@@ -92,6 +92,7 @@ impl Importer<'_> {
             // Which bodies are in the way, and how finely outlines are kept, depend on the robot's size.
             found = self.find_arena(task.robot.radius)?.unwrap_or(found);
         }
+        found.is_robot_chosen = self.request.robot.is_some();
         let mut imported = found.finish(self.file, task)?;
 
         let late = self.settings_without(|key| key == "arena");

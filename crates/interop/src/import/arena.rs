@@ -31,6 +31,8 @@ pub struct FoundArena {
     pub keeps_to_starts: bool,
     /// The file's own robot, if it has one.
     pub robot: Option<FileRobot>,
+    /// Whether the user named the robot that is to drive here.
+    pub is_robot_chosen: bool,
     /// In a picture or a map, the box around the walls. Floor beyond it may be only the paper around a plan.
     pub drawn_extent: Option<[f64; 4]>,
     /// In a map, which is cropped to the floor that the robot can reach, how much is kept around that floor.
@@ -130,7 +132,7 @@ impl FoundArena {
         })
     }
 
-    /// Trials start anywhere on the line, and have time for a lap at a fifth of the robot's greatest speed.
+    /// Trials start on the line, and have time for a lap at a fifth of the robot's greatest speed.
     fn fit_to_track(self, solids: &Solids, task: &Task, robot: String) -> Result<ImportedArena, String> {
         let Self { mut arena, counts, skipped, mut notes, other_files, .. } = self;
         if !task.robot.has_sensor(SensorKind::Floor) {
@@ -147,7 +149,14 @@ impl FoundArena {
         arena.starts.clear();
         arena.jitter = task.arenas[0].jitter;
         arena.heading_jitter = task.arenas[0].heading_jitter;
-        notes.push("Trials start anywhere on the line, and go either way round.".into());
+        notes.push(if arena.track.as_ref().is_some_and(|track| track.closed) {
+            "Trials start anywhere on the line, and go either way round.".into()
+        } else {
+            format!(
+                "Trials start at the line's end near ({:.2}, {:.2}) m, and go to the other.",
+                points[0].x, points[0].y
+            )
+        });
         let length = arena.track.iter().map(Track::length).sum::<f64>();
         arena.steps = in_round_steps(length / (task.robot.longest_step() / 5.0));
         let units = Units::of(&task.robot);

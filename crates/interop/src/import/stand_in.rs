@@ -52,7 +52,9 @@ pub fn name(found: &mut FoundArena, robot: &Robot) -> Result<String> {
     let preset = preset_like(robot)?;
     let name = preset.map_or_else(|| format!("the task's robot of radius {} m", robot.radius), String::from);
     let Some(own) = &found.robot else {
-        found.notes.push(format!("The file has no robot, so {name} stands in; the option `robot` changes that."));
+        if !found.is_robot_chosen {
+            found.notes.push(format!("The file has no robot, so {name} stands in; the option `robot` changes that."));
+        }
         return Ok(name);
     };
     let extended = own.preset.and_then(|own| own.with_floor_sensors).filter(|&(with, _)| Some(with) == preset);
