@@ -7,6 +7,7 @@ use crate::Result;
 use crate::commands::{self, Goal, ImportOutcome, ImportRequest};
 use crate::shell::quoted;
 use clap::Args;
+use glassbot_interop::import::NO_ZONE_IN_REACH;
 use std::path::PathBuf;
 
 const HELP: &str = "\
@@ -66,7 +67,10 @@ impl Import {
         };
         let outcome = commands::import(&self.file, &self.out, &request)?;
         let out = quoted(&self.out);
-        let hints = match outcome {
+        let hints = match &outcome {
+            ImportOutcome::Arena { imported, .. } if imported.notes.iter().any(|note| note == NO_ZONE_IN_REACH) => {
+                vec![format!("move the zones in {out}, since no trial can succeed as it is")]
+            }
             ImportOutcome::Arena { .. } => {
                 vec![format!("glassbot train {out}"), format!("glassbot eval CONTROLLER TASK --arena {out}")]
             }

@@ -93,3 +93,23 @@ fn notes_on_the_robot_and_the_starts_are_true() {
     );
     assert!(!scratch.text(&[&import[..], &["--robot", "thymio"]].concat()).contains("stands in"));
 }
+
+#[test]
+fn a_goal_that_is_walled_off_is_named_by_import_and_by_train() {
+    let scratch = Scratch::new();
+    for (wall, is_shut) in [('|', true), (' ', false)] {
+        scratch.write("maze.txt", format!("o---o---o\n| S {wall} G |\no---o---o"));
+        let output = scratch.expect(0, &["import", "maze.txt", "--out", "a.toml"]);
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        let first_note = said.lines().find(|line| line.starts_with("Note:")).unwrap();
+        assert_eq!(
+            [first_note.contains("mark a cell with G"), !said.contains("glassbot train")],
+            [is_shut; 2],
+            "{said}"
+        );
+        // In one step no robot reaches the goal, though it may be open.
+        let quick = ["--set", "arena.steps=1", "--set", "budget.generations=1", "--set", "test.trials=5"];
+        let said = scratch.text(&[&["train", "a.toml", "--out", "run", "--force"], &quick[..]].concat());
+        assert_eq!(said.contains("No controller can reach a zone"), is_shut, "{said}");
+    }
+}

@@ -3,10 +3,12 @@
 //! A high score means little if standing still gets it too.
 
 use glassbot_controllers::{Controller, LevelledInput, Machine, Rule, evaluate};
+use glassbot_simulation::geometry::{FloorRegions, Point, Solids};
 use glassbot_simulation::task::Robot;
-use glassbot_simulation::{Outcome, Outcomes, ValidationError, World};
+use glassbot_simulation::{Outcome, Outcomes, Trials, ValidationError, World};
 use glassbot_statistics::mean;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// Each robot runs at most this many of the test's trials, and fewer if they would take more steps than this.
 const MOST_TRIALS: u64 = 256;
@@ -30,6 +32,9 @@ pub struct Baselines {
     pub driving_blindly: Baseline,
     /// The share of trials in which the controller stood, rocked or spun on one spot until time ran out.
     pub stuck_rate: f64,
+    /// Whether walls shut every zone off from the starts of all these trials.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub zones_are_shut_off: bool,
 }
 
 /// How one such robot did.
@@ -69,12 +74,16 @@ impl Baselines {
             standing_still,
             driving_blindly,
             stuck_rate: stuck_rate(&watched, &own),
+            zones_are_shut_off: zones_are_shut_off(world, &trials, &own.trials),
         }))
     }
 
     /// What is wrong with the controller, a sentence each.
     pub fn faults(&self) -> Vec<String> {
         let mut faults = Vec::new();
+        if self.zones_are_shut_off {
+            faults.push("No controller can reach a zone here: walls shut them all off from where trials start.".into());
+        }
         let baselines = [("standing still", &self.standing_still), ("driving blindly", &self.driving_blindly)];
         for (name, baseline) in baselines {
             if !baseline.is_beaten {
@@ -149,4 +158,30 @@ fn stuck_rate(watched: &World, outcomes: &Outcomes) -> f64 {
         outcome.steps == outcome.max_steps && could_leave && f64::from(span) < spot
     };
     (0..outcomes.trials.len()).filter(is_stuck).count() as f64 / outcomes.trials.len() as f64
+}
+
+/// Whether no trial visited a zone, and each began in a part of the floor that no zone's outline comes near.
+fn zones_are_shut_off(world: &World, trials: &Trials, outcomes: &[Outcome]) -> bool {
+    let robot = &world.task.robot;
+    // A body that is not round may pass where the disc around it cannot.
+    let radius = robot.body.iter().map(|[_, y]| y.abs()).fold(robot.radius, f64::min);
+    let mut regions_by_layout = BTreeMap::new();
+    let mut is_shut_off = |trial: u64| {
+        let start = world.start_of(trials, trial).ok()?;
+        let number = start.layout.unwrap_or(0);
+        let layout = Some(&world.layouts[number]).filter(|layout| layout.zone_count() > 0)?;
+        let regions = regions_by_layout.entry(number).or_insert_with(|| FloorRegions::new(&layout.solids, radius));
+        let own = regions.region_at(Point::new(start.x, start.y))?;
+        let zones = Solids::new(layout.arena.bounds, &layout.arena.zones);
+        let edges = zones.edges.iter().map(|edge| (edge.from, edge.to, 0.0));
+        let circles = zones.circles.iter().map(|circle| (circle.centre, circle.centre, circle.radius));
+        let is_near = |(a, b, rounding): (Point, Point, f64)| {
+            let margin = rounding + radius / 4.0;
+            let around = [a.x.min(b.x) - margin, a.y.min(b.y) - margin, a.x.max(b.x) + margin, a.y.max(b.y) + margin];
+            regions.within(around).any(|region| region == own)
+        };
+        Some(!edges.chain(circles).any(is_near))
+    };
+    outcomes.iter().all(|outcome| outcome.zones == 0 && !outcome.success)
+        && (0..outcomes.len() as u64).all(|trial| is_shut_off(trial) == Some(true))
 }

@@ -94,6 +94,8 @@ impl Importer<'_> {
         }
         found.is_robot_chosen = self.request.robot.is_some();
         let mut imported = found.finish(self.file, task)?;
+        // The file's own zones are about to be replaced.
+        imported.notes.retain(|note| !sets_zones || note != import::NO_ZONE_IN_REACH);
 
         let late = self.settings_without(|key| key == "arena");
         if late.is_empty() {

@@ -20,6 +20,10 @@ const PLACES_TRIED: usize = 50_000;
 /// The lowest and highest step limit that an arena is given.
 const STEPS: [f64; 2] = [500.0, 300_000.0];
 
+/// The first note of an arena whose zones are all walled off.
+pub const NO_ZONE_IN_REACH: &str = "The robot cannot reach any zone, so no trial can succeed. \
+    Put one where it can go: in a maze's text, mark a cell with G; in a task, set `arena.zones`.";
+
 /// What a reader found in a file.
 #[derive(Debug, Default)]
 pub struct FoundArena {
@@ -113,7 +117,7 @@ impl FoundArena {
                 .any(|region| is_reached[region])
         };
         if !self.arena.zones.is_empty() && !self.arena.zones.iter().any(can_reach) {
-            self.notes.push("The robot cannot reach any zone, so no trial can succeed.".into());
+            self.notes.insert(0, NO_ZONE_IN_REACH.into());
         }
         let reached_runs = regions.runs().filter(|&(region, _)| is_reached[region]);
         Ok(inflate(extent(reached_runs.flat_map(|(_, ends)| ends)), radius))

@@ -17,7 +17,7 @@ mod stand_in;
 mod task_text;
 mod webots;
 
-pub use arena::{FoundArena, ImportedArena, follows_line};
+pub use arena::{FoundArena, ImportedArena, NO_ZONE_IN_REACH, follows_line};
 pub use calibration::ImportedRobot;
 pub use task_text::section;
 
