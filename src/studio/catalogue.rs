@@ -22,7 +22,9 @@ pub fn missing_for(goal: Goal, task: &Task) -> Option<String> {
         Goal::Zones if !is_in_arena => {
             Some("There is no zone to visit, so the robot will only explore. Draw one with the Zone tool.".into())
         }
-        Goal::Line if !is_in_arena => Some("This goal needs a line. Draw one with the Line tool.".into()),
+        Goal::Line if !is_in_arena => {
+            Some("This goal needs a line. Draw one with the Line tool, or open a picture of one under New task.".into())
+        }
         _ if goal.suits(&task.robot) => None,
         _ => Some(format!("This goal needs a {}, and this robot has none.", goal.senses()[0].noun())),
     }

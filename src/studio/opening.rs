@@ -8,12 +8,20 @@ use crate::commands::{self, Goal, ImportOutcome, ImportRequest, InitRequest};
 use crate::shell::quoted;
 use crate::{LoadedController, Result};
 use glassbot_formats::FORMAT;
-use glassbot_interop::import::task_of_paper;
+use glassbot_interop::import::{advice, task_of_paper};
 use serde::Deserialize;
 use std::path::Path;
 use toml::{Table, Value};
 
 const BLANK: &str = include_str!("blank.toml");
+/// What to do in the page, for each piece of an import's advice.
+const ADVICE_IN_THE_PAGE: [(&str, &str); 5] = [
+    (advice::LINE_IN_PICTURE, "open the picture again under New task, and choose “a line to follow”"),
+    (advice::LINE_IN_WORLD, "run the command at the foot of the page with --goal line"),
+    (advice::INVERT, "open it again under New task, and tick “It is drawn light on dark”"),
+    (advice::ROBOT, "choose another under Robot"),
+    (advice::WIDTH, "for another size, run the command at the foot of the page with --width"),
+];
 
 #[derive(Deserialize)]
 #[serde(tag = "from", rename_all = "snake_case", deny_unknown_fields)]
@@ -145,7 +153,9 @@ fn import(folder: &Folder, project: &mut Project, name: &str, mut request: Impor
             notes.extend(adopt(folder, &LoadedController::load(&controller, None)?)?);
         }
     }
-    let notes = notes.iter().map(|note| folder.shorten(note)).collect();
+    let reworded =
+        |note: String| ADVICE_IN_THE_PAGE.iter().fold(note, |note, (theirs, ours)| note.replace(theirs, ours));
+    let notes = notes.iter().map(|note| reworded(folder.shorten(note))).collect();
     Ok(Done { command: Some(format!("{command} --out {}", quoted(out))), notes })
 }
 

@@ -332,6 +332,20 @@ def test_a_dropped_arena_is_imported_as_the_command_does(page: Page, studio: Stu
     assert studio.read("task.toml") == studio.read("same.toml")
 
 
+def test_the_advice_on_a_picture_of_a_line_can_be_followed(page: Page, studio: Studio) -> None:
+    def open_as(kind: str) -> None:
+        page.locator("#files").set_input_files(ROOT / "tests/data/cases/arenas/ring.png")
+        page.get_by_label("It shows").select_option(label=kind)
+        page.get_by_role("button", name="Import").click()
+
+    open_as("walls")
+    expect(page.locator("#notice")).to_contain_text("again under New task, and choose “a line to follow”")
+    expect(page.locator("#notice")).not_to_contain_text("option")
+    page.get_by_role("link", name="New task").click()
+    open_as("a line to follow")
+    eventually(page, lambda: "track" in arena(studio))
+
+
 def test_dropped_rules_and_measurements_join_the_task_and_a_bad_file_changes_nothing(
     page: Page, studio: Studio
 ) -> None:

@@ -1,5 +1,6 @@
 //! Micromouse mazes: drawn as text, listed a cell a line (.num), or a byte a cell (.maz).
 
+use super::advice::WIDTH;
 use super::arena::FoundArena;
 use super::outline::round_to_micro;
 use crate::disk::{read_bytes, read_source};
@@ -241,10 +242,7 @@ impl Maze {
             }
         }
 
-        let mut notes = vec![format!(
-            "The maze is {columns} x {rows} cells of {} m; the option `width` changes that.",
-            round_to_micro(pitch)
-        )];
+        let mut notes = vec![format!("The maze is {columns} x {rows} cells of {} m; {WIDTH}.", round_to_micro(pitch))];
         if self.gaps() > 0 {
             notes.push("The arena is walled all round, so the maze's ways out are shut.".into());
         }

@@ -1,5 +1,6 @@
 //! Importers of arenas, calibrations and controllers. A file's ending chooses its reader.
 
+pub mod advice;
 mod arena;
 mod calibration;
 mod floor;

@@ -1,6 +1,7 @@
 //! Image files as arenas, by thresholding halfway between the darkest and the lightest shade. Dark is wall, or line.
 
 use super::ArenaOptions;
+use super::advice::{INVERT, LINE_IN_PICTURE};
 use super::arena::FoundArena;
 use super::lighting;
 use super::line::{FoundLine, with_room_around};
@@ -196,13 +197,11 @@ fn as_walls(
 ) -> std::result::Result<FoundArena, String> {
     let mut found = picture.arena(walls, grid_pose, radius)?;
     let wall_shade = if invert { "light" } else { "dark" };
-    found.notes.push(format!(
-        "All that is {wall_shade} is wall, even lettering. For a line to follow, set the goal to `line`."
-    ));
+    found
+        .notes
+        .push(format!("All that is {wall_shade} is wall, even lettering. For a line to follow, {LINE_IN_PICTURE}."));
     if found.counts["wall_pixels"] > picture.pixels.len() * 6 / 10 && !invert {
-        found
-            .notes
-            .push("Most of the picture is wall. If its walls are the light part, use the option `invert`.".into());
+        found.notes.push(format!("Most of the picture is wall. If its walls are the light part, {INVERT}."));
     }
     let bounds = found.arena.bounds;
     let maze = extent_of(&found.arena.walls);

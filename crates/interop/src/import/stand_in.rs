@@ -1,5 +1,6 @@
 //! Says which robot drives in an imported arena, and whether it is the file's own.
 
+use super::advice::ROBOT;
 use super::arena::FoundArena;
 use glassbot_formats::Result;
 use glassbot_formats::{experiment, presets};
@@ -53,7 +54,7 @@ pub fn name(found: &mut FoundArena, robot: &Robot) -> Result<String> {
     let name = preset.map_or_else(|| format!("the task's robot of radius {} m", robot.radius), String::from);
     let Some(own) = &found.robot else {
         if !found.is_robot_chosen {
-            found.notes.push(format!("The file has no robot, so {name} stands in; the option `robot` changes that."));
+            found.notes.push(format!("The file has no robot, so {name} stands in; {ROBOT}."));
         }
         return Ok(name);
     };

@@ -4,6 +4,7 @@ use super::look::Look;
 use super::paint::{Canvas, Surface};
 use super::scene::{FloorNode, Part, Role, Scene};
 use super::{ALL_HEIGHTS, HeightBand, assets};
+use crate::import::advice::LINE_IN_WORLD;
 use crate::import::arena::FoundArena;
 use crate::import::line::FoundLine;
 use crate::import::outline::{area, extent, extent_of, inflate, overlap, polygon, round_to_micro, twice_area};
@@ -42,9 +43,7 @@ impl<'a> Marks<'a> {
             line = self.line_on(&surfaces.iter().map(as_black).collect::<Vec<_>>(), found).or(line);
         }
         if !is_wanted && line.as_ref().is_ok_and(|(line, _)| !line.stands_out()) {
-            found
-                .notes
-                .push("There may be a line among the marks on the floor. To take it, set the goal to `line`.".into());
+            found.notes.push(format!("There may be a line among the marks on the floor. To take it, {LINE_IN_WORLD}."));
             line = Err("the marks are scattered".into());
         }
         for Surface { label, look, shapes, .. } in &surfaces {
