@@ -16,7 +16,7 @@ use serde::Deserialize;
 use toml_edit::{DocumentMut, Item, TableLike};
 
 /// The keys that a goal's preset supplies.
-const KEYS_OF_A_GOAL: [&str; 8] = ["start_from", "trial", "score", "controller", "trainer", "budget", "proof", "test"];
+const KEYS_OF_A_GOAL: [&str; 5] = ["start_from", "score", "controller", "trainer", "proof"];
 
 #[derive(Deserialize)]
 #[serde(tag = "edit", rename_all = "snake_case", deny_unknown_fields)]
@@ -71,7 +71,7 @@ pub fn apply(folder: &Folder, open: &OpenTask, edits: Vec<Edit>) -> Result<Done>
     let text = with_lost_comments(&open.text, &editor.document.to_string(), is_users);
     load_task(folder, &text)?;
     if editor.drops_a_table {
-        folder.keep(TASK)?;
+        editor.notes.extend(folder.keep(TASK)?.map(|kept| format!("The task before this is kept as {kept}.")));
     }
     folder.write(TASK, text)?;
     Ok(Done { command: None, notes: editor.notes })
@@ -142,7 +142,7 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// The arena and the starts stay, and so does the robot if it can sense what the goal needs.
+    /// The arena, the starts and the budget stay, and so does the robot if it can sense what the goal needs.
     fn set_goal(&mut self, name: &str) -> Result<()> {
         let found = Goal::ALL.into_iter().find(|goal| goal.preset() == name).zip(presets::text(name));
         let (goal, text) = found.ok_or_else(|| refusal(format_args!("there is no goal `{name}`")))?;
@@ -154,15 +154,38 @@ impl Editor<'_> {
             }
             None => self.pin_robot(),
         }
-        self.drops_a_table |=
-            ["score", "controller", "trainer", "budget"].iter().any(|key| self.document.contains_key(key));
+        // A budget counts the work of its own trainer.
+        if self.document.contains_key("trainer") {
+            self.document.remove("budget");
+        }
         for key in KEYS_OF_A_GOAL {
-            self.document.remove(key);
+            self.drops_a_table |= self.document.remove(key).is_some();
+        }
+        for table in ["trial", "test"] {
+            self.keep_what_suits_any_goal(table);
         }
         // A copy of a preset has that preset's name.
         self.document.retain(|key, item| key != "name" || item.as_str().and_then(presets::text).is_none());
         set(self.document.as_table_mut(), "base", name);
         if self.task.arenas[0].starts.is_empty() { Ok(()) } else { self.set_starts(self.task.test.starts) }
+    }
+
+    /// Removes the keys of `[trial]` or `[test]` that belong to a goal, and the table if it has no others.
+    fn keep_what_suits_any_goal(&mut self, name: &str) {
+        let Some(table) = self.document.get_mut(name).and_then(Item::as_table_like_mut) else { return };
+        // Starts from anywhere would leave a line's own starts unused.
+        let stays = |key: &str, item: &Item| {
+            ["trials", "clearance"].contains(&key) || (key == "starts" && item.as_str() == Some("arena"))
+        };
+        let gone: Vec<String> =
+            table.iter().filter(|(key, item)| !stays(key, item)).map(|(key, _)| key.into()).collect();
+        for key in &gone {
+            table.remove(key);
+        }
+        self.drops_a_table |= gone.iter().any(|key| key != "starts");
+        if table.is_empty() {
+            self.document.remove(name);
+        }
     }
 
     /// Makes the robot independent of the file's `base`.

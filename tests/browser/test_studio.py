@@ -183,6 +183,19 @@ def test_a_goal_a_robot_and_a_formula_are_chosen_and_bad_ones_are_explained(page
     assert "# the low wall" in studio.read("task.toml")
 
 
+def test_coming_back_to_a_goal_gives_the_task_back(page: Page, studio: Studio) -> None:
+    page.get_by_text("Draw your own maze").click()
+    page.locator("#robot").select_option("thymio")
+    eventually(page, lambda: "thymio" in studio.read("task.toml"))
+    before = studio.read("task.toml")
+    page.get_by_label("Goal").select_option(label="Reach the light")
+    expect(page.locator("#notice")).to_contain_text("The robot is now turtlebot3")
+    assert "[budget]" in studio.read("task.toml")
+    page.get_by_label("Goal").select_option(label="Visit every zone")
+    eventually(page, lambda: studio.read("task.toml") == before)
+    expect(page.locator("#notice")).to_be_hidden()
+
+
 def test_rules_are_marked_scored_replayed_and_probed(page: Page, studio: Studio) -> None:
     begin(page, studio)
     go_to(page, "Rules")

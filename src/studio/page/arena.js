@@ -1,6 +1,6 @@
 // The step Arena: the form beside the drawing, and the task as text.
 /** @import { Catalogue, Choice, Setting } from "./types" */
-import { button, element, input, make, select, showTerms, showText } from "./dom.js";
+import { button, element, input, make, notify, select, showTerms, showText } from "./dom.js";
 import { changeSelected, chooseTool, select as pick, selected, things, widestGrid } from "./drawing.js";
 import { Editor } from "./editor.js";
 import { edit, history, on, state, textOf, travel, type } from "./files.js";
@@ -152,8 +152,25 @@ whenChanged("seconds", (field, { robot }) => {
 });
 for (const name of FORMULAS)
   whenChanged(`formula-${name}`, (field) => edit([{ edit: "formula", name, text: field.value }]));
-for (const id of /** @type {const} */ (["goal", "robot"])) {
-  select(id).addEventListener("change", () => select(id).value && edit([{ edit: id, name: select(id).value }]));
+
+/** A robot that gave way for the last goal comes back, if it suits this one. @param {string} name */
+async function chooseGoal(name) {
+  const gesture = {};
+  const robotName = () => state.task.setting?.robot_name ?? null;
+  if (state.replacedRobot) await edit([{ edit: "robot", name: state.replacedRobot }], gesture);
+  const before = robotName();
+  await edit([{ edit: "goal", name }], gesture);
+  if (robotName() !== before) state.replacedRobot = before;
+}
+
+for (const id of ["goal", "robot"]) {
+  select(id).addEventListener("change", () => {
+    const name = select(id).value;
+    if (!name) return;
+    notify([]);
+    if (id === "goal") chooseGoal(name);
+    else edit([{ edit: "robot", name }]);
+  });
 }
 select("starts").addEventListener("change", () => edit([{ edit: "starts", rule: select("starts").value }]));
 select("snap").addEventListener("change", useGrid);

@@ -16,6 +16,8 @@ export const state = {
   canResume: false,
   /** The command that began the task, until the task is edited. @type {string | null} */
   beganWith: null,
+  /** The robot that had to give way to one with the sensors for a goal. @type {string | null} */
+  replacedRobot: null,
   /** The part of the studio that is shown. */
   step: "",
 };
@@ -67,6 +69,9 @@ async function exchange(change, gesture) {
   element("offline").hidden = true;
   if (change?.change === "open") Object.assign(history, { undo: [], redo: [] });
   else if (reply.task && reply.task.text !== state.task.text && state.task.exists) remember(gesture);
+  // A goal does not undo the user's own choice of robot.
+  const isNewRobot = reply.task && reply.task.setting?.robot_name !== state.task.setting?.robot_name;
+  if (change?.change === "open" || isNewRobot) state.replacedRobot = null;
   if (reply.task) state.beganWith = (change?.change === "open" && reply.done?.command) || null;
   state.task = reply.task ?? state.task;
   state.controller = reply.controller ?? state.controller;
