@@ -6,6 +6,11 @@ use glassbot_simulation::validation::{ValidationError, at_most, check_name, each
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 
+/// The lowest scaled reading. As the start of a range, it tests nothing.
+pub const LOWEST: i32 = i16::MIN as i32;
+/// One more than the highest scaled reading. As the end of a range, it tests nothing.
+pub const HIGHEST: i32 = i16::MAX as i32 + 1;
+
 /// An input that is quantised into named levels, such as FAR and NEAR.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LevelledInput {
@@ -81,6 +86,17 @@ impl LevelledInput {
     /// The level of an unscaled reading.
     pub fn level_of(&self, reading: f32) -> u8 {
         self.thresholds.partition_point(|&threshold| reading * self.scale >= f32::from(threshold)) as u8
+    }
+
+    /// The scaled readings of a range of levels: from the first number, up to but not including the second.
+    pub fn range_of_levels(&self, [low, high]: [u8; 2]) -> [i32; 2] {
+        let threshold = |index: u8| self.thresholds.get(usize::from(index)).map(|&threshold| i32::from(threshold));
+        [low.checked_sub(1).and_then(threshold).unwrap_or(LOWEST), threshold(high).unwrap_or(HIGHEST)]
+    }
+
+    /// The lowest and highest level in such a range of scaled readings.
+    pub fn levels_in_range(&self, [from, until]: [i32; 2]) -> [u8; 2] {
+        [from, until - 1].map(|scaled| self.thresholds.partition_point(|&cut| i32::from(cut) <= scaled) as u8)
     }
 
     /// The reading at which a level above the first begins.

@@ -228,9 +228,7 @@ impl PlainRule {
         let mut rule = Rule::otherwise(inputs, self.speeds, self.go_to.map(|target| target as u8));
         rule.after = self.clause.after as u16;
         for (&index, readings) in &self.clause.tests {
-            let level = |reading: i32| inputs[index].thresholds.partition_point(|&cut| i32::from(cut) <= reading) as u8;
-            let [from, until] = readings.0[0];
-            rule.when[index] = [level(from), level(until - 1)];
+            rule.when[index] = inputs[index].levels_in_range(readings.0[0]);
         }
         rule
     }

@@ -1,10 +1,8 @@
 //! Sets of an input's scaled readings, and conditions as unions of clauses over such sets.
 
+pub use crate::levels::{HIGHEST, LOWEST};
 use std::collections::BTreeMap;
 
-/// The ends of the range of scaled readings. As bounds of a test, they test nothing.
-pub const LOWEST: i32 = i16::MIN as i32;
-pub const HIGHEST: i32 = i16::MAX as i32 + 1;
 /// A timer never gets to this many steps.
 pub const NEVER: u32 = u16::MAX as u32 + 1;
 

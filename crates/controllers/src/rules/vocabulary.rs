@@ -1,7 +1,7 @@
 //! What the words of rules refer to: one robot's inputs, wheels and units.
 
 use super::measure::Measure;
-use super::readings::{HIGHEST, LOWEST, Readings};
+use super::readings::Readings;
 use super::tokens::{Parsed, Tokens};
 use crate::Machine;
 use crate::levels::{LevelledInput, position_of_name};
@@ -67,9 +67,9 @@ impl InputWords {
 }
 
 /// The scaled readings from the start of one level to the end of another.
-pub fn readings_of_levels(input: &LevelledInput, [low, high]: [u8; 2]) -> Readings {
-    let threshold = |index: u8| input.thresholds.get(usize::from(index)).map(|&threshold| i32::from(threshold));
-    Readings::between(low.checked_sub(1).and_then(threshold).unwrap_or(LOWEST), threshold(high).unwrap_or(HIGHEST))
+pub fn readings_of_levels(input: &LevelledInput, levels: [u8; 2]) -> Readings {
+    let [from, until] = input.range_of_levels(levels);
+    Readings::between(from, until)
 }
 
 impl<'a> Vocabulary<'a> {

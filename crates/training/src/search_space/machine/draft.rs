@@ -1,12 +1,11 @@
 //! A machine in the form that is easy to edit: each condition holds its own thresholds.
 
+pub use glassbot_controllers::levels::{HIGHEST, LOWEST};
 use glassbot_controllers::machine::reachable_states;
-use glassbot_controllers::{LevelledInput, Machine, Rule};
+use glassbot_controllers::{Machine, Rule};
 use glassbot_simulation::Random;
 
-/// The ends of the range of scaled readings. As bounds of a condition, they test nothing.
-pub const LOWEST: i32 = i16::MIN as i32;
-pub const HIGHEST: i32 = i16::MAX as i32 + 1;
+/// The range that holds every scaled reading.
 pub const ANY: [i32; 2] = [LOWEST, HIGHEST];
 
 #[derive(Clone, PartialEq)]
@@ -30,17 +29,11 @@ impl DraftRule {
 }
 
 pub fn draft_of(machine: &Machine) -> Draft {
-    let rule = |rule: &Rule| {
-        let range = |(&[low, high], input): (&[u8; 2], &LevelledInput)| {
-            let cut = |index: u8| input.thresholds.get(usize::from(index)).map(|&cut| i32::from(cut));
-            [low.checked_sub(1).and_then(cut).unwrap_or(LOWEST), cut(high).unwrap_or(HIGHEST)]
-        };
-        DraftRule {
-            when: rule.when.iter().zip(&machine.inputs).map(range).collect(),
-            after: rule.after,
-            speeds: rule.speeds,
-            go_to: rule.go_to.map(usize::from),
-        }
+    let rule = |rule: &Rule| DraftRule {
+        when: rule.when.iter().zip(&machine.inputs).map(|(&levels, input)| input.range_of_levels(levels)).collect(),
+        after: rule.after,
+        speeds: rule.speeds,
+        go_to: rule.go_to.map(usize::from),
     };
     let lists = [&machine.always].into_iter().chain(machine.states.iter().map(|state| &state.rules));
     lists.map(|rules| rules.iter().map(rule).collect()).collect()

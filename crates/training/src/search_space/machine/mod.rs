@@ -216,15 +216,7 @@ impl MachineSpace {
             });
         }
         let rule = |rule: DraftRule| {
-            let level = |input: &LevelledInput, scaled: i32| {
-                input.thresholds.partition_point(|&cut| i32::from(cut) <= scaled) as u8
-            };
-            let when = rule
-                .when
-                .iter()
-                .zip(&inputs)
-                .map(|(&[from, until], input)| [level(input, from), level(input, until - 1)])
-                .collect();
+            let when = rule.when.iter().zip(&inputs).map(|(&range, input)| input.levels_in_range(range)).collect();
             Rule { when, after: rule.after, speeds: rule.speeds, go_to: rule.go_to.map(|target| target as u8) }
         };
         let mut lists = draft.into_iter().map(|rules| rules.into_iter().map(rule).collect());
