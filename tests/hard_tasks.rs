@@ -50,3 +50,21 @@ fn the_double_t_maze_is_solved_by_remembering_its_cue() {
     let unguided = scratch.json(&eval.into_iter().chain(blind.iter().map(String::as_str)).collect::<Vec<_>>());
     assert!(unguided["success_rate"].as_f64().unwrap() < 0.27, "{unguided}");
 }
+
+#[test]
+fn a_roamer_from_mazes_finds_a_free_standing_room_that_a_wall_follower_misses() {
+    let scratch = Scratch::new();
+    let example = |name: &str| format!("{}/examples/tasks/{name}.toml", env!("CARGO_MANIFEST_DIR"));
+    let found = |controller: &str| {
+        scratch.json(&["eval", controller, &example("island"), "--trials", "200"])["success_rate"].as_f64().unwrap()
+    };
+    scratch.text(&["train", &example("roam"), "--set", "budget.steps=3e7", "--set", "test.trials=100", "--out", "run"]);
+    assert!(found("run/controller.toml") > 0.7);
+
+    let follower = "if front < 5 cm: drive -6 cm/s, 3 cm/s
+        if ps1 < 5 cm: spin left at 6 cm/s
+        if ps2 < 5 cm: drive 4 cm/s, 6 cm/s
+        otherwise: drive 6 cm/s, 2 cm/s";
+    scratch.write("follower.rules", follower.replace("  ", ""));
+    assert!(found("follower.rules") < 0.05);
+}

@@ -3,7 +3,7 @@
 use crate::budget::{Budget, Tally};
 use crate::evaluator::Evaluator;
 use crate::plan::ControllerPlan;
-use crate::search_space::SearchSpace;
+use crate::search_space::{SearchSpace, SpaceKind};
 use crate::trainers::map_elites::EliteMap;
 use crate::trainers::{GenerationScores, RunContext, Trainer, TrainerPlan};
 use glassbot_controllers::{Controller, summarise};
@@ -96,7 +96,7 @@ impl Training {
     /// Checks and compiles a plan.
     pub fn new(plan: TrainingPlan) -> Result<Self, ValidationError> {
         let world = World::new(plan.task.clone())?;
-        let search_space = SearchSpace::new(&plan.controller, &world.task.robot, plan.start_from.as_ref())?;
+        let mut search_space = SearchSpace::new(&plan.controller, &world.task.robot, plan.start_from.as_ref())?;
         plan.trainer.check(&search_space, &world.task.robot).map_err(|fault| fault.under("trainer"))?;
         plan.budget.check()?;
 
@@ -105,6 +105,9 @@ impl Training {
             // A descriptor may name a part that the score itself does not need.
             let task = training_world.as_ref().unwrap_or(&world).task.clone();
             training_world = Some(settings.describing_world(Task { score: world.task.score.clone(), ..task })?);
+        }
+        if let SpaceKind::Machine(machines) = &mut search_space.kind {
+            machines.trial_steps = training_world.as_ref().unwrap_or(&world).longest_trial();
         }
         Ok(Self { training_world, plan, world, search_space })
     }

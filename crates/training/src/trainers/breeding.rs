@@ -6,6 +6,13 @@ use glassbot_simulation::Random;
 /// A random genome to begin a search with.
 pub fn founder(search_space: &SearchSpace, random: &mut Random) -> Genome {
     if let SpaceKind::Machine(machines) = &search_space.kind
+        && machines.suits_roamers()
+        && random.chance(0.5)
+        && let Some(machine) = machines.random_roamer(random)
+    {
+        return Genome::Machine(machine);
+    }
+    if let SpaceKind::Machine(machines) = &search_space.kind
         && let Some(machine) = machines.random_reflexes(random).filter(|_| random.chance(0.8))
     {
         return Genome::Machine(machine);

@@ -43,10 +43,7 @@ impl MachineSpace {
             let speeds = speeds.map(|share| self.nearest_speed(share * pace));
             DraftRule { when: vec![ANY; self.inputs.len()], after, speeds, go_to }
         };
-        // The steps that a turn takes with the outer wheel at full pace.
-        let steps_for = |degrees: f64, inner: f64| {
-            (degrees.to_radians() / (self.turn_per_speed * pace * (1.0 - inner))).round().clamp(1.0, 1000.0) as u16
-        };
+        let steps_for = |degrees: f64, inner: f64| self.steps_to_turn(degrees, pace, inner);
         let back_off_if = |index: usize, range: [i32; 2]| {
             let mut reflex = rule([-1.0; 2], 0, BACKING);
             reflex.when[index] = range;

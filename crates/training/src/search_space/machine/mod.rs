@@ -11,6 +11,7 @@ mod mirror;
 mod names;
 mod reflexes;
 mod restructure;
+mod roaming;
 mod rounding;
 mod steering;
 mod sweep;
@@ -41,6 +42,10 @@ pub struct MachineSpace {
     top_speed: i16,
     /// Radians that the robot turns in a step for each unit by which its wheels' speeds differ.
     turn_per_speed: f64,
+    /// Steps that the robot takes to drive its own radius, at top speed.
+    steps_per_radius: f64,
+    /// The step limit of training's trials, or 0 if that is not known.
+    pub(crate) trial_steps: u32,
     /// The speeds to choose from, or none if any up to `top_speed` will do.
     speeds: Vec<i16>,
     /// The machine that training begins from, with its own names for levels.
@@ -93,6 +98,8 @@ impl MachineSpace {
             speed_unit,
             top_speed: to_speed(robot.top_speed()),
             turn_per_speed: f64::from(speed_unit) * robot.travel_per_command() / robot.axle,
+            steps_per_radius: robot.radius / (robot.top_speed() * robot.travel_per_command()),
+            trial_steps: 0,
             speeds: robot.speeds.iter().map(|&speed| to_speed(speed)).collect(),
             start: None,
             twist_limits: robot.twist_limits().map(|limits| limits.map(|limit| limit / f64::from(speed_unit))),

@@ -25,7 +25,7 @@ pub struct ObstacleInput {
     /// Its position among the robot's inputs.
     pub index: usize,
     /// The mean direction of its sensors, in degrees to the left.
-    bearing: f64,
+    pub bearing: f64,
     /// For each of [`REACHES`], the scaled readings that mean an obstacle within it.
     pub within: [[i32; 2]; 3],
 }
@@ -84,6 +84,11 @@ impl MachineSpace {
         self.finish(vec![Vec::new(), rules])
     }
 
+    /// The steps that a turn takes, with the outer wheel at `pace` and the inner one at this share of that.
+    pub(super) fn steps_to_turn(&self, degrees: f64, pace: f64, inner: f64) -> u16 {
+        (degrees.to_radians() / (self.turn_per_speed * pace * (1.0 - inner))).round().clamp(1.0, 1000.0) as u16
+    }
+
     fn draw_reflexes(&self, random: &mut Random) -> Option<Machine> {
         // The side that it curves to: 1 is left, and -1 right.
         let side = if random.chance(0.5) { 1.0 } else { -1.0 };
@@ -125,8 +130,7 @@ impl MachineSpace {
         }
         let weaves = self.plan.timers && self.plan.max_rules >= RULES_FOR_WEAVING && random.chance(0.5);
         let inner = if weaves { random.between(-0.5, 0.2) } else { random.between(0.3, 0.9) };
-        let swing = random.between(20.0, 45.0).to_radians();
-        let swing_steps = (swing / (self.turn_per_speed * pace * (1.0 - inner))).round().clamp(1.0, 1000.0) as u16;
+        let swing_steps = self.steps_to_turn(random.between(20.0, 45.0), pace, inner);
         // A state that swings away from the side and back. `extra` more steps toward the side make it curve.
         let weave = |state: usize, extra: u16| {
             let back = DraftRule { after: swing_steps, ..rule([inner, 1.0]) };
