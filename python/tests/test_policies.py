@@ -93,6 +93,17 @@ def test_simplify_recovers_the_rules_behind_a_function() -> None:
     assert simplified.controller.to_toml() in [candidate.controller.to_toml() for candidate in simplified.curve]
 
 
+def test_simplify_follows_a_smooth_policy_and_crashes_no_more() -> None:
+    def swerve(observations: Array) -> Array:
+        left, front, right = np.tanh(np.maximum(observations.T - 50, 0) / 400)
+        turn = 2 * front + left - right
+        return np.asarray(np.clip(np.column_stack([1 - front + turn, 1 - front - turn]), -1, 1))
+
+    simplified = glassbot.simplify(swerve, MAZE, max_rules=10, steps=30_000_000)
+    assert simplified.rules <= 10 and simplified.agreement > 0.8
+    assert simplified.details["simplified"]["crash_rate"] <= simplified.details["original"]["crash_rate"] + 0.05
+
+
 def test_simplify_finds_the_bit_that_a_policy_remembers() -> None:
     simplified = glassbot.simplify(glassbot.Policy(follow_the_cue, memory=[0]), T_MAZE, steps=60_000_000)
     assert simplified.details["original"]["success_rate"] > 0.9

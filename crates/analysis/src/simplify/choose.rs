@@ -7,8 +7,6 @@ use glassbot_controllers::{Controller, Machine};
 use glassbot_simulation::{Progress, Stage, Status, Stopped, Trace, ValidationError};
 use glassbot_training::search_space::MachineSpace;
 
-/// The share of agreement that a rule must add to be chosen.
-pub const RULE_PRICE: f64 = 0.005;
 /// The agreement that is given up to keep one unit more of the teacher's measures.
 const SHORTFALL_PRICE: f64 = 3.0;
 /// A machine's agreement is measured on trials of this many steps. That along the teacher's own trials has this weight,
@@ -40,6 +38,7 @@ pub fn choose(
     space: &MachineSpace,
     shown: &Lessons,
     mut found: Vec<Machine>,
+    rule_price: f64,
     progress: &dyn Progress,
 ) -> Result<Chosen, Stopped> {
     found.reverse();
@@ -57,10 +56,10 @@ pub fn choose(
         }
     }
 
-    let net_worth = |index: usize| front[index].worth - RULE_PRICE * front[index].machine.rule_count() as f64;
+    let net_worth = |index: usize| front[index].worth - rule_price * front[index].machine.rule_count() as f64;
     let index = (1..front.len()).fold(0, |best, next| if net_worth(next) > net_worth(best) { next } else { best });
     let rounded = with_round_numbers(space, shown, &front[index].machine);
-    if let Some(rated) = rate(objective, shown, &rounded, front[index].worth - RULE_PRICE)? {
+    if let Some(rated) = rate(objective, shown, &rounded, front[index].worth - rule_price)? {
         front[index] = rated;
     }
     Ok(Chosen { machines: front.into_iter().map(|rated| rated.machine.in_reading_order()).collect(), index })

@@ -7,6 +7,7 @@ use super::memory::MemorySearch;
 use glassbot_controllers::{LevelledInput, Machine, Rule};
 use glassbot_simulation::Random;
 use glassbot_simulation::task::Input;
+use std::collections::BTreeSet;
 
 /// An input's thresholds lie at this many quantiles of its readings, and at this many even steps between their ends.
 const QUANTILES: usize = 40;
@@ -46,6 +47,25 @@ impl Distiller {
             }
         }
         students
+    }
+
+    /// Better students of about the size of a machine that has no memory.
+    pub fn refined(&self, machine: &Machine, lessons: &Lessons, loss: Loss, random: &mut Random) -> Vec<Machine> {
+        // Its own thresholds stay, among the fine ones.
+        let merged = |(fine, own): (LevelledInput, &LevelledInput)| {
+            let thresholds = BTreeSet::from_iter(fine.thresholds.iter().chain(&own.thresholds).copied());
+            LevelledInput::with_thresholds(&own.name, own.scale, thresholds.into_iter().collect())
+        };
+        let inputs: Vec<LevelledInput> = levels_for(lessons).into_iter().zip(&machine.inputs).map(merged).collect();
+        let mut rules: Vec<Rule> = machine.rules().map(|(_, rule)| rule.clone()).collect();
+        for rule in &mut rules {
+            for ((levels, old), new) in rule.when.iter_mut().zip(&machine.inputs).zip(&inputs) {
+                *levels = new.levels_in_range(old.range_of_levels(*levels));
+            }
+        }
+        let table = |rules| Machine::table(inputs.clone(), machine.speed_unit, rules);
+        let skeleton = table(vec![Rule::otherwise(&inputs, [0, 0], None)]);
+        Fitter::new(lessons, &skeleton, loss, self.keeps_speeds).refined(table(rules), self.max_rules, random)
     }
 }
 

@@ -9,11 +9,15 @@ use super::likeness::{Likeness, Loss};
 use glassbot_controllers::{Machine, Rule};
 use glassbot_simulation::Random;
 use rayon::prelude::*;
+use std::collections::BTreeMap;
 
 /// Losses are summed as whole numbers of this many to 1.
 const WHOLE_LOSS: f32 = 1000.0;
 /// A new rule is the best of this many tries.
 const TRIES: usize = 16;
+/// A machine is refined by this many tries to replace some of its rules. Its clauses then cost less.
+const RUINS: usize = 8;
+const REFINING_CLAUSE_PRICE: f64 = 0.0004;
 /// The share of the loss of one rule alone that a clause must save, and a rule.
 const CLAUSE_PRICE: f64 = 0.001;
 const RULE_PRICE: f64 = 0.002;
@@ -134,6 +138,44 @@ impl Fitter {
             }
         }
         machines
+    }
+
+    /// Improves a machine by ruin and recreation: takes some rules out, and fits new ones. It gives the best of each size
+    /// that it met. Greedy fitting cannot replace a rule that a later one has made a poor choice.
+    pub fn refined(&self, mut machine: Machine, max_rules: usize, random: &mut Random) -> Vec<Machine> {
+        let mut plain = self.skeleton.clone();
+        self.refit_speeds(&mut plain, random);
+        let clause_price = (REFINING_CLAUSE_PRICE * self.total_loss(&plain) as f64) as i32 + 1;
+        let size = machine.rule_count();
+        self.backfit(&mut machine, clause_price, random);
+        let mut best = BTreeMap::from([(size, (self.total_loss(&machine), machine))]);
+        let note = |best: &mut BTreeMap<usize, (i64, Machine)>, machine: &Machine| {
+            let loss = self.total_loss(machine);
+            if best.get(&machine.rule_count()).is_none_or(|(least, _)| loss < *least) {
+                best.insert(machine.rule_count(), (loss, machine.clone()));
+            }
+        };
+        for _ in 0..RUINS {
+            let mut machine = best[&size].1.clone();
+            for _ in 0..(1 + random.below(2)).min(size - 1) {
+                let slot = *random.pick(&fitted_slots(&machine));
+                rules_at(&mut machine, slot.state).remove(slot.index);
+            }
+            self.backfit(&mut machine, clause_price, random);
+            while machine.rule_count() < max_rules.min(size + 1) {
+                note(&mut best, &machine);
+                let (_, slot, rule) = self.best_new_rule(&machine, clause_price, random);
+                rules_at(&mut machine, slot.state).insert(slot.index, rule);
+                self.backfit(&mut machine, clause_price, random);
+            }
+            note(&mut best, &machine);
+            if machine.rule_count() > size {
+                machine = self.without_least_rule(&machine);
+                self.backfit(&mut machine, clause_price, random);
+                note(&mut best, &machine);
+            }
+        }
+        best.into_values().map(|(_, machine)| machine).collect()
     }
 
     fn best_new_rule(&self, machine: &Machine, clause_price: i32, random: &mut Random) -> (i32, Slot, Rule) {

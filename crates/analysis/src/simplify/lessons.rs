@@ -11,6 +11,9 @@ use rayon::prelude::*;
 const LOOSE_STEPS: usize = 1000;
 /// Steps in order come from at least this many trials of each source, if it has that many.
 const LEAST_TRIALS: usize = 8;
+/// A stressed step counts up to this many times, and all of them add at most this share to the lessons.
+const REPEATS: usize = 12;
+const STRESSED_SHARE: f64 = 0.1;
 
 /// Tuning cares mostly for agreement, since it measures performance too.
 const SIMILARITY: Loss = Loss { of_distance: 0.3 };
@@ -42,6 +45,11 @@ impl Lesson {
     pub fn steps(&self) -> impl Iterator<Item = (&[f32], [f32; 2])> {
         let width = self.inputs.len() / self.wanted.len().max(1);
         self.inputs.chunks(width.max(1)).zip(self.wanted.iter().copied())
+    }
+
+    /// Its last few steps.
+    pub fn ending(&self, steps: usize) -> Self {
+        Self::of_steps(self.steps().skip(self.wanted.len().saturating_sub(steps)))
     }
 
     fn of_steps<'a>(steps: impl Iterator<Item = (&'a [f32], [f32; 2])>) -> Self {
@@ -98,6 +106,14 @@ impl<'a> Lessons<'a> {
             }
         }
         Self { world, lessons }
+    }
+
+    /// These lessons, and the steps of `stressed` many times over. If those are too many, the first are kept.
+    pub fn stressing(&self, stressed: &[Lesson]) -> Self {
+        let repeated = std::iter::repeat_n(stressed, REPEATS).flatten().flat_map(Lesson::steps);
+        let repeated: Vec<_> = repeated.take((STRESSED_SHARE * self.step_count() as f64) as usize).collect();
+        let added = repeated.chunks(LOOSE_STEPS).map(|steps| Lesson::of_steps(steps.iter().copied()));
+        Self { world: self.world, lessons: self.lessons.iter().cloned().chain(added).collect() }
     }
 
     /// Every step's inputs and wanted commands.

@@ -14,6 +14,7 @@ mod memory;
 mod objective;
 mod options;
 mod prune;
+mod schedule;
 mod search;
 mod teacher;
 mod text;

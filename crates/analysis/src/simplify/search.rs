@@ -3,18 +3,19 @@
 //! A student that is fitted only to the teacher's trajectories has no data for the situations that its own errors lead
 //! to. So in each round students are distilled and tuned, then they drive, and the teacher labels their steps.
 
-use super::choose::{Chosen, RULE_PRICE, choose};
+use super::choose::{Chosen, choose};
 use super::distil::Distiller;
 use super::lessons::{Lesson, Lessons};
 use super::likeness::Loss;
 use super::objective::Objective;
 use super::options::Options;
 use super::prune;
+use super::schedule::{Fit, Round, Schedule};
 use super::teacher::Teacher;
 use super::tune::Tuner;
 use crate::traces::{MOST_TRACES, some_traces, some_traces_of};
 use glassbot_controllers::{Controller, LevelledInput, Machine};
-use glassbot_simulation::task::Robot;
+use glassbot_simulation::task::{Contact, Robot};
 use glassbot_simulation::{Cancelled, Progress, Random, Stage, Status, Stopped, Trace, Trials, World};
 use glassbot_training::plan::MachinePlan;
 use glassbot_training::search_space::MachineSpace;
@@ -31,10 +32,8 @@ const RAY_STEPS_PER_LESSON_STEP: u64 = 100_000;
 const LESSON_STEPS: [u64; 2] = [3_000, 24_000];
 /// They are picked from trials of this many times as many steps.
 const DRIVEN_PER_LESSON_STEP: usize = 3;
-/// For each round: the weight of distance in its students' loss, and that of a shortfall in its tuning.
-const ROUNDS: [(f32, f64); 5] = [(0.8, 0.5), (0.45, 0.5), (0.8, 1.0), (0.45, 1.0), (0.6, 2.0)];
-/// A round ends at this share of its steps if its favourite keeps the teacher's measures. Fitting gains more agreement.
-const LEAST_TUNING: f64 = 0.08;
+/// This many steps before a crash are stressed.
+const STEPS_BEFORE_CRASH: usize = 6;
 /// Where mutants are cheap to reject, this ends a round before its steps do.
 const MOST_GENERATIONS: u64 = 100;
 const TUNER_STREAM: u64 = 4;
@@ -65,25 +64,33 @@ pub fn search(
     let levels = teacher.levels();
     let plan = plan_for(teacher, options, levels.is_some() && levels == LevelledInput::all_of(robot).ok());
     let keeps_speeds = gives_listed_speeds(robot, &shown);
+    let schedule = if levels.is_none() && !plan.timers { Schedule::SMOOTH } else { Schedule::USUAL };
+    let Schedule { rounds, rule_price, .. } = schedule;
     let distiller = Distiller { levels, keeps_speeds, max_states: plan.max_states, max_rules: plan.max_rules };
     let search_space =
         if keeps_speeds { MachineSpace::new(&plan, robot) } else { MachineSpace::new(&plan, &with_any_speeds(robot)) };
     let objective = Objective::new(world, trials.clone(), teacher, pool)?;
-    let mut tuner = Tuner::new(objective, search_space?, Random::new(options.seed, TUNER_STREAM));
+    let mut tuner = Tuner::new(objective, search_space?, rule_price, Random::new(options.seed, TUNER_STREAM));
     let mut random = Random::new(options.seed, DISTILLER_STREAM);
 
     let mut corrections: Vec<Vec<Lesson>> = Vec::new();
+    let mut crashes: Vec<Lesson> = Vec::new();
     let mut finalists = Vec::new();
-    for (round, (of_distance, strictness)) in ROUNDS.into_iter().enumerate() {
+    for (round, &Round { fit, of_distance, strictness }) in rounds.iter().enumerate() {
         let report = |share: f64| {
-            progress.update(Status { share: (round as f64 + share) / ROUNDS.len() as f64, stage: Stage::Tuning })
+            progress.update(Status { share: (round as f64 + share) / rounds.len() as f64, stage: Stage::Tuning })
         };
         report(0.0)?;
         let recent = corrections.iter().rev().take(3).map(Vec::as_slice);
         let sources: Vec<&[Lesson]> = [&shown[..]].into_iter().chain(recent).collect();
         let lessons = Lessons::sample(world, &sources, lesson_steps, plan.timers);
-        let mut students = distiller.students(&lessons, Loss { of_distance }, &mut random);
-        let closest = closest(&lessons, &students);
+        let stressed = lessons.stressing(&crashes);
+        let loss = Loss { of_distance };
+        let mut students = match fit {
+            Fit::Afresh => distiller.students(&stressed, loss, &mut random),
+            Fit::FromFavourite => distiller.refined(tuner.favourite(), &stressed, loss, &mut random),
+        };
+        let closest = closest(&lessons, &students, rule_price);
         if let Some(machine) = rules.filter(|_| round == 0) {
             students.extend(pruned(machine, &teacher_traces, &plan));
         }
@@ -91,25 +98,31 @@ pub fn search(
         tuner.begin_round(&lessons, strictness, &students)?;
         // Replaying a lesson's step costs about as much as a ray does.
         let replay_cost = (Tuner::MUTANTS * lesson_steps) as u64 / rays;
-        tune(&mut tuner, &lessons, budget / ROUNDS.len() as u64, replay_cost, report)?;
+        tune(&mut tuner, &lessons, budget / rounds.len() as u64, schedule.least_tuning, replay_cost, report)?;
         finalists.extend(tuner.machines());
-        if round + 1 < ROUNDS.len() {
+        if round + 1 < rounds.len() {
             for (student, number) in [closest, Controller::Machine(tuner.favourite().clone())].iter().zip(1..) {
                 let first = (2 * round as u64 + number) * MOST_TRACES;
-                corrections.push(teacher.label(world, &some_traces(world, student, &trials, first, driven_steps / 2)?));
+                let traces = some_traces(world, student, &trials, first, driven_steps / 2)?;
+                let labelled = teacher.label(world, &traces);
+                if schedule.stresses_crashes && world.task.trial.contact == Contact::End {
+                    let crashed = labelled.iter().zip(&traces).filter(|(_, trace)| trace.outcome.crashed);
+                    crashes.splice(..0, crashed.map(|(lesson, _)| lesson.ending(STEPS_BEFORE_CRASH)));
+                }
+                corrections.push(labelled);
             }
         }
     }
     let shown = Lessons::sample(world, &[&shown], lesson_steps, plan.timers);
-    let chosen = choose(&mut tuner.objective, &tuner.search_space, &shown, finalists, progress)?;
+    let chosen = choose(&mut tuner.objective, &tuner.search_space, &shown, finalists, rule_price, progress)?;
     Ok((chosen, tuner.objective.steps))
 }
 
 /// The student that imitates best for its size, however it drives.
-fn closest(lessons: &Lessons, students: &[Machine]) -> Controller {
+fn closest(lessons: &Lessons, students: &[Machine], rule_price: f64) -> Controller {
     let mut controllers: Vec<Controller> = students.iter().cloned().map(Controller::Machine).collect();
     let similarities = lessons.similarity(&controllers);
-    let worth = |index: &usize| similarities[*index] - RULE_PRICE * students[*index].rule_count() as f64;
+    let worth = |index: &usize| similarities[*index] - rule_price * students[*index].rule_count() as f64;
     let best = (0..students.len()).max_by(|a, b| worth(a).total_cmp(&worth(b)));
     controllers.swap_remove(best.expect("one rule always fits"))
 }
@@ -119,6 +132,7 @@ fn tune(
     tuner: &mut Tuner,
     lessons: &Lessons,
     budget: u64,
+    least_share: f64,
     replay_cost: u64,
     report: impl Fn(f64) -> Result<(), Cancelled>,
 ) -> Result<(), Stopped> {
@@ -126,7 +140,7 @@ fn tune(
     for generation in 0..MOST_GENERATIONS {
         let spent = tuner.objective.steps - steps_before + generation * replay_cost;
         let share = (spent as f64 / budget.max(1) as f64).max(generation as f64 / MOST_GENERATIONS as f64);
-        if share >= if tuner.is_satisfied() { LEAST_TUNING } else { 1.0 } {
+        if share >= if tuner.is_satisfied() { least_share } else { 1.0 } {
             break;
         }
         report(share)?;

@@ -4,7 +4,6 @@
 //! All machines run on one pool of trials, and mutants are raced. A mutant's first few trials are compared with its
 //! parent's on the same ones (common random numbers), which is far less noisy than its score alone.
 
-use super::choose::RULE_PRICE;
 use super::lessons::Lessons;
 use super::objective::{Gains, Objective, mean, shortfall};
 use glassbot_controllers::{Controller, Machine};
@@ -40,6 +39,8 @@ struct Challenger {
 pub struct Tuner<'a> {
     pub objective: Objective<'a>,
     pub search_space: MachineSpace,
+    /// How much similarity a rule must add to be the favourite's.
+    rule_price: f64,
     /// How much similarity a unit of shortfall costs.
     strictness: f64,
     random: Random,
@@ -55,8 +56,8 @@ impl<'a> Tuner<'a> {
     /// The number of mutants in a generation.
     pub const MUTANTS: usize = 64;
 
-    pub fn new(objective: Objective<'a>, search_space: MachineSpace, random: Random) -> Self {
-        Self { objective, search_space, strictness: 1.0, random, front: Vec::new() }
+    pub fn new(objective: Objective<'a>, search_space: MachineSpace, rule_price: f64, random: Random) -> Self {
+        Self { objective, search_space, rule_price, strictness: 1.0, random, front: Vec::new() }
     }
 
     /// The machines of the front, smallest first.
@@ -77,7 +78,7 @@ impl<'a> Tuner<'a> {
     fn place_of_favourite(&self) -> usize {
         let worth = |place: &usize| {
             let FrontMember { machine, fitness, .. } = &*self.front[*place];
-            fitness + SIZE_PENALTY.of_machine(machine) - RULE_PRICE * machine.rule_count() as f64
+            fitness + SIZE_PENALTY.of_machine(machine) - self.rule_price * machine.rule_count() as f64
         };
         (0..self.front.len()).max_by(|a, b| worth(a).total_cmp(&worth(b))).expect("one rule is within any limits")
     }
