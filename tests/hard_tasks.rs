@@ -61,10 +61,15 @@ fn a_roamer_from_mazes_finds_a_free_standing_room_that_a_wall_follower_misses() 
     scratch.text(&["train", &example("roam"), "--set", "budget.steps=3e7", "--set", "test.trials=100", "--out", "run"]);
     assert!(found("run/controller.toml") > 0.7);
 
-    let follower = "if front < 5 cm: drive -6 cm/s, 3 cm/s
-        if ps1 < 5 cm: spin left at 6 cm/s
-        if ps2 < 5 cm: drive 4 cm/s, 6 cm/s
-        otherwise: drive 6 cm/s, 2 cm/s";
-    scratch.write("follower.rules", follower.replace("  ", ""));
+    // It weaves along the wall on its right, and never crashes here.
+    let follower = [
+        "if front < 5 cm or ps1 < 4.7 cm: drive -6 cm/s, 3 cm/s, restart timer",
+        "if ps5 < 4.6 cm: drive 4 cm/s, -2 cm/s",
+        "if ps2 < 4.7 cm: drive -1 cm/s, 6 cm/s",
+        "after 1 s: drive 6 cm/s, -1 cm/s, restart timer",
+        "after 0.5 s: drive 5 cm/s, -2 cm/s",
+        "otherwise: drive 0 cm/s, 6 cm/s",
+    ];
+    scratch.write("follower.rules", follower.join("\n"));
     assert!(found("follower.rules") < 0.05);
 }
