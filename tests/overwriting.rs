@@ -146,3 +146,18 @@ fn every_export_replaces_an_earlier_one_of_other_rules() {
         }
     }
 }
+
+#[test]
+fn an_export_that_cannot_write_one_file_replaces_none() {
+    let scratch = Scratch::new();
+    scratch.write("a.rules", "otherwise: forward");
+    let export = ["export", "a.rules", "--task", "goal-seek", "--to", "ros2", "--name", "a", "--out", "code"];
+    scratch.text(&export);
+    // The manifest is written first, and a file stands where a later folder should.
+    scratch.write("code/a/package.xml", "old");
+    std::fs::remove_dir_all(scratch.path("code/a/a")).unwrap();
+    scratch.write("code/a/a", "");
+    scratch.expect(1, &forced(&export));
+    assert_eq!(scratch.read("code/a/package.xml"), "old");
+    assert_eq!(std::fs::read_dir(scratch.path("code/a")).unwrap().count(), 5);
+}

@@ -1,4 +1,4 @@
-//! Writes a file so that it is either whole or untouched: under a temporary name, then renamed.
+//! Writes a file, or a set of files, so that it is either whole or untouched: under temporary names, then renamed.
 
 use crate::{Error, Result};
 use serde::Serialize;
@@ -20,7 +20,10 @@ pub struct AtomicFile {
 impl AtomicFile {
     pub fn create(path: &Path) -> Result<Self> {
         // Through a link, it is the file behind it that is replaced.
-        let path = path.canonicalize().unwrap_or_else(|_| path.into());
+        Self::named(path.canonicalize().unwrap_or_else(|_| path.into()))
+    }
+
+    fn named(path: PathBuf) -> Result<Self> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let create = || {
             std::fs::create_dir_all(folder)?;
@@ -44,21 +47,58 @@ impl AtomicFile {
         self.writer.flush().map_err(|cause| Error::cannot_write(&self.path, cause))?;
         Ok(&self.unfinished)
     }
+}
 
-    pub fn finish(self) -> Result<()> {
-        let finish = || {
-            self.writer.into_inner()?.sync_all()?;
-            self.unfinished.persist(&self.path).map_err(std::io::Error::from)
-        };
-        finish().map_err(|cause: std::io::Error| Error::cannot_write(&self.path, cause))
+/// Changes to several files. None is made until all the new files are on the disk, so a full disk changes nothing.
+#[derive(Default)]
+pub struct FileSet {
+    stale: Vec<PathBuf>,
+    /// Each new file, and the name that it will take.
+    ready: Vec<(TempPath, PathBuf)>,
+}
+
+impl FileSet {
+    /// Has a file deleted, before any new one takes its name.
+    pub fn remove(&mut self, path: PathBuf) {
+        self.stale.push(path);
+    }
+
+    /// Begins a file for [`Self::add`]. A link that is to be deleted is not followed.
+    pub fn create(&self, path: &Path) -> Result<AtomicFile> {
+        if self.stale.iter().any(|stale| stale == path) {
+            AtomicFile::named(path.into())
+        } else {
+            AtomicFile::create(path)
+        }
+    }
+
+    pub fn add(&mut self, AtomicFile { path, writer, unfinished }: AtomicFile) -> Result<()> {
+        let close = || writer.into_inner()?.sync_all();
+        close().map_err(|cause| Error::cannot_write(&path, cause))?;
+        self.ready.push((unfinished, path));
+        Ok(())
+    }
+
+    pub fn write(&mut self, path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+        let mut file = self.create(path)?;
+        file.write(contents)?;
+        self.add(file)
+    }
+
+    /// Deletes the stale files and names the new ones, each in the order given.
+    pub fn commit(self) -> Result<()> {
+        self.stale.iter().try_for_each(|path| remove(path))?;
+        self.ready.into_iter().try_for_each(|(unfinished, path)| {
+            unfinished.persist(&path).map_err(|failure| Error::cannot_write(&path, failure.error))
+        })
     }
 }
 
 /// Replaces whatever is at `path`. Any file that a user may own goes through [`super::Outputs`] instead.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let mut file = AtomicFile::create(path)?;
-    file.write(contents)?;
-    file.finish()
+    let mut files = FileSet::default();
+    files.write(path, contents)?;
+    files.commit()
 }
 
 /// Deletes a file, if it is there.

@@ -1,6 +1,6 @@
 //! The hash of a file that can hold no comment. That of `runs.csv` is kept beside it, in `.runs.csv.hash`.
 
-use super::atomic::{self, AtomicFile};
+use super::atomic::{AtomicFile, FileSet};
 use crate::{Error, Result};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
@@ -13,15 +13,15 @@ pub fn matches(path: &Path, command: &str) -> bool {
     !kept.is_empty() && line_for(path, command).is_ok_and(|line| kept.contains(&line))
 }
 
-/// Keeps a file's hash, and then gives the file its name.
-pub fn finish(mut file: AtomicFile, command: &str) -> Result<()> {
+/// Adds a file's hash to a set, and then the file.
+pub fn add(mut file: AtomicFile, command: &str, files: &mut FileSet) -> Result<()> {
     let path = file.path().to_path_buf();
     let line = line_for(file.written_so_far()?, command).map_err(|cause| Error::cannot_write(&path, cause))?;
     // The hash before it stays, since a kill may leave the old file in place.
     let earlier = kept_lines(&path).pop().filter(|earlier| *earlier != line);
     let text: String = earlier.into_iter().chain([line]).map(|line| line + "\n").collect();
-    atomic::write(&hash_path(&path), text)?;
-    file.finish()
+    files.write(&hash_path(&path), text)?;
+    files.add(file)
 }
 
 fn hash_path(path: &Path) -> PathBuf {

@@ -3,7 +3,7 @@
 //! It knows its output by a last line that holds a hash of the rest. A CSV or JSON file has no comments, so its
 //! hash is kept in a file beside it.
 
-use super::atomic::{self, AtomicFile};
+use super::atomic::{self, AtomicFile, FileSet};
 use super::hash_file;
 use crate::{Error, Existing, Result};
 use glassbot_formats::Source;
@@ -64,19 +64,28 @@ impl Outputs {
 
     /// Writes one file, with its mark.
     pub fn write(&self, path: &Path, mark: Mark, text: &str) -> Result<()> {
+        let mut set = FileSet::default();
+        self.add(&mut set, path, mark, text)?;
+        set.commit()
+    }
+
+    /// As [`Self::write`], once the set is committed.
+    pub fn add(&self, set: &mut FileSet, path: &Path, mark: Mark, text: &str) -> Result<()> {
         self.check_with(path, || self.is_own(path, mark, Some(text)))?;
-        self.replace(path, mark, text)
+        self.add_unchecked(set, path, mark, text)
     }
 
     /// Ends a file that was written in pieces, and that has been checked with [`Mark::HashFile`].
     pub fn finish(&self, file: AtomicFile) -> Result<()> {
-        hash_file::finish(file, self.command)
+        let mut set = FileSet::default();
+        hash_file::add(file, self.command, &mut set)?;
+        set.commit()
     }
 
-    fn replace(&self, path: &Path, mark: Mark, text: &str) -> Result<()> {
-        let mut file = AtomicFile::create(path)?;
+    fn add_unchecked(&self, set: &mut FileSet, path: &Path, mark: Mark, text: &str) -> Result<()> {
+        let mut file = set.create(path)?;
         file.write(self.marked(mark, text))?;
-        if mark == Mark::HashFile { self.finish(file) } else { file.finish() }
+        if mark == Mark::HashFile { hash_file::add(file, self.command, set) } else { set.add(file) }
     }
 
     /// Refuses a set of files that [`Self::write_all`] would refuse.
@@ -90,14 +99,21 @@ impl Outputs {
         })
     }
 
-    /// Writes each name and text into a folder, in order; or none, if one of them is refused.
+    /// Writes each name and text into a folder, in order; or none, if one of them is refused or cannot be written.
     pub fn write_all(&self, folder: &Path, files: &[(String, String)]) -> Result<Vec<PathBuf>> {
+        let mut set = FileSet::default();
+        let paths = self.add_all(&mut set, folder, files)?;
+        set.commit().map(|()| paths)
+    }
+
+    /// As [`Self::write_all`], once the set is committed.
+    pub fn add_all(&self, set: &mut FileSet, folder: &Path, files: &[(String, String)]) -> Result<Vec<PathBuf>> {
         self.check_all(folder, files)?;
-        let write = |(name, text): &(String, String)| {
+        let add = |(name, text): &(String, String)| {
             let path = folder.join(name);
-            self.replace(&path, Mark::of(&path), text).map(|()| path)
+            self.add_unchecked(set, &path, Mark::of(&path), text).map(|()| path)
         };
-        files.iter().map(write).collect()
+        files.iter().map(add).collect()
     }
 
     /// Deletes a file that is out of date, if it has this command's hash and is untouched.
