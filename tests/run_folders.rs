@@ -1,5 +1,6 @@
 use crate::common::{Scratch, data};
-use glassbot::LoadedExperiment;
+use glassbot::commands::{self, RunLocation, TrainRequest};
+use glassbot::{Cancelled, LoadedExperiment, Status};
 use glassbot_formats::presets;
 
 const QUICK: [&str; 6] = ["train", "light-net", "--set", "budget.generations=5", "--set", "test.trials=100"];
@@ -173,4 +174,43 @@ fn a_task_that_fails_at_once_leaves_its_folder_free() {
     // The folder's own task may be the only copy.
     scratch.refuses(&["train", "run/experiment.toml", "--set", "trial.clearance=0.9", "--out", "run", "--force"], &[]);
     assert!(scratch.path("run/experiment.toml").exists());
+}
+
+/// The files of the run in a folder.
+fn run_files(scratch: &Scratch, folder: &str) -> [String; 4] {
+    ["controller.toml", "experiment.toml", "history.csv", "run.json"]
+        .map(|name| scratch.read(&format!("{folder}/{name}")))
+}
+
+#[test]
+fn a_forced_run_that_fails_leaves_the_finished_one() {
+    let scratch = Scratch::new();
+    let result = scratch.json(&quick(&["--out", "run"]));
+    let before = run_files(&scratch, "run");
+    scratch.refuses(&quick(&["--out", "run", "--force", "--set", "score.total=1/zones"]), &["the formula gave"]);
+    assert_eq!(run_files(&scratch, "run"), before);
+    assert_eq!(scratch.json(&quick(&["--out", "run", "--resume"])), result);
+    assert!(!scratch.path("run/.replacement").exists());
+}
+
+#[test]
+fn a_forced_run_that_is_interrupted_replaces_the_finished_one_when_it_is_resumed() {
+    let scratch = Scratch::new();
+    scratch.text(&quick(&["--out", "run"]));
+    let before = run_files(&scratch, "run");
+    let task = LoadedExperiment::load(QUICK[1], &[QUICK[3].into(), QUICK[5].into()]).unwrap();
+    let out = RunLocation::Folder(scratch.path("run"));
+    let request = TrainRequest { seed: Some(3), out, force: true, ..Default::default() };
+    assert!(commands::train(&task, &request, &|_: Status| Err(Cancelled)).is_err());
+    assert_eq!(run_files(&scratch, "run"), before);
+
+    // The `--force` was for the files as they were.
+    let resume = quick(&["--out", "run", "--resume"]);
+    scratch.write("run/controller.toml", format!("# Mine.\n{}", before[0]));
+    scratch.refuses(&resume, &["--force"]);
+    scratch.write("run/controller.toml", &before[0]);
+    scratch.text(&resume);
+    scratch.text(&quick(&["--out", "unbroken", "--seed", "3"]));
+    assert_eq!(run_files(&scratch, "run"), run_files(&scratch, "unbroken"));
+    assert!(!scratch.path("run/.replacement").exists());
 }

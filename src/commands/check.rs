@@ -1,5 +1,6 @@
 //! `check`: proves that a controller never crashes, or finds a start from which it does.
 
+use crate::disk::atomic::FileSet;
 use crate::disk::{FolderLock, Outputs};
 use crate::folders;
 use crate::{CompiledTask, Error, LoadedController, Picture, Progress, Result, Subject};
@@ -72,7 +73,9 @@ pub fn check(
     let began = Instant::now();
     let checked = options.run(world, fitted, progress).map_err(|stopped| task.locate(stopped))?;
     if let Some(folder) = out {
-        folders::check::write(folder, &outputs, &task.loaded.experiment, world, fitted, &checked)?;
+        let mut set = FileSet::default();
+        folders::check::add(&mut set, folder, &outputs, &task.loaded.experiment, world, fitted, &checked)?;
+        set.commit()?;
     }
     let tolerances = Tolerances::measure_within(world, fitted, options.seed, began, options.seconds, progress);
     Ok(CheckOutcome {

@@ -3,6 +3,7 @@
 use super::layout::{
     CHECK, CHECK_MAP, CHECKED_CONTROLLER, CHECKED_TASK, CONTROLLER, COUNTEREXAMPLE, EXPERIMENT, RESULT, STUDY,
 };
+use crate::disk::atomic::FileSet;
 use crate::disk::{Mark, Outputs, atomic, read_json};
 use crate::{Error, Existing, LoadedController, LoadedExperiment, Result, SavedController, Subject};
 use glassbot_controllers::Controller;
@@ -101,7 +102,7 @@ pub fn refuse_other_work(folder: &Path, subject: &Subject, options: &Check) -> R
     Ok(())
 }
 
-/// Refuses a folder in which [`write`] would replace anything but an earlier check's untouched files.
+/// Refuses a folder in which [`add`] would replace anything but an earlier check's untouched files.
 pub fn check_room(folder: &Path, outputs: &Outputs) -> Result<()> {
     outputs.check(&folder.join(CHECK), Mark::HashFile)?;
     outputs.check(&folder.join(CHECK_MAP), Mark::XML)?;
@@ -110,8 +111,9 @@ pub fn check_room(folder: &Path, outputs: &Outputs) -> Result<()> {
     outputs.check(&folder.join(COUNTEREXAMPLE), Mark::HashFile)
 }
 
-/// Writes a check's files. `check.json` comes last, so it never speaks of another check's.
-pub fn write(
+/// Adds a check's files to a set. `check.json` goes first and comes last, so it never speaks of another check's.
+pub fn add(
+    set: &mut FileSet,
     folder: &Path,
     outputs: &Outputs,
     experiment: &Experiment,
@@ -137,7 +139,7 @@ pub fn write(
     files.push((CHECK.into(), atomic::json_text(&CheckFile { format: FORMAT, subject, checked: checked.clone() })));
 
     for stale in [CHECK, COUNTEREXAMPLE, CHECK_MAP] {
-        atomic::remove(&folder.join(stale))?;
+        set.remove(folder.join(stale));
     }
-    outputs.write_all(folder, &files).map(drop)
+    outputs.add_all(set, folder, &files).map(drop)
 }

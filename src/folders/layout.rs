@@ -12,6 +12,10 @@ pub const CONTROLLER: &str = "controller.toml";
 pub const RULES: &str = "controller.rules";
 /// It is the last file that a run writes.
 pub const RESULT: &str = "result.json";
+/// The folder in which a forced run works, until it can take the place of the run that is there.
+pub const REPLACEMENT: &str = ".replacement";
+/// In that folder, a checksum of the files that the run was allowed to replace.
+pub const REPLACES: &str = "replaces";
 
 /// It is the last file that a check writes.
 pub const CHECK: &str = "check.json";

@@ -1,16 +1,22 @@
 //! A run's folder while it is being written: what it was asked, and how far it has got.
 //!
 //! Every file is replaced in one step, and `result.json` comes last, so a kill at any moment leaves
-//! a folder that can be resumed.
+//! a folder that can be resumed. A forced run works in a folder inside, and replaces nothing until it has finished.
 
-use super::checkpoint;
-use super::layout::{CHECK_FILES, CHECKPOINT, CONTROLLER, EXPERIMENT, HISTORY, RESULT, RULES, RUN, START, STUDY};
+use super::layout::{
+    CHECK_FILES, CHECKPOINT, CONTROLLER, EXPERIMENT, HISTORY, REPLACEMENT, REPLACES, RESULT, RULES, RUN, START, STUDY,
+};
+use super::page::remove_page;
 use super::run_result::{RunResult, history_text};
+use super::{check, checkpoint};
+use crate::disk::atomic::FileSet;
 use crate::disk::{FolderLock, Mark, Outputs, atomic, read_json};
 use crate::{Error, Existing, LoadedExperiment, Result, SavedController, VERSION};
 use glassbot_experiments::{Experiment, RunState};
 use glassbot_formats::{FORMAT, InputError, experiment};
+use glassbot_simulation::World;
 use glassbot_training::{Budget, Trained};
+use glassbot_verification::Checked;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
@@ -28,9 +34,11 @@ struct Identity {
 /// A run's folder, which this process alone may write to.
 pub struct RunFolder {
     pub path: PathBuf,
-    outputs: Outputs,
-    /// Whether it held nothing that a run could have been read from.
-    was_empty: bool,
+    /// Where the unfinished run's files are: `path`, or the replacement's folder in it.
+    pub work: PathBuf,
+    force: bool,
+    /// Whether this process began the run.
+    is_new: bool,
     _lock: FolderLock,
 }
 
@@ -63,24 +71,22 @@ impl RunFolder {
         seed: Option<u64>,
         allowed: Permissions,
     ) -> Result<(Self, Found)> {
-        let outputs = Outputs::new("train", allowed.force);
         let _lock = FolderLock::take(path)?;
-        let was_empty = [RUN, EXPERIMENT, START, CONTROLLER, RULES].iter().all(|name| !path.join(name).exists());
-        let folder = Self { path: path.into(), outputs, was_empty, _lock };
-        let found = if allowed.resume && folder.has(RUN) {
-            found_on_resuming(path, experiment, seed)?
-        } else {
-            folder.clear(experiment, allowed.force)?;
-            let identity = Identity {
-                format: FORMAT,
-                version: VERSION.into(),
-                seed: seed.unwrap_or(1),
-                experiment: checksum(experiment),
-            };
-            atomic::write(&path.join(RUN), atomic::json_text(&identity))?;
-            Found::Own { seed: identity.seed }
+        let mut folder = Self { path: path.into(), work: path.into(), force: allowed.force, is_new: false, _lock };
+        let replacement = path.join(REPLACEMENT);
+        let found = match allowed.resume.then(|| found_on_resuming(&replacement, experiment, seed)) {
+            Some(Ok(found)) => {
+                let as_allowed = std::fs::read_to_string(replacement.join(REPLACES)).unwrap_or_default();
+                if !allowed.force && as_allowed != folder.checksum_of_files(experiment) {
+                    return Err(Error::would_replace(path, Existing::ForeignFile));
+                }
+                (folder.work, folder.force) = (replacement, true);
+                found
+            }
+            Some(_) if folder.has(RUN) => found_on_resuming(path, experiment, seed)?,
+            _ => folder.begin(experiment, seed.unwrap_or(1))?,
         };
-        if matches!(found, Found::Own { .. }) && !folder.has(EXPERIMENT) {
+        if matches!(found, Found::Own { .. }) && !folder.work.join(EXPERIMENT).exists() {
             folder.write_experiment(experiment)?;
         }
         Ok((folder, found))
@@ -95,17 +101,28 @@ impl RunFolder {
         self.path.join(name).exists()
     }
 
-    /// Makes room for a new run. Without `force`, it is an error if that would replace anything.
-    fn clear(&self, experiment: &Experiment, force: bool) -> Result<()> {
-        // The result goes first, so that a kill leaves no result without its run.
-        let mut names = vec![RESULT, CHECKPOINT, CONTROLLER, RULES, HISTORY, EXPERIMENT, START, RUN];
-        if experiment.proof.is_some() {
-            names.extend(CHECK_FILES);
+    fn is_replacing(&self) -> bool {
+        self.work != self.path
+    }
+
+    /// Begins a new run. Without `force`, it is an error if that would replace anything.
+    fn begin(&mut self, experiment: &Experiment, seed: u64) -> Result<Found> {
+        let taken = files_of_run(experiment).into_iter().find(|name| self.has(name));
+        if !self.force {
+            self.refuse_other_work(taken)?;
         }
-        if force {
-            Outputs::new("report", false).remove_if_own(&self.path.join(glassbot_report::PAGE))?;
-            return names.into_iter().try_for_each(|name| atomic::remove(&self.path.join(name)));
+        self.remove_replacement()?;
+        if taken.is_some() {
+            self.work = self.path.join(REPLACEMENT);
+            atomic::write(&self.work.join(REPLACES), self.checksum_of_files(experiment))?;
         }
+        let identity = Identity { format: FORMAT, version: VERSION.into(), seed, experiment: checksum(experiment) };
+        atomic::write(&self.work.join(RUN), atomic::json_text(&identity))?;
+        self.is_new = true;
+        Ok(Found::Own { seed })
+    }
+
+    fn refuse_other_work(&self, taken: Option<&str>) -> Result<()> {
         if self.has(STUDY) {
             return Err(Error::would_replace(&self.path, Existing::Study));
         }
@@ -113,56 +130,93 @@ impl RunFolder {
             let found = if self.has(RESULT) { Existing::FinishedRun } else { Existing::UnfinishedRun };
             return Err(Error::would_replace(&self.path, found));
         }
-        match names.into_iter().find(|name| self.has(name)) {
-            Some(name) => Err(Error::would_replace(&self.path.join(name), Existing::ForeignFile)),
-            None => Ok(()),
+        taken.map_or(Ok(()), |name| Err(Error::would_replace(&self.path.join(name), Existing::ForeignFile)))
+    }
+
+    /// Of the files that a run of this experiment would replace.
+    fn checksum_of_files(&self, experiment: &Experiment) -> String {
+        let mut hasher = crc32fast::Hasher::new();
+        for name in files_of_run(experiment) {
+            hasher.update(&std::fs::read(self.path.join(name)).unwrap_or_default());
         }
+        hasher.finalize().to_string()
+    }
+
+    fn remove_replacement(&self) -> Result<()> {
+        let folder = self.path.join(REPLACEMENT);
+        if !folder.exists() {
+            return Ok(());
+        }
+        // Without this file, whatever a kill leaves is no run.
+        atomic::remove(&folder.join(RUN))?;
+        std::fs::remove_dir_all(&folder).map_err(|cause| Error::cannot_write(&folder, cause))
     }
 
     /// Writes the experiment in place of the folder's own.
     pub fn write_experiment(&self, experiment: &Experiment) -> Result<()> {
         if let Some(controller) = &experiment.start_from {
             let start = SavedController::new("start", controller.clone(), &experiment.task);
-            atomic::write(&self.path.join(START), start.to_toml())?;
+            atomic::write(&self.work.join(START), start.to_toml())?;
         }
-        atomic::write(&self.path.join(EXPERIMENT), experiment::to_toml(experiment, START))
+        atomic::write(&self.work.join(EXPERIMENT), experiment::to_toml(experiment, START))
     }
 
     pub fn write_checkpoint(&self, run: &RunState) -> Result<()> {
-        checkpoint::write(&self.path, run)?;
-        atomic::write(&self.path.join(HISTORY), history_text(&run.run.history))
+        checkpoint::write(&self.work, run)?;
+        atomic::write(&self.work.join(HISTORY), history_text(&run.run.history))
     }
 
     fn holds_unedited(&self, experiment: &Experiment) -> bool {
-        let stored = std::fs::read_to_string(self.path.join(EXPERIMENT));
+        let stored = std::fs::read_to_string(self.work.join(EXPERIMENT));
         stored.is_ok_and(|text| text == experiment::to_toml(experiment, START))
     }
 
     /// Takes back a new run that has saved no work, so that the mended task can have the folder.
     pub fn give_up(&self, experiment: &Experiment) -> Result<()> {
-        if self.was_empty && !self.has(CHECKPOINT) && self.holds_unedited(experiment) {
-            [EXPERIMENT, START, RUN].iter().try_for_each(|name| atomic::remove(&self.path.join(name)))?;
+        if self.is_new && !self.work.join(CHECKPOINT).exists() && self.holds_unedited(experiment) {
+            [EXPERIMENT, START, RUN].iter().try_for_each(|name| atomic::remove(&self.work.join(name)))?;
+            self.remove_replacement()?;
         }
         Ok(())
     }
 
-    /// Writes the files of a finished run.
-    pub fn finish(&self, experiment: &Experiment, trained: &Trained, result: &RunResult) -> Result<()> {
+    /// Writes all the files of a finished run, or none.
+    pub fn finish(
+        &self,
+        experiment: &Experiment,
+        world: &World,
+        trained: &Trained,
+        checked: Option<&Checked>,
+        result: &RunResult,
+    ) -> Result<()> {
         if experiment.budget.seconds.is_some() && self.holds_unedited(experiment) {
             // How far the clock let it get is what reproduces it.
             let budget = Budget { seconds: None, generations: Some(result.generations), ..experiment.budget };
             self.write_experiment(&Experiment { budget, ..experiment.clone() })?;
         }
-        let champion = SavedController::new(&experiment.name, trained.controller.clone(), &experiment.task);
-        self.outputs.write(&self.path.join(CONTROLLER), Mark::None, &champion.to_toml())?;
-        if let Some(rules) = champion.to_rules() {
-            self.outputs.write(&self.path.join(RULES), Mark::None, &rules)?;
+        let mut set = if self.is_replacing() { self.begin_replacing(experiment)? } else { FileSet::default() };
+        if let Some(checked) = checked {
+            let outputs = Outputs::new("check", self.force);
+            check::add(&mut set, &self.path, &outputs, experiment, world, &trained.controller, checked)?;
         }
-        atomic::write(&self.path.join(HISTORY), history_text(&trained.history))?;
+        let outputs = Outputs::new("train", self.force);
+        let champion = SavedController::new(&experiment.name, trained.controller.clone(), &experiment.task);
+        outputs.add(&mut set, &self.path.join(CONTROLLER), Mark::None, &champion.to_toml())?;
+        if let Some(rules) = champion.to_rules() {
+            outputs.add(&mut set, &self.path.join(RULES), Mark::None, &rules)?;
+        }
+        set.write(&self.path.join(HISTORY), history_text(&trained.history))?;
         let stored = RunResult { controller: Some(CONTROLLER.into()), ..result.clone() };
-        atomic::write(&self.path.join(RESULT), atomic::json_text(&stored))?;
+        set.write(&self.path.join(RESULT), atomic::json_text(&stored))?;
+        if self.force {
+            remove_page(&self.path)?;
+        }
+        set.commit()?;
 
         // The run is safe now, so leftovers that will not go are no failure.
+        if self.is_replacing() {
+            _ = self.remove_replacement();
+        }
         for entry in std::fs::read_dir(&self.path).into_iter().flatten().flatten() {
             let name = entry.file_name();
             if name == CHECKPOINT || name.to_string_lossy().starts_with(atomic::UNFINISHED) {
@@ -171,6 +225,32 @@ impl RunFolder {
         }
         Ok(())
     }
+
+    /// A set that deletes the old run's files, and copies those that say what the new one was asked.
+    fn begin_replacing(&self, experiment: &Experiment) -> Result<FileSet> {
+        let mut set = FileSet::default();
+        for name in files_of_run(experiment) {
+            set.remove(self.path.join(name));
+        }
+        for name in [RUN, START, EXPERIMENT] {
+            let own = self.work.join(name);
+            if own.exists() {
+                let contents = std::fs::read(&own).map_err(|cause| Error::bad_file(&own, cause))?;
+                set.write(&self.path.join(name), contents)?;
+            }
+        }
+        Ok(set)
+    }
+}
+
+/// The names that a run of this experiment takes. The result is first, so that a kill while they are deleted leaves no
+/// result without its run.
+fn files_of_run(experiment: &Experiment) -> Vec<&'static str> {
+    let mut names = vec![RESULT, CHECKPOINT, CONTROLLER, RULES, HISTORY, EXPERIMENT, START, RUN];
+    if experiment.proof.is_some() {
+        names.extend(CHECK_FILES);
+    }
+    names
 }
 
 fn checksum(experiment: &Experiment) -> u32 {

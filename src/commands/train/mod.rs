@@ -2,12 +2,11 @@
 
 mod measuring;
 
-use crate::disk::Outputs;
 use crate::folders::checkpoint::{self, Checkpoint};
 use crate::folders::layout::{CONTROLLER, EXPERIMENT};
+use crate::folders::numbered;
 use crate::folders::run::{Found, Permissions, RunFolder};
 use crate::folders::run_result::read_history;
-use crate::folders::{self, numbered};
 use crate::{Error, LoadedController, LoadedExperiment, NoProgress, Progress, Result, RunResult};
 use glassbot_experiments::{CompiledExperiment, ProofPlan, RunState};
 use glassbot_simulation::Stopped;
@@ -47,7 +46,7 @@ pub struct TrainRequest<'a> {
     pub out: RunLocation,
     /// Go on with the run that is there.
     pub resume: bool,
-    /// Replace whatever is there.
+    /// Replace whatever is there, once the new run has finished.
     pub force: bool,
 }
 
@@ -153,8 +152,8 @@ pub(crate) fn train_watched(
     match RunFolder::claim(&path, &task.experiment, request.seed, allowed)? {
         (_, Found::Finished) => as_it_is_now(path),
         (folder, Found::Own { seed }) => {
-            let run = match Checkpoint::read(&path)? {
-                Some(saved) => saved.state().ok_or_else(|| checkpoint::damaged(&path))?,
+            let run = match Checkpoint::read(&folder.work)? {
+                Some(saved) => saved.state().ok_or_else(|| checkpoint::damaged(&folder.work))?,
                 None => experiment.start(seed),
             };
             let active = ActiveRun { task, experiment, folder: Some(folder) };
@@ -212,9 +211,9 @@ struct ActiveRun {
 impl ActiveRun {
     /// Goes on with a run of another version. Presets may have changed, so it keeps the folder's own experiment.
     fn take_over(folder: RunFolder, seed: u64, version: String) -> Result<(Self, RunState, Resumed)> {
-        let mut task = LoadedExperiment::load_file(&folder.path.join(EXPERIMENT))?;
+        let mut task = LoadedExperiment::load_file(&folder.work.join(EXPERIMENT))?;
         let mut experiment = task.for_training()?;
-        let saved = Checkpoint::read(&folder.path)?;
+        let saved = Checkpoint::read(&folder.work)?;
         let best = saved.as_ref().and_then(|saved| saved.best_controller(&experiment));
         let (run, resumed) = match saved.zip(best) {
             None => (experiment.start(seed), Resumed::FromTheBeginning(version)),
@@ -270,11 +269,7 @@ impl ActiveRun {
         let mut result = RunResult::new(world, run.run.seed, &trained).map_err(|fault| task.locate(fault))?;
         result.verdict = check.as_ref().map(|checked| checked.verdict);
         if let Some(folder) = folder {
-            if let Some(checked) = &check {
-                let outputs = Outputs::new("check", request.force);
-                folders::check::write(&folder.path, &outputs, &task.experiment, world, &trained.controller, checked)?;
-            }
-            folder.finish(&task.experiment, &trained, &result)?;
+            folder.finish(&task.experiment, world, &trained, check.as_ref(), &result)?;
             result.controller = Some(folder.path.join(CONTROLLER).display().to_string());
         }
         Ok(TrainOutcome {
