@@ -341,3 +341,35 @@ fn no_figure_is_shown_for_an_edited_champion_or_task() {
         assert_eq!((scratch.read(file), &scratch.read("s/runs.csv")), (own, &table));
     }
 }
+
+#[test]
+fn a_forced_study_keeps_the_old_one_whole_or_none_of_its_champions() {
+    let study = "task = 'light-net'\nseeds = 1\nset.test.trials = 5\nbudget.generations = 1";
+    let variants = |scores: [&str; 2]| {
+        let variant = |(name, score)| format!("{{ name = '{name}', set.score.total = '{score}' }}");
+        format!(
+            "{study}\nvariants = [{}]",
+            ["a", "b"].into_iter().zip(scores).map(variant).collect::<Vec<_>>().join(", ")
+        )
+    };
+    let scratch = with_study(&variants(["F1", "F2"]));
+    let forced = ["study", "s.toml", "--out", "study", "--force"];
+    scratch.text(&forced);
+    let files = || {
+        ["study.json", "runs.csv", "variants/a/experiment.toml", "variants/a/seed-1.json"]
+            .map(|name| scratch.read(&format!("study/{name}")))
+    };
+    let before = files();
+
+    scratch.write("s.toml", variants(["1 / zones", "2 / zones"]));
+    scratch.refuses(&forced, &["every run failed", "the formula gave"]);
+    assert_eq!(files(), before);
+
+    scratch.write("s.toml", variants(["1 / zones", "F1"]));
+    scratch.expect(1, &forced);
+    assert!(scratch.read("study/runs.csv").contains("the formula gave"));
+    assert_eq!(
+        ["a", "b"].map(|name| scratch.path(format!("study/variants/{name}/seed-1.toml")).exists()),
+        [false, true]
+    );
+}

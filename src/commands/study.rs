@@ -104,6 +104,7 @@ impl OpenStudy {
 
     /// Writes the tables and the page, if every run has a record.
     pub fn assemble(&self) -> Result<StudyOutcome> {
+        self.folder.settle()?;
         let design = self.folder.stored.design().clone();
         let folder = self.folder.path();
         let mut outcome = StudyOutcome {

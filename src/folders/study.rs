@@ -1,9 +1,11 @@
 //! A study's folder. Any number of processes may fill it, and a kill at any moment leaves it fit to resume.
 //!
 //! A run counts as done once its record is there. That is written in one step, after its champion.
+//! A study that is forced on another's folder changes nothing there until it has a champion.
 
 use super::layout::{EXPERIMENT, START, STUDY};
 use super::page::write_page;
+use crate::disk::atomic::FileSet;
 use crate::disk::{FolderLock, Mark, Outputs, atomic, read_json};
 use crate::subject::fingerprint;
 use crate::{Error, Existing, LoadedController, LoadedExperiment, Result, SavedController, VERSION};
@@ -18,6 +20,7 @@ use glassbot_simulation::World;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 const VARIANTS: &str = "variants";
 const RESULTS: &str = "results.json";
@@ -72,6 +75,8 @@ pub struct StudyFolder {
     pub stored: StoredStudy,
     study: Study,
     force: bool,
+    /// While the folder is still another study's, the runs that have failed so far.
+    held_back: Mutex<Option<Vec<FinishedRun>>>,
 }
 
 /// The name of a variant's experiment file, or that of one of the study's tests.
@@ -175,6 +180,18 @@ impl StoredStudy {
         self.champion_file(variant, seed).with_extension("json")
     }
 
+    /// A variant's tasks, champions and records, also those of seeds that the study no longer lists.
+    fn files_of(&self, variant: usize) -> Vec<PathBuf> {
+        let is_of_study = |name: &str| {
+            let seed =
+                name.strip_suffix(".toml").or(name.strip_suffix(".json")).and_then(|stem| stem.strip_prefix("seed-"));
+            seed.is_some_and(|seed| seed.parse::<u64>().is_ok())
+                || self.manifest.variants[variant].files.contains_key(name)
+        };
+        let entries = std::fs::read_dir(self.file(variant, "")).into_iter().flatten().flatten();
+        entries.filter(|entry| is_of_study(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).collect()
+    }
+
     /// A record that is damaged or belongs elsewhere counts as missing, and its run is done again.
     fn record(&self, variant: usize, seed: u64) -> Option<StoredRecord> {
         let record: StoredRecord = read_json(&self.record_file(variant, seed)).ok()?;
@@ -240,9 +257,12 @@ impl StudyFolder {
         if !force {
             refuse_other_work(path, &manifest)?;
         }
-        atomic::write(&path.join(STUDY), atomic::json_text(&manifest))?;
-        let folder = Self { stored: StoredStudy { path: path.into(), manifest }, study, force };
-        (0..folder.study.variants.len()).try_for_each(|variant| folder.write_tasks(variant))?;
+        let is_another = StoredStudy::read(path).is_ok_and(|old| manifest.why_not_grown_from(&old.manifest).is_some());
+        let held_back = Mutex::new(is_another.then(Vec::new));
+        let folder = Self { stored: StoredStudy { path: path.into(), manifest }, study, force, held_back };
+        if !is_another {
+            folder.take_over()?;
+        }
         Ok(folder)
     }
 
@@ -250,11 +270,43 @@ impl StudyFolder {
         &self.stored.path
     }
 
-    fn write_tasks(&self, variant: usize) -> Result<()> {
-        task_files(&self.study.variants[variant]).into_iter().try_for_each(|(name, text)| {
-            let path = self.stored.file(variant, &name);
-            if path.exists() && !self.force { Ok(()) } else { atomic::write(&path, text) }
-        })
+    /// Writes the manifest and the tasks, and deletes the runs of the tasks that those replace. It needs the lock.
+    fn take_over(&self) -> Result<()> {
+        let Self { stored, study, force, .. } = self;
+        let mut set = FileSet::default();
+        if let Ok(old) = StoredStudy::read(self.path()) {
+            let checksums: HashMap<_, _> =
+                stored.manifest.variants.iter().map(|new| (&new.folder, new.checksum)).collect();
+            for (variant, identity) in old.manifest.variants.iter().enumerate() {
+                if checksums.get(&identity.folder).is_some_and(|&checksum| checksum != identity.checksum) {
+                    old.files_of(variant).into_iter().for_each(|path| set.remove(path));
+                }
+            }
+        }
+        set.write(&self.path().join(STUDY), atomic::json_text(&stored.manifest))?;
+        for (index, variant) in study.variants.iter().enumerate() {
+            for (name, text) in task_files(variant) {
+                let path = stored.file(index, &name);
+                if *force || !path.exists() {
+                    set.write(&path, text)?;
+                }
+            }
+        }
+        set.commit()
+    }
+
+    /// Takes the folder from another study if need be. It is an error if only failures would replace that.
+    pub fn settle(&self) -> Result<()> {
+        let mut held_back = self.held_back.lock().expect("no holder panics");
+        let Some(runs) = &*held_back else { return Ok(()) };
+        let errors: Vec<&String> = runs.iter().filter_map(|run| run.record.error.as_ref()).collect();
+        if let Some(error) = errors.first().filter(|_| errors.len() == runs.len()) {
+            let message = format_args!("every run failed, so the folder keeps the study that it had: {error}");
+            return Err(Error::bad_file(self.path(), message));
+        }
+        let _lock = FolderLock::wait_for(self.path())?;
+        self.take_over()?;
+        held_back.take().into_iter().flatten().try_for_each(|run| self.write_run(run))
     }
 
     /// The shard's runs that are missing or have failed, as jobs for this many workers. With `force`, so are
@@ -266,7 +318,19 @@ impl StudyFolder {
         })
     }
 
-    pub fn store(&self, FinishedRun { record, champion }: FinishedRun) -> Result<()> {
+    pub fn store(&self, run: FinishedRun) -> Result<()> {
+        let has_failed = run.record.error.is_some();
+        let mut held_back = self.held_back.lock().expect("no holder panics");
+        let Some(runs) = &mut *held_back else {
+            drop(held_back);
+            return self.write_run(run);
+        };
+        runs.push(run);
+        drop(held_back);
+        if has_failed { Ok(()) } else { self.settle() }
+    }
+
+    fn write_run(&self, FinishedRun { record, champion }: FinishedRun) -> Result<()> {
         let stranger = || Error::bad_file(self.path(), format_args!("this study has no variant `{}`", record.variant));
         let index =
             self.study.variants.iter().position(|variant| variant.name == record.variant).ok_or_else(stranger)?;
