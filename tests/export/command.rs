@@ -109,3 +109,18 @@ fn a_name_that_is_no_word_never_reaches_code() {
     machine.states[0].name = "a */ b".into();
     assert!(render(&saved, Format::C, "a").unwrap_err().to_string().contains("is not a name"));
 }
+
+#[test]
+fn the_sectors_of_a_ros_node_tile_the_lidars_field() {
+    let scratch = Scratch::new();
+    scratch.write("a.rules", "otherwise: forward");
+    for (rays, field, sectors) in [(30, 200, 5), (5, 200, 5), (8, 360, 4), (3, 90, 1)] {
+        let lidar = format!("robot.lidar={{ rays = {rays}, field = {field}, range = [0.1, 2], sectors = {sectors} }}");
+        let export = ["export", "a.rules", "--task", "goal-seek", "--to", "ros2", "--name", "a", "--out", "code"];
+        scratch.text(&[&export[..], &["--set", &lidar, "--set", "robot.inputs=[]"]].concat());
+        let node = scratch.read("code/a/a/node.py");
+        let sensors = node.lines().filter(|line| line.contains("Sensor(\"scan\""));
+        let widths: Vec<i32> = sensors.map(|line| line.split(", ").nth(4).unwrap().parse().unwrap()).collect();
+        assert_eq!(widths, vec![field / sectors; sectors as usize], "{lidar}");
+    }
+}

@@ -135,7 +135,7 @@ def test_it_stops_while_a_topic_is_stale(rig: Rig, topic: str) -> None:
 
 
 def test_it_stops_for_messages_that_it_cannot_use(rig: Rig) -> None:
-    assert rig.step(scan=scan({}, -90, 180)) == STOP
+    assert rig.step(scan=scan({}, -90, 181)) == STOP
     assert "180 degrees" in rig.ros.log[-1]
     assert rig.step(scan=scan({}, count=0)) == STOP
     assert rig.step(odom=odometry_message(Pose(math.nan, 0, 0))) == STOP

@@ -3,6 +3,7 @@
 use super::code::Code;
 use super::output::{Rendered, banner, fill};
 use askama::Template;
+use glassbot_controllers::units::to_digits;
 use glassbot_formats::controller::ControllerFile;
 use glassbot_formats::{InputError, Result};
 use glassbot_simulation::task::{Robot, Sensor, SensorKind};
@@ -94,7 +95,22 @@ fn node_sensor<'a>(robot: &Robot, sensor: &'a Sensor) -> Result<NodeSensor<'a>> 
     let table: Vec<(f64, f64)> = model.response.iter().map(|row| (row[0], row[1])).collect();
     let Sensor { x, y, angle, .. } = sensor;
     let (cone, nothing, is_whole) =
-        (model.cone, model.reading_of_nothing(), if model.whole { "True" } else { "False" });
+        (sector_width(robot, sensor), model.reading_of_nothing(), if model.whole { "True" } else { "False" });
     let fields = format!("{kind:?}, {x}, {y}, {angle}, {cone}, {table:?}, {nothing}, {is_whole}");
     Ok(NodeSensor { name: &sensor.name, fields })
+}
+
+/// The degrees that a sensor covers. A lidar's simulated rays only sample its sector, which reaches half a ray's
+/// spacing past the outer ones, or else to the next sector. So the sectors leave no beam of the real scan out.
+fn sector_width(robot: &Robot, sensor: &Sensor) -> f64 {
+    let model = robot.model_of(sensor);
+    if !model.scans {
+        return model.cone;
+    }
+    let others = robot.sensors.iter().filter(|other| other.model == sensor.model && other.name != sensor.name);
+    let turns = others.map(|other| (other.angle - sensor.angle).rem_euclid(360.0));
+    let to_next_sector = turns.map(|turn| turn.min(360.0 - turn)).reduce(f64::min);
+    let sampled = (model.rays > 1).then(|| model.cone * f64::from(model.rays) / f64::from(model.rays - 1));
+    let width = sampled.into_iter().chain(to_next_sector).reduce(f64::min).unwrap_or(0.0);
+    to_digits(width.clamp(model.cone.min(360.0), 360.0), 8)
 }
