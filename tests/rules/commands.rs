@@ -119,3 +119,19 @@ fn every_command_says_in_its_json_that_the_robot_is_another() {
         }
     }
 }
+
+#[test]
+fn a_bare_number_on_a_distance_is_a_raw_reading_only_in_a_controller_file() {
+    let scratch = Scratch::new();
+    let eval = |file| ["eval", file, "thymio-table", "--trials", "1"];
+    scratch.write("bare.rules", "if front < 2000: stop\notherwise: drive 100, 100");
+    scratch.refuses(&eval("bare.rules"), &["bare.rules:1", "needs its unit"]);
+    scratch.write("raw.rules", "if front reads < 2000: stop\notherwise: drive 100, 100");
+    scratch.write(
+        "bare.toml",
+        "kind = 'machine'\nspeed_unit = 1.0\n\
+         inputs = [{ name = 'front', scale = 1.0, levels = ['ANY'], thresholds = [] }]\n\
+         states = [{ name = 'drive', rules = ['if front < 2000: stop', 'otherwise: drive 100, 100'] }]",
+    );
+    assert_eq!(scratch.json(&eval("bare.toml"))["parts"], scratch.json(&eval("raw.rules"))["parts"]);
+}

@@ -40,7 +40,7 @@ fn a_condition_holds_where_its_words_say() {
         ("front < 2 cm or front > 8 cm", "front", &[801.0, 199.0], &[500.0]),
         ("nothing in front", "front", &[0.0], &[1.0, 900.0]),
         ("wall ahead", "front", &[1.0], &[0.0]),
-        ("front > 300", "front", &[301.0], &[300.0]),
+        ("front reads > 300", "front", &[301.0], &[300.0]),
         // No echo reads 0, and is further than any distance.
         ("sonar < 50 cm", "sonar", &[20.0, 499.0], &[0.0, 500.0]),
         ("sonar > 50 cm", "sonar", &[0.0, 501.0], &[499.0]),

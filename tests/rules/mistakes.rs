@@ -14,6 +14,8 @@ fn a_mistake_is_shown_at_its_word() {
         ("if sonar < 1 cm: stop", "sonar < 1 cm", "cannot tell 1 cm"),
         ("if sharp < 18 cm: stop", "sharp < 18 cm", "reads the same at 18 cm as at 4 cm"),
         ("if ground < 5 cm: stop", "ground < 5 cm", "does not measure a distance"),
+        ("if front < 10: stop", "front < 10", "needs its unit, as in `front < 5 cm`"),
+        ("if sonar is 30 to 50: stop", "sonar is 30 to 50", "write `reads` after `sonar`"),
         ("if ground < 5: stop", "ground < 5", "raw reading"),
         ("if front < 5,5 cm: stop", "5,5", "`5.5`"),
         ("if front < 2 cm and front > 5 cm: stop", "front < 2 cm and front > 5 cm", "no reading meets"),
@@ -43,7 +45,8 @@ fn rules_past_a_limit_are_refused() {
     let refusal = |condition: String| read(&format!("if {condition}: stop\notherwise: forward")).unwrap_err().message;
     assert!(refusal(format!("{}front < 5 cm", "(".repeat(1000))).contains("nest 32 deep"));
     assert!(refusal(["front < 5 cm"; 2000].join(" and ")).contains("4096 words"));
-    let pairs = (1..=20)
-        .map(|step| format!("(front > {step} and left > {step} or ground > {} and after {step} s)", 300 + step));
+    let pairs = (1..=20).map(|step| {
+        format!("(front reads > {step} and left reads > {step} or ground > {} and after {step} s)", 300 + step)
+    });
     assert!(refusal(pairs.collect::<Vec<_>>().join(" and ")).contains("cases"));
 }

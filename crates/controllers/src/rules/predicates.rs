@@ -270,9 +270,17 @@ impl Predicate<'_, '_> {
         Ok(if matches!(sign, Sign::Less | Sign::AtMost) { lesser } else { lesser.complement() })
     }
 
-    /// Refuses a bare number that no reading comes near, since it was most likely meant as a distance or a shade.
+    /// Refuses a bare number that was most likely meant in a unit: any on a distance, where a nearer wall may give a
+    /// greater reading, and else one that no reading comes near.
     fn checked(&self, readings: Readings, value: Value, is_raw: bool) -> Parsed<Readings> {
         let (Value::Raw(_), Some([low, high]), false) = (value, self.input.span, is_raw) else { return Ok(readings) };
+        if matches!(self.input.measure, Measure::Distance(_)) && !self.vocabulary.is_stored {
+            return Err(self.error(format!(
+                "a distance needs its unit, as in `{}`. To test the raw reading, which is from {low} to {high}, write `reads` after `{}`",
+                self.example(),
+                self.input.name()
+            )));
+        }
         let possible = Readings::between(scaled(low, self.input.scale()), scaled(high, self.input.scale()) + 1);
         let is_constant = readings.and(&possible).is_empty() || possible.without(&readings).is_empty();
         if !is_constant || matches!(self.input.measure, Measure::Length(_) | Measure::Number) {
