@@ -1,6 +1,8 @@
 //! A controller with the robot and arena that it was made for, and the files that it comes from and goes to.
 
 use crate::disk::{Mark, Outputs};
+use crate::folders::edited_rules;
+use crate::folders::layout::CONTROLLER;
 use crate::{Error, LoadedExperiment, Result};
 use glassbot_controllers::Controller;
 use glassbot_experiments::Experiment;
@@ -34,6 +36,8 @@ pub struct LoadedController {
     /// True for a rule table that was read without a task. It names levels, and only a robot says where they begin.
     pub(crate) has_assumed_levels: bool,
     made_for: MadeFor,
+    /// What a user should know about its file.
+    remarks: Vec<String>,
 }
 
 /// The fingerprint of the robot that a controller was made for, and the form in which it moves to another.
@@ -100,12 +104,26 @@ impl LoadedController {
         if task.is_none() && is_rules_file(path) && path.exists() {
             return Ok(Self::read(path, Some(&LoadedExperiment::beside(path)?.experiment.task))?);
         }
-        Ok(Self::read(path, task)?)
+        let mut loaded = Self::read(path, task)?;
+        if path.ends_with(CONTROLLER) {
+            loaded.remarks.extend(path.parent().and_then(edited_rules::note));
+        }
+        Ok(loaded)
     }
 
     /// Reads the text of a `.rules` file, for a task's robot.
     pub fn from_rules(text: &str, task: &Task) -> Result<Self> {
         Ok(Self::from_rules_source(&Source::new("rules", text), task)?)
+    }
+
+    /// What to tell someone who runs it on a robot: the [`Self::robot_note`], and what is odd about its file.
+    pub fn notes(&self, robot: &Robot) -> Vec<String> {
+        self.robot_note(robot).map(String::from).into_iter().chain(self.remarks.iter().cloned()).collect()
+    }
+
+    /// The [`Self::notes`] as one text, with a line for each.
+    pub(crate) fn note(&self, robot: &Robot) -> Option<String> {
+        Some(self.notes(robot).join("\n")).filter(|text| !text.is_empty())
     }
 
     /// A sentence to show if it is given a robot with other sensors or wheels than it was made for.
@@ -145,7 +163,14 @@ impl LoadedController {
 
     fn of_file(file: ControllerFile, origins: Origins) -> Self {
         let made_for = MadeFor::Integers(calibration_of(&file.robot));
-        Self { saved: SavedController::from_file(file), origins, path: None, has_assumed_levels: false, made_for }
+        Self {
+            saved: SavedController::from_file(file),
+            origins,
+            path: None,
+            has_assumed_levels: false,
+            made_for,
+            remarks: Vec::new(),
+        }
     }
 
     pub(crate) fn read(path: &Path, task: Option<&Task>) -> glassbot_formats::Result<Self> {

@@ -41,9 +41,9 @@ impl<'a> Driver<'a> {
         self.loaded()?.path.as_deref()
     }
 
-    /// See [`LoadedController::robot_note`].
-    pub(crate) fn robot_note(self, task: &Task) -> Option<&'static str> {
-        self.loaded()?.robot_note(&task.robot)
+    /// See [`LoadedController::notes`].
+    pub(crate) fn note(self, task: &Task) -> Option<String> {
+        self.loaded()?.note(&task.robot)
     }
 
     /// The task, with any further inputs that its rules read.

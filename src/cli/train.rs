@@ -6,6 +6,7 @@ use super::progress::Bar;
 use crate::LoadedController;
 use crate::Result;
 use crate::commands::{self, RunLocation, TrainRequest};
+use crate::folders::edited_rules;
 use crate::folders::layout::{CONTROLLER, EXPERIMENT, RULES};
 use crate::shell::quoted;
 use clap::Args;
@@ -56,7 +57,8 @@ impl Train {
         let hints =
             [format!("glassbot explain {controller} {experiment}"), format!("glassbot report {}", quoted(folder))];
         let rules = folder.join(RULES);
-        let also = if rules.exists() { format!(", and as rules in {}", quoted(rules)) } else { String::new() };
+        let are_champion = rules.exists() && edited_rules::note(folder).is_none();
+        let also = if are_champion { format!(", and as rules in {}", quoted(rules)) } else { String::new() };
         Ok(Output::new(&outcome, &outcome)
             .line(format_args!("Saved as {controller}{also}."))
             .next(hints)

@@ -31,9 +31,9 @@ pub struct CheckOutcome {
     pub subject: Subject,
     /// How imperfect a robot the controller tolerates, as far as there was time to measure it.
     pub tolerances: Tolerances,
-    /// See [`LoadedController::robot_note`].
+    /// See [`LoadedController::notes`].
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub note: Option<&'static str>,
+    pub note: Option<String>,
     /// Whether the task's robot is another than the one in the controller's file.
     #[serde(skip)]
     pub is_of_another_robot: bool,
@@ -83,7 +83,7 @@ pub fn check(
         advice: glassbot_report::check::advice(world, &checked),
         stuck_map: glassbot_report::check::stuck_map(world, &checked),
         is_of_another_robot: controller.saved.robot != world.task.robot,
-        note: controller.robot_note(&world.task.robot),
+        note: controller.note(&world.task.robot),
         checked,
         subject,
     })

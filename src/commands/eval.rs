@@ -79,9 +79,9 @@ pub struct EvalOutcome {
     /// Each trial step by step, if that was asked for.
     #[serde(skip)]
     pub traces: Option<Vec<Trace>>,
-    /// See [`LoadedController::robot_note`].
+    /// See [`LoadedController::notes`].
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub note: Option<&'static str>,
+    pub note: Option<String>,
     #[serde(skip)]
     trials: Trials,
     /// Lines about the task that come before the figures.
@@ -134,7 +134,7 @@ fn run_trials(
 
     let traces = record_traces(rollout, fitted, summary.trials, request, &outputs, progress);
     let remarks = text::impossible_levels(&world.task.robot) + text::falls(&world.task.arenas[0]);
-    let note = driver.robot_note(&world.task);
+    let note = driver.note(&world.task);
     Ok(EvalOutcome { traces: traces.map_err(|error| task.locate(error))?, summary, outcomes, note, trials, remarks })
 }
 

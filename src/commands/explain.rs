@@ -33,9 +33,9 @@ pub struct ExplainOutcome {
     /// Its states, if they were asked for and it has any.
     #[serde(skip)]
     pub pictures: Vec<Picture>,
-    /// See [`robot_note`](crate::LoadedController::robot_note).
+    /// See [`notes`](crate::LoadedController::notes).
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub note: Option<&'static str>,
+    pub note: Option<String>,
 }
 
 /// Reads a controller: its rules and their meaning, and with a task what it is seen to do.
@@ -46,7 +46,7 @@ pub fn explain<'a>(driver: impl Into<Driver<'a>>, request: &ExplainRequest) -> R
     };
     let outcome = |world: &World, explanation: Explanation| {
         let states = if request.draw { picture::state_graph(world, &controller.saved.controller) } else { None };
-        ExplainOutcome { explanation, pictures: Picture::all(states), note: controller.robot_note(&world.task.robot) }
+        ExplainOutcome { explanation, pictures: Picture::all(states), note: controller.note(&world.task.robot) }
     };
     let Some(task) = request.task else {
         let own_task = controller.saved.to_file().bare_task();

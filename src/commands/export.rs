@@ -84,7 +84,7 @@ pub fn export(controller: &LoadedController, request: &ExportRequest) -> Result<
     let chip = chip.as_deref().map(Chip::named).transpose()?;
     let Rendered { files, mut notes, footprint } =
         render_for_chip(&file, to, name, chip).map_err(|error| origins.locate(error))?;
-    notes.extend(controller.robot_note(&file.robot).map(String::from));
+    notes.extend(controller.notes(&file.robot));
     let outputs = Outputs::new("export", force).reading(origins.files());
     let written = out.as_deref().map(|folder| outputs.write_all(folder, &files)).transpose()?;
     Ok(ExportOutcome {

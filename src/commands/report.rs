@@ -2,6 +2,7 @@
 
 use crate::disk::{Mark, Outputs, read_json};
 use crate::folders::check::StoredCheck;
+use crate::folders::edited_rules;
 use crate::folders::layout::{CHECK, CHECKED_CONTROLLER, CHECKED_TASK, CONTROLLER, EXPERIMENT, HISTORY, RESULT, STUDY};
 use crate::folders::page::write_page;
 use crate::folders::run_result::read_history;
@@ -34,9 +35,9 @@ pub struct ReportOutcome {
     /// Whether it is about a controller's file, and not a folder.
     #[serde(skip)]
     pub is_of_file: bool,
-    /// See [`LoadedController::robot_note`].
+    /// See [`LoadedController::notes`].
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub note: Option<&'static str>,
+    pub note: Option<String>,
 }
 
 /// For a folder, writes `report.html` in it, and the figures under `plots/`. For a controller's file, writes a page
@@ -46,7 +47,7 @@ pub fn report(path: &Path, request: &ReportRequest) -> Result<ReportOutcome> {
         return report_controller(path, request);
     }
     let (report, plots) = write_page(path, &page(path)?, &Outputs::new("report", request.force))?;
-    Ok(ReportOutcome { report, plots, is_of_file: false, note: None })
+    Ok(ReportOutcome { report, plots, is_of_file: false, note: edited_rules::note(path) })
 }
 
 fn report_controller(file: &Path, request: &ReportRequest) -> Result<ReportOutcome> {
@@ -66,12 +67,7 @@ fn report_controller(file: &Path, request: &ReportRequest) -> Result<ReportOutco
     let fitted = controller.fitted_to(&task.world.task)?;
     let page = controller_page(task, &controller.saved.name, fitted, None, None, Vec::new())?;
     outputs.write(&report, Mark::XML, &page.html())?;
-    Ok(ReportOutcome {
-        report,
-        plots: Vec::new(),
-        is_of_file: true,
-        note: controller.robot_note(&task.world.task.robot),
-    })
+    Ok(ReportOutcome { report, plots: Vec::new(), is_of_file: true, note: controller.note(&task.world.task.robot) })
 }
 
 fn page(folder: &Path) -> Result<Page> {

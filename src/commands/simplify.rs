@@ -43,9 +43,9 @@ pub struct SimplifyOutcome {
     /// The file that it was written to.
     #[serde(rename = "controller")]
     pub file: Option<PathBuf>,
-    /// See [`LoadedController::robot_note`].
+    /// See [`LoadedController::notes`].
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub note: Option<&'static str>,
+    pub note: Option<String>,
 }
 
 /// Makes a controller smaller: exactly if it can, and else by imitating it and tuning the imitation.
@@ -77,7 +77,7 @@ pub fn simplify<'a>(
     if let Some(path) = out {
         outputs.write(path, Mark::TOML, &machine.saved.text_for(path)?)?;
     }
-    Ok(SimplifyOutcome { simplified, machine, file: out.clone(), note: driver.robot_note(&task.world.task) })
+    Ok(SimplifyOutcome { simplified, machine, file: out.clone(), note: driver.note(&task.world.task) })
 }
 
 impl SimplifyOutcome {

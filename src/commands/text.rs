@@ -47,7 +47,7 @@ impl Display for Resumed {
 
 impl Display for TrainOutcome {
     fn fmt(&self, out: &mut Formatter) -> Result {
-        write_note(out, self.note)?;
+        write_note(out, self.note.as_deref())?;
         let result = &self.result;
         if let Some(resumed) = &self.resumed {
             writeln!(out, "{resumed}")?;
@@ -96,7 +96,7 @@ impl Display for TrainOutcome {
 
 impl Display for EvalOutcome {
     fn fmt(&self, out: &mut Formatter) -> Result {
-        write_note(out, self.note)?;
+        write_note(out, self.note.as_deref())?;
         let summary = &self.summary;
         write!(
             out,
@@ -112,21 +112,21 @@ impl Display for EvalOutcome {
 
 impl Display for ExplainOutcome {
     fn fmt(&self, out: &mut Formatter) -> Result {
-        write_note(out, self.note)?;
+        write_note(out, self.note.as_deref())?;
         self.explanation.fmt(out)
     }
 }
 
 impl Display for SimplifyOutcome {
     fn fmt(&self, out: &mut Formatter) -> Result {
-        write_note(out, self.note)?;
+        write_note(out, self.note.as_deref())?;
         self.simplified.fmt(out)
     }
 }
 
 impl Display for CheckOutcome {
     fn fmt(&self, out: &mut Formatter) -> Result {
-        write_note(out, self.note)?;
+        write_note(out, self.note.as_deref())?;
         writeln!(out, "{}. {}", self.checked.verdict.to_string().to_uppercase(), self.checked.reason)?;
         write_note(out, self.advice)?;
         if self.is_of_another_robot {
@@ -195,7 +195,7 @@ impl Display for ImportOutcome {
 impl Display for ReportOutcome {
     fn fmt(&self, out: &mut Formatter) -> Result {
         let (page, count) = (self.report.display(), self.plots.len());
-        write_note(out, self.note)?;
+        write_note(out, self.note.as_deref())?;
         if count == 0 {
             return writeln!(out, "Wrote {page}.");
         }

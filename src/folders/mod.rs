@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod checkpoint;
+pub mod edited_rules;
 pub mod layout;
 pub mod numbered;
 pub mod page;

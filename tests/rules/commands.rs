@@ -135,3 +135,22 @@ fn a_bare_number_on_a_distance_is_a_raw_reading_only_in_a_controller_file() {
     );
     assert_eq!(scratch.json(&eval("bare.toml"))["parts"], scratch.json(&eval("raw.rules"))["parts"]);
 }
+
+#[test]
+fn commands_say_when_a_runs_rules_are_no_longer_its_champion() {
+    let scratch = Scratch::new();
+    let settings = ["--set", "budget.generations=1", "--set", "test.trials=5"];
+    let train = [&["train", "light-mealy", "--out", "run", "--resume"], &settings[..]].concat();
+    let export = ["export", "run/controller.toml", "--to", "c", "--out", "code"];
+    let commands = [&train[..], &["report", "run"], &export];
+    scratch.text(&train);
+    let commented = format!("# Mine.\n{}", scratch.read("run/controller.rules"));
+    for (rules, differs) in [(&*commented, false), ("otherwise: stop", true), ("nonsense", true)] {
+        scratch.write("run/controller.rules", rules);
+        for command in commands {
+            let text = scratch.text(command);
+            assert_eq!(text.contains("controller.rules differs from controller.toml"), differs, "{text}");
+            assert!(!(differs && text.contains("and as rules in")), "{text}");
+        }
+    }
+}

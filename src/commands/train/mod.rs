@@ -4,9 +4,9 @@ mod measuring;
 
 use crate::folders::checkpoint::{self, Checkpoint};
 use crate::folders::layout::{CONTROLLER, EXPERIMENT};
-use crate::folders::numbered;
 use crate::folders::run::{Found, Permissions, RunFolder};
 use crate::folders::run_result::read_history;
+use crate::folders::{edited_rules, numbered};
 use crate::{Error, LoadedController, LoadedExperiment, NoProgress, Progress, Result, RunResult};
 use glassbot_experiments::{CompiledExperiment, ProofPlan, RunState};
 use glassbot_simulation::Stopped;
@@ -77,9 +77,9 @@ pub struct TrainOutcome {
     /// What is unusual about a resumed run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resumed: Option<Resumed>,
-    /// The [`LoadedController::robot_note`] of the controller that it began from.
+    /// The [`LoadedController::notes`] of the controller that it began from, or of a finished run's champion.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub note: Option<&'static str>,
+    pub note: Option<String>,
 }
 
 /// How a run was resumed, where that was not simply from where it stopped.
@@ -195,9 +195,9 @@ fn as_it_is_now(folder: PathBuf) -> Result<TrainOutcome> {
         check,
         test_arenas: task.world.task.arenas.len(),
         asks_for_proof: task.loaded.experiment.proof.is_some(),
+        note: edited_rules::note(&folder),
         folder: Some(folder),
         resumed: is_retested.then_some(Resumed::AfterEdit),
-        note: None,
     })
 }
 
@@ -281,7 +281,7 @@ impl ActiveRun {
             asks_for_proof: task.experiment.proof.is_some(),
             folder: folder.as_ref().map(|folder| folder.path.clone()),
             resumed: None,
-            note: request.start_from.and_then(|start| start.robot_note(&world.task.robot)),
+            note: request.start_from.and_then(|start| start.note(&world.task.robot)),
         })
     }
 
