@@ -5,6 +5,7 @@ use crate::folders::edited_rules;
 use crate::folders::layout::CONTROLLER;
 use crate::{Error, LoadedExperiment, Result};
 use glassbot_controllers::Controller;
+use glassbot_controllers::rules::likely_slips;
 use glassbot_experiments::Experiment;
 use glassbot_formats::controller::{ControllerFile, calibration_of, is_rules_file, stated_calibration};
 use glassbot_formats::{Origins, Source};
@@ -198,7 +199,8 @@ impl LoadedController {
         task.robot.check().map_err(|fault| fault.under("robot"))?;
         let file = ControllerFile::from_rules(source, task)?;
         let made_for = MadeFor::Rules(stated_calibration(&source.text));
-        Ok(Self { made_for, ..Self::of_file(file, Origins::of_whole_file(Path::new(&source.name))) })
+        let remarks = likely_slips(&source.text, &task.robot);
+        Ok(Self { made_for, remarks, ..Self::of_file(file, Origins::of_whole_file(Path::new(&source.name))) })
     }
 
     /// The controller itself, unless it was made for a robot with other inputs or faster wheels.

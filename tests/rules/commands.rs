@@ -154,3 +154,12 @@ fn commands_say_when_a_runs_rules_are_no_longer_its_champion() {
         }
     }
 }
+
+#[test]
+fn eval_and_export_name_a_line_that_can_never_fire() {
+    let scratch = Scratch::new();
+    scratch.write("a.rules", "# Late.\nif front < 50 cm: spin left\nif front < 20 cm: back\notherwise: forward");
+    let note = "The rule on line 3 can never fire";
+    assert!(scratch.text(&["eval", "a.rules", "car-wander", "--trials", "1"]).contains(note));
+    assert!(scratch.text(&["export", "a.rules", "--task", "car-wander", "--to", "c", "--out", "code"]).contains(note));
+}

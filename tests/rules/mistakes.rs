@@ -1,6 +1,7 @@
 //! Each mistake is refused at its word, with a message that says what to write.
 
-use super::read;
+use super::{read, workshop_robot};
+use glassbot_controllers::rules::likely_slips;
 
 #[test]
 fn a_mistake_is_shown_at_its_word() {
@@ -49,4 +50,22 @@ fn rules_past_a_limit_are_refused() {
         format!("(front reads > {step} and left reads > {step} or ground > {} and after {step} s)", 300 + step)
     });
     assert!(refusal(pairs.collect::<Vec<_>>().join(" and ")).contains("cases"));
+}
+
+#[test]
+fn only_likely_slips_get_a_note() {
+    let cases = [
+        ("if front < 2 cm: back\nif front < 5 cm: spin left\notherwise: forward", ""),
+        ("if front < 5 cm: back\nif front > 4 cm: forward\notherwise: stop", ""),
+        ("if front < 5 cm: back for 1 s\nif left < 2 cm for 1 s: stop\notherwise: forward", ""),
+        ("if front < 5 cm: spin left\nif front < 2 cm: back for 1 s\notherwise: forward", "line 2 can never fire"),
+        ("in a:\notherwise: forward\nin b:\nif left < 2 cm: stop\notherwise: back", "lines 4, 5 can never fire"),
+        ("otherwise: drive 10, 10", "On line 1, `drive 10, 10` gives raw commands, and 10 is at most 0.1 cm/s"),
+        ("if front < 5 cm: drive 0, 0\nif left < 5 cm: drive 1, 2 cm/s\notherwise: drive 500, 10", ""),
+    ];
+    for (rules, expected) in cases {
+        read(rules).unwrap();
+        let notes = likely_slips(rules, &workshop_robot()).concat();
+        assert!(notes.contains(expected) && notes.is_empty() == expected.is_empty(), "{rules}: {notes}");
+    }
 }
