@@ -163,3 +163,15 @@ fn eval_and_export_name_a_line_that_can_never_fire() {
     assert!(scratch.text(&["eval", "a.rules", "car-wander", "--trials", "1"]).contains(note));
     assert!(scratch.text(&["export", "a.rules", "--task", "car-wander", "--to", "c", "--out", "code"]).contains(note));
 }
+
+#[test]
+fn a_beginners_slip_gets_an_error_that_points_the_right_way() {
+    let scratch = with_wall_rules();
+    scratch.write("wall.rules.txt", scratch.read("wall.rules"));
+    scratch.refuses(&["eval", "wall.rules.txt", "maze-rbf"], &["looks like rules", "ends in `.rules`"]);
+    scratch.refuses(&["eval", "maze-rbf", "wall.rules"], &["looks like rules", "before the task"]);
+    scratch.write("a.rules", "if front < 5 cm:\n    spin left\nelse:\n    forward");
+    scratch.refuses(&["eval", "a.rules", "maze-rbf"], &["a.rules:1", "on the same line"]);
+    scratch.write("a.rules", "if prox.ground.delta[0] < 400: turn left\notherwise: forward");
+    scratch.refuses(&["eval", "a.rules", "thymio-table"], &["ground0, ground1"]);
+}

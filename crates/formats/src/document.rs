@@ -17,6 +17,11 @@ pub fn parse(source: &Source) -> Result<Table> {
 pub(crate) fn parse_with_format(source: &Source) -> Result<(Table, u32)> {
     check_corner_count(source)?;
     let syntax = |error: toml::de::Error| {
+        if looks_like_rules(&source.text) {
+            return source.error(
+                "this looks like rules, and not like TOML. A rules file's name ends in `.rules`, and it comes before the task",
+            );
+        }
         let offset = error.span().map_or(0, |span| span.start);
         // It comes with text pasted from a page, and cannot be seen.
         let has_odd_space =
@@ -31,6 +36,14 @@ pub(crate) fn parse_with_format(source: &Source) -> Result<(Table, u32)> {
         return Err(Origins::of(source.clone()).locate(ValidationError::new("format", message)));
     };
     Ok((table, format))
+}
+
+/// Whether the first line that is no comment begins as a rule or a state does.
+fn looks_like_rules(text: &str) -> bool {
+    let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
+    let word = first.split([' ', ':']).next().unwrap_or_default().to_lowercase();
+    ["if", "when", "otherwise", "in", "after", "every", "levels", "scale"].contains(&word.as_str())
+        && first.contains(':')
 }
 
 /// Refuses a file with more corners than its arenas may have, since parsing it would take 850 bytes for each.

@@ -60,6 +60,9 @@ impl<'a> Draft<'a> {
         let mut line = self.read_condition(tokens)?;
         tokens.skip_any(&[":", "->", "→"]);
         tokens.skip("then");
+        if tokens.is_done() {
+            return Err(tokens.error("write the action on the same line as its condition, after the colon"));
+        }
         let restarts = line.action.next == Next::Restart;
         line.action = ActionReader { vocabulary: &self.vocabulary, states: &self.state_names, tokens }.read()?;
         if restarts && line.action.next == Next::Stay {

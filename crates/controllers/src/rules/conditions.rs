@@ -96,7 +96,19 @@ impl<'a, 'b> ConditionReader<'a, 'b> {
     }
 
     fn unknown_input(&self) -> super::RuleError {
-        self.tokens.unknown("input", self.vocabulary.inputs.iter().map(|input| input.name()))
+        let Vocabulary { inputs, robot, is_stored, .. } = self.vocabulary;
+        // A `.rules` file may also name a sensor by itself.
+        let sensors = robot.filter(|_| !is_stored).into_iter().flat_map(|robot| &robot.sensors);
+        let sensors =
+            sensors.map(|sensor| sensor.name.as_str()).filter(|name| self.vocabulary.input_named(name).is_none());
+        let names: Vec<&str> = inputs.iter().map(|input| input.name()).chain(sensors).collect();
+        if self.tokens.is_any(1, &["."]) {
+            // Of a name such as Aseba's `prox.ground`, the first part is no guide to what was meant.
+            return self
+                .tokens
+                .error(format_args!("no input has a dot in its name. The choices are: {}", names.join(", ")));
+        }
+        self.tokens.unknown("input", names)
     }
 
     fn test_of(&mut self, input: usize) -> Parsed<Condition> {
