@@ -1,6 +1,6 @@
 //! `.rules` files on the command line.
 
-use crate::common::{Scratch, data};
+use crate::common::{Inner, Scratch, data};
 
 const E_PUCKS: [&str; 3] = ["robot=e-puck-paper", "robot=e-puck-webots", "robot=e-puck-enki"];
 
@@ -174,4 +174,37 @@ fn a_beginners_slip_gets_an_error_that_points_the_right_way() {
     scratch.refuses(&["eval", "a.rules", "maze-rbf"], &["a.rules:1", "on the same line"]);
     scratch.write("a.rules", "if prox.ground.delta[0] < 400: turn left\notherwise: forward");
     scratch.refuses(&["eval", "a.rules", "thymio-table"], &["ground0, ground1"]);
+}
+
+#[test]
+fn a_claim_can_use_distances_and_the_robots_levels() {
+    let scratch = Scratch::new();
+    let verdicts = |rule: &str, task: &str, conditions: &[&str]| {
+        scratch.write("a.rules", format!("if {rule}: spin left\notherwise: forward"));
+        let task = glassbot::LoadedExperiment::load(task, &[]).unwrap();
+        let loaded = glassbot::LoadedController::load(&scratch.path("a.rules"), Some(&task.experiment.task)).unwrap();
+        let claims = conditions.iter().map(|condition| format!("never drives forward when {condition}")).collect();
+        let check = glassbot_verification::Check { claims, ..Default::default() };
+        let claims =
+            check.decide_claims(&task.world().unwrap(), &loaded.saved.controller).map_err(|fault| fault.message)?;
+        Ok::<Vec<String>, String>(claims.iter().map(|claim| claim.verdict.to_string()).collect())
+    };
+    let proved = [
+        "front < 4 cm",
+        "front < 5 cm",
+        "front is NEAR or nearer",
+        "left < 2 cm and (front < 1 cm or front is 3 to 4 cm)",
+    ];
+    assert_eq!(verdicts("front < 5 cm", "maze-safe", &proved).unwrap(), ["proved"; 4]);
+    let refuted = ["front < 5.5 cm", "front < 4 cm or left < 4 cm", "not front < 5 cm"];
+    assert_eq!(verdicts("front < 5 cm", "maze-safe", &refuted).unwrap(), ["refuted"; 3]);
+    assert_eq!(verdicts("front < 0.5 cm", "maze-safe", &["front is NEAR or nearer"]).unwrap(), ["refuted"]);
+    // This sonar's reading for no echo is below all others, and counts as far.
+    scratch.write("workshop.toml", super::WORKSHOP);
+    let workshop = scratch.path("workshop.toml").display().to_string();
+    assert_eq!(
+        verdicts("sonar sees something", &workshop, &["sonar < 30 cm", "sonar > 30 cm"]).unwrap(),
+        ["proved", "refuted"]
+    );
+    assert!(verdicts("front < 5 cm", "maze-safe", &["front < 4"]).unwrap_err().contains("needs its unit"));
 }

@@ -116,9 +116,10 @@ impl Claim {
             return Ok(Self { claim: text.into(), verdict: Verdict::Unknown, witness: None });
         };
         let Condition { narrow, wide } = Condition::read(&condition, &rules.inputs, robot).map_err(invalid)?;
-        let witness_within = |when: &[[u8; 2]]| {
-            rules.trees.iter().find_map(|tree| {
-                let mut ranges = when.to_vec();
+        let witness_within = |cases: &[Vec<[u8; 2]>]| {
+            let mut situations = cases.iter().flat_map(|when| rules.trees.iter().map(move |tree| (when, tree)));
+            situations.find_map(|(when, tree)| {
+                let mut ranges = when.clone();
                 let commands = find_violation(&rules, tree.root, &mut ranges, &breaks)?;
                 let levels: Vec<u8> = ranges.iter().map(|range| range[0]).collect();
                 let name =

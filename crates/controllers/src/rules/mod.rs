@@ -33,5 +33,5 @@ pub use legend::describe_input;
 pub use measure::{DistanceScale, Measure};
 pub use notes::likely_slips;
 pub use print::PrintedRules;
-pub use stored::parse_lists;
+pub use stored::{parse_condition, parse_lists};
 pub use tokens::RuleError;

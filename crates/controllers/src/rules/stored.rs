@@ -5,7 +5,8 @@
 //! ```
 
 use super::compile::{Draft, PlainRule};
-use super::readings::NEVER;
+use super::conditions::too_many_cases;
+use super::readings::Clause;
 use super::tokens::{RuleError, Tokens};
 use super::vocabulary::Vocabulary;
 use crate::{LevelledInput, Machine, Rule};
@@ -47,23 +48,30 @@ impl Machine {
         }
         if tests.is_empty() { "otherwise".into() } else { format!("if {}", tests.join(" and ")) }
     }
-
-    /// Reads a condition alone, as a rule that stands still. The `if` may be left out.
-    pub fn parse_condition(&self, text: &str) -> Result<Rule, String> {
-        let mut tokens = Tokens::new(1, text);
-        let line = self.draft(None).read_condition(&mut tokens).map_err(|error| error.message)?;
-        tokens.finish().map_err(|error| error.message)?;
-        let cases = line.condition.with_single_ranges().unwrap_or_default();
-        let [clause] = &cases.0[..] else { return Err(ONE_RULE.into()) };
-        let rule = PlainRule { line: 1, clause: clause.clone(), speeds: [0, 0], go_to: None }.over(&self.inputs);
-        let is_on_levels = clause.tests.iter().all(|(&index, readings)| {
-            *readings == super::vocabulary::readings_of_levels(&self.inputs[index], rule.when[index])
-        });
-        if is_on_levels && clause.before == NEVER && line.held_for.is_none() { Ok(rule) } else { Err(ONE_RULE.into()) }
-    }
 }
 
-const ONE_RULE: &str = "here a condition is one range of levels for each input, joined by `and`";
+/// Reads a condition on inputs alone, in which levels are those of `words`. The `if` may be left out.
+///
+/// For each of its cases, it gives the first and last level of each of `inputs` that has a reading in that case.
+pub fn parse_condition(
+    text: &str,
+    words: &[LevelledInput],
+    inputs: &[LevelledInput],
+    robot: &Robot,
+) -> Result<Vec<Vec<[u8; 2]>>, String> {
+    let mut tokens = Tokens::new(1, text);
+    let mut draft = Machine::table(words.to_vec(), 1.0, Vec::new()).draft(Some(robot));
+    // As in a `.rules` file, a distance needs its unit.
+    draft.vocabulary.is_stored = false;
+    let line = draft.read_condition(&mut tokens).map_err(|error| error.message)?;
+    tokens.finish().map_err(|error| error.message)?;
+    let cases = line.condition.with_single_ranges().ok_or_else(too_many_cases)?.0;
+    if line.held_for.is_some() || cases.iter().any(Clause::is_timed) {
+        return Err("this condition is about inputs, and cannot use `after` or another time".into());
+    }
+    let levels = |clause| PlainRule { line: 1, clause, speeds: [0, 0], go_to: None }.over(inputs).when;
+    Ok(cases.into_iter().map(levels).collect())
+}
 
 /// A test that an input is in a range of its levels, unless that is all of them.
 pub(super) fn range_text(input: &LevelledInput, [low, high]: [u8; 2]) -> Option<String> {
