@@ -53,3 +53,15 @@ fn a_bad_descriptor_is_refused_at_its_line() {
         scratch.refuses(&["train", "wheels.toml"], &words);
     }
 }
+
+#[test]
+fn a_run_says_what_its_archive_holds_and_when_a_success_ended_it() {
+    let scratch = Scratch::new();
+    scratch.write("wheels.toml", WHEELS);
+    for until_success in [true, false] {
+        let budget = format!("budget={{ generations = 2, until_success = {until_success} }}");
+        let text = scratch.text(&["train", "wheels.toml", "--set", &budget, "--set", "trial.success='true'"]);
+        assert_eq!(text.contains("That ended the run"), until_success, "{text}");
+        assert!(text.contains("Its archive fills"), "{text}");
+    }
+}

@@ -62,6 +62,13 @@ impl Display for TrainOutcome {
         }
         if let Some(cost) = result.first_success {
             writeln!(out, "A candidate first succeeded in all its trials at evaluation {}.", count(cost.evaluations))?;
+            if self.until_success {
+                writeln!(out, "That ended the run, since the task has `budget.until_success = true`.")?;
+            }
+        }
+        if let Some(archive) = &result.archive {
+            let cells = archive.descriptors.iter().map(|descriptor| descriptor.cells).fold(1, u64::saturating_mul);
+            writeln!(out, "Its archive fills {} of {} cells.", count(archive.elites.len() as u64), count(cells))?;
         }
         if let Controller::Machine(machine) = &self.champion.saved.controller
             && machine.rule_count() <= MOST_RULES_SHOWN

@@ -71,6 +71,9 @@ pub struct TrainOutcome {
     /// Whether the experiment has a `[proof]` table.
     #[serde(skip)]
     pub asks_for_proof: bool,
+    /// Whether its budget ends it at the first success.
+    #[serde(skip)]
+    pub until_success: bool,
     /// Where the run is kept.
     #[serde(skip)]
     pub folder: Option<PathBuf>,
@@ -195,6 +198,7 @@ fn as_it_is_now(folder: PathBuf) -> Result<TrainOutcome> {
         check,
         test_arenas: task.world.task.arenas.len(),
         asks_for_proof: task.loaded.experiment.proof.is_some(),
+        until_success: task.loaded.experiment.budget.until_success,
         note: edited_rules::note(&folder),
         folder: Some(folder),
         resumed: is_retested.then_some(Resumed::AfterEdit),
@@ -279,6 +283,7 @@ impl ActiveRun {
             check,
             test_arenas: world.task.arenas.len(),
             asks_for_proof: task.experiment.proof.is_some(),
+            until_success: task.experiment.budget.until_success,
             folder: folder.as_ref().map(|folder| folder.path.clone()),
             resumed: None,
             note: request.start_from.and_then(|start| start.note(&world.task.robot)),
