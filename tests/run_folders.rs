@@ -214,3 +214,20 @@ fn a_forced_run_that_is_interrupted_replaces_the_finished_one_when_it_is_resumed
     assert_eq!(run_files(&scratch, "run"), run_files(&scratch, "unbroken"));
     assert!(!scratch.path("run/.replacement").exists());
 }
+
+#[test]
+fn a_run_says_when_choosing_its_champion_took_most_of_its_steps() {
+    let scratch = Scratch::new();
+    let brief = [
+        "train",
+        "maze-best",
+        "--set",
+        "budget.steps=1",
+        "--set",
+        "test.trials=1",
+        "--set",
+        "arena={ bounds = [0, 0, 1, 1], steps = 5 }",
+    ];
+    assert!(scratch.text(&brief).contains("Choosing the champion took"));
+    assert!(!scratch.text(&quick(&["--set", "budget.generations=20"])).contains("Choosing the champion took"));
+}

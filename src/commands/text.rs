@@ -60,6 +60,10 @@ impl Display for TrainOutcome {
         } else {
             writeln!(out, ", fitness {:.4}.", result.fitness)?;
         }
+        if let Some(last) = self.history.last().filter(|last| last.steps < result.steps / 2) {
+            let choosing = count(result.steps - last.steps);
+            writeln!(out, "Choosing the champion took {choosing} of those steps, and the budget does not limit that.")?;
+        }
         if let Some(cost) = result.first_success {
             writeln!(out, "A candidate first succeeded in all its trials at evaluation {}.", count(cost.evaluations))?;
             if self.until_success {

@@ -196,10 +196,12 @@ impl Training {
     /// Chooses the champion of a run that has had at least one generation, and tests it.
     pub fn finish(&self, run: &Run) -> Result<Trained, ValidationError> {
         let world = &self.world;
+        let began = Instant::now();
         let mut tally = run.tally.clone();
         let mut evaluator =
             Evaluator { world: self.training_world(), trials: world.training_trials(run.seed), tally: &mut tally };
         let (controller, record) = run.trainer.champion(&self.search_space, &mut evaluator)?;
+        tally.seconds += began.elapsed().as_secs_f64();
         let test = summarise(world, &controller, &world.test_trials(run.seed), world.task.test.trials)?;
         let archive = match &run.trainer {
             Trainer::MapElites(state) => Some(state.elite_map(&self.training_world().task)),
