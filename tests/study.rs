@@ -373,3 +373,19 @@ fn a_forced_study_keeps_the_old_one_whole_or_none_of_its_champions() {
         [false, true]
     );
 }
+
+#[test]
+fn scores_from_different_formulas_are_not_compared() {
+    let scratch = with_study(
+        "task = 'light-net'\nseeds = 1\nset.test.trials = 5\nbudget.generations = 1\nbaseline = 'a'\n\
+         measures = ['score', 'success_rate', 'same.score']\ntests.same.set.score.total = 'F1'\n\
+         variants = [{ name = 'a' }, { name = 'b' }, { name = 'odd', set.score.total = '2 * F1' }]",
+    );
+    let study = ["study", "s.toml", "--out", "study"];
+    assert!(scratch.text(&study).contains("The scores of odd and a come from different formulas"));
+    let result = scratch.json(&study);
+    let word =
+        |it: &serde_json::Value| format!("{} {}", it["first"].as_str().unwrap(), it["measure"].as_str().unwrap());
+    let compared: Vec<String> = result["comparisons"].as_array().unwrap().iter().map(word).collect();
+    assert_eq!(compared, ["b score", "b success_rate", "odd success_rate", "b same.score", "odd same.score"]);
+}

@@ -5,7 +5,12 @@ use glassbot_simulation::Random;
 use glassbot_training::Generation;
 
 fn design(names: &[&str], claims: Vec<StudyClaim>) -> StudyDesign {
-    let listing = |name: &&str| Listing { name: name.to_string(), grid: Default::default(), seeds: Vec::new() };
+    let listing = |name: &&str| Listing {
+        name: name.to_string(),
+        grid: Default::default(),
+        seeds: Vec::new(),
+        scored_like: Default::default(),
+    };
     StudyDesign {
         name: String::new(),
         about: String::new(),

@@ -48,6 +48,9 @@ pub struct Listing {
     pub grid: IndexMap<String, String>,
     /// One run for each.
     pub seeds: Vec<u64>,
+    /// For each measure that is a score, the position of the first variant with the same formulas for it.
+    #[serde(default)]
+    pub scored_like: IndexMap<String, usize>,
 }
 
 /// One figure of a study's report.
@@ -131,6 +134,21 @@ impl StudyDesign {
             pairs.extend(group.iter().flat_map(|&a| group.iter().map(move |&b| [a, b])).filter(is_pair));
         }
         pairs
+    }
+
+    /// Whether two variants' values of a measure mean the same. Scores from different formulas do not.
+    pub(super) fn are_comparable(&self, [a, b]: [usize; 2], measure: &str) -> bool {
+        self.variants[a].scored_like.get(measure) == self.variants[b].scored_like.get(measure)
+    }
+
+    /// The names of the pairs of variants that are not compared on one of the study's measures.
+    pub fn incomparable_pairs(&self) -> Vec<[&str; 2]> {
+        let differs = |&pair: &[usize; 2]| self.measures.iter().any(|measure| !self.are_comparable(pair, measure));
+        self.pairs()
+            .into_iter()
+            .filter(differs)
+            .map(|pair| pair.map(|index| self.variants[index].name.as_str()))
+            .collect()
     }
 
     pub(super) fn check_pattern(&self, key: &str, pattern: &str) -> Result<(), ValidationError> {

@@ -124,7 +124,8 @@ fn compare(design: &StudyDesign, runs: &[Vec<RunRecord>]) -> Vec<Comparison> {
     let mut comparisons = Vec::new();
     for measure in &design.measures {
         let samples: Vec<Vec<f64>> = runs.iter().map(|runs| sample(runs, measure)).collect();
-        for &[a, b] in pairs.iter().filter(|pair| pair.iter().all(|&index| !samples[index].is_empty())) {
+        let has_samples = |pair: &&[usize; 2]| pair.iter().all(|&index| !samples[index].is_empty());
+        for &[a, b] in pairs.iter().filter(has_samples).filter(|&&pair| design.are_comparable(pair, measure)) {
             let RankTest { u, effect, p } = mann_whitney(&samples[a], &samples[b]);
             let [first, second] = [a, b].map(|index| design.variants[index].name.clone());
             comparisons.push(Comparison {

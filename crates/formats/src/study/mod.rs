@@ -112,6 +112,23 @@ fn stem(path: &str) -> String {
     Path::new(path).file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
+/// What a task's score is computed from.
+fn formulas_of(task: &Task) -> Score {
+    Score { reward: None, ..task.score.clone() }
+}
+
+/// See [`Listing::scored_like`].
+fn scored_like(variant: &Variant, earlier: &[std::sync::Arc<Variant>]) -> IndexMap<String, usize> {
+    let first_alike = |test: Option<&String>| {
+        let formulas =
+            |variant: &Variant| formulas_of(test.map_or(&variant.experiment.task, |test| &variant.tests[test]));
+        let own = formulas(variant);
+        earlier.iter().position(|other| formulas(other) == own).unwrap_or(earlier.len())
+    };
+    let of_tests = variant.tests.keys().map(|test| (format!("{test}.score"), first_alike(Some(test))));
+    ["score", "fitness"].map(|measure| (measure.to_string(), first_alike(None))).into_iter().chain(of_tests).collect()
+}
+
 struct StudyReader<'a> {
     file: StudyFile,
     origins: Origins,
@@ -148,7 +165,9 @@ impl StudyReader<'_> {
                 let variant = self.variant(entry, &key, &choices)?;
                 let name = &variant.name;
                 let grid = choices.iter().map(|choice| (choice.key.clone(), choice.value_text())).collect();
-                let earlier = listings.insert(name.clone(), Listing { name: name.clone(), grid, seeds: seeds.clone() });
+                let scored_like = scored_like(&variant, &variants);
+                let earlier = listings
+                    .insert(name.clone(), Listing { name: name.clone(), grid, seeds: seeds.clone(), scored_like });
                 require(earlier.is_none(), &key, format_args!("two variants are called `{name}`; give each a `name`"))?;
                 variants.push(std::sync::Arc::new(variant));
             }
@@ -175,7 +194,7 @@ impl StudyReader<'_> {
                 Axis::Steps
             },
         };
-        let formulas = |&index: &usize| Score { reward: None, ..variants[index].experiment.task.score.clone() };
+        let formulas = |&index: &usize| formulas_of(&variants[index].experiment.task);
         let is_alike = |group: Vec<usize>| group.windows(2).all(|pair| formulas(&pair[0]) == formulas(&pair[1]));
         design.has_equal_scores = design.groups.iter().all(|pattern| is_alike(design.matching(pattern)));
         let study = Study { design, variants };

@@ -72,7 +72,17 @@ fn about_medians(design: &StudyDesign, results: &Results) -> String {
     } else if spent_unequally(design, results) {
         words += " The variants share a budget, but one spent over a quarter more than another, so mind their costs.";
     }
-    if !design.has_equal_scores && design.measures.iter().any(|measure| measure.ends_with("score")) {
+    let incomparable = design.incomparable_pairs();
+    if let Some([first, second]) = incomparable.first().map(|pair| pair.map(one_line)) {
+        let others = if incomparable.len() > 1 {
+            format!(" The same goes for {} more of the pairs.", incomparable.len() - 1)
+        } else {
+            String::new()
+        };
+        words += &format!(
+            " The scores of {first} and {second} come from different formulas, so they are not compared.{others}"
+        );
+    } else if !design.has_equal_scores && design.measures.iter().any(|measure| measure.ends_with("score")) {
         words += " Their scores come from different formulas, and do not compare.";
     }
     words
@@ -96,7 +106,11 @@ fn sections<C: ChampionTrials>(
         (!table.rows.is_empty()).then(|| (heading.to_string(), vec![Element::Text(words), Element::Table(table)]))
     };
     let effect = " A is the chance that a run of the first has the higher value.";
-    let claims = format!("A claim is undecided unless its test passes level {} after Holm's correction.", design.level);
+    let claims = format!(
+        "A claim is undecided unless its test passes level {} after Holm's correction over the claims alone, \
+         so it may hold where the same comparison above is undecided.",
+        design.level
+    );
     let before = [
         section("Failed runs", "These count in no median or test.".into(), tables::failures(results)),
         section("Results", about_medians(design, results), tables::medians(design, results)),
