@@ -65,3 +65,11 @@ fn a_run_says_what_its_archive_holds_and_when_a_success_ended_it() {
         assert!(text.contains("Its archive fills"), "{text}");
     }
 }
+
+#[test]
+fn a_descriptor_that_is_no_number_is_blamed_itself() {
+    let scratch = Scratch::new();
+    scratch.write("wheels.toml", WHEELS);
+    let descriptor = "trainer.descriptors.1.formula=ln(x - 100)";
+    scratch.refuses(&["train", "wheels.toml", "--set", descriptor], &["trainer.descriptors.1.formula: "]);
+}

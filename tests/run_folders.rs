@@ -231,3 +231,11 @@ fn a_run_says_when_choosing_its_champion_took_most_of_its_steps() {
     assert!(scratch.text(&brief).contains("Choosing the champion took"));
     assert!(!scratch.text(&quick(&["--set", "budget.generations=20"])).contains("Choosing the champion took"));
 }
+
+#[test]
+fn a_report_says_when_its_run_has_no_result() {
+    let scratch = Scratch::new();
+    scratch.text(&quick(&["--out", "run"]));
+    std::fs::remove_file(scratch.path("run/result.json")).unwrap();
+    assert!(scratch.text(&["report", "run"]).contains("This run is unfinished"));
+}

@@ -389,3 +389,9 @@ fn scores_from_different_formulas_are_not_compared() {
     let compared: Vec<String> = result["comparisons"].as_array().unwrap().iter().map(word).collect();
     assert_eq!(compared, ["b score", "b success_rate", "odd success_rate", "b same.score", "odd same.score"]);
 }
+
+#[test]
+fn too_many_seeds_are_blamed_on_the_option_that_asks_for_them() {
+    let scratch = with_study("task = 'light-net'\nseeds = 1\ngrid.score.total = ['F1', 'F2']");
+    scratch.refuses(&["study", "s.toml", "--seeds", "50001"], &["--seeds: the study has more runs"]);
+}

@@ -3,7 +3,9 @@
 use crate::disk::{Mark, Outputs, read_json};
 use crate::folders::check::StoredCheck;
 use crate::folders::edited_rules;
-use crate::folders::layout::{CHECK, CHECKED_CONTROLLER, CHECKED_TASK, CONTROLLER, EXPERIMENT, HISTORY, RESULT, STUDY};
+use crate::folders::layout::{
+    CHECK, CHECKED_CONTROLLER, CHECKED_TASK, CONTROLLER, EXPERIMENT, HISTORY, RESULT, RUN, STUDY,
+};
 use crate::folders::page::write_page;
 use crate::folders::run_result::read_history;
 use crate::{CompiledTask, Controller, Error, LoadedController, LoadedExperiment, Result, RunResult, Subject};
@@ -47,7 +49,10 @@ pub fn report(path: &Path, request: &ReportRequest) -> Result<ReportOutcome> {
         return report_controller(path, request);
     }
     let (report, plots) = write_page(path, &page(path)?, &Outputs::new("report", request.force))?;
-    Ok(ReportOutcome { report, plots, is_of_file: false, note: edited_rules::note(path) })
+    let is_unfinished = path.join(RUN).exists() && !path.join(RESULT).exists();
+    let unfinished = || "This run is unfinished, so the page lacks its training. Resume it to finish it.".to_string();
+    let note = is_unfinished.then(unfinished).or_else(|| edited_rules::note(path));
+    Ok(ReportOutcome { report, plots, is_of_file: false, note })
 }
 
 fn report_controller(file: &Path, request: &ReportRequest) -> Result<ReportOutcome> {

@@ -124,3 +124,11 @@ fn the_sectors_of_a_ros_node_tile_the_lidars_field() {
         assert_eq!(widths, vec![field / sectors; sectors as usize], "{lidar}");
     }
 }
+
+#[test]
+fn a_ros_package_cannot_take_the_name_of_a_module_that_it_imports() {
+    let scratch = Scratch::new();
+    scratch.write("a.rules", "otherwise: forward");
+    let export = ["export", "a.rules", "--task", "goal-seek", "--to", "ros2", "--name", "rclpy", "--out", "code"];
+    scratch.refuses(&export, &["--name", "imports `rclpy`"]);
+}

@@ -150,7 +150,8 @@ impl Training {
                 let evaluator = Evaluator { world, trials: world.training_trials(*seed), tally };
                 trainers.push((trainer, RunContext { random, evaluator }));
             }
-            let scores = Trainer::advance(trainers, &self.search_space, &self.plan.budget)?;
+            let scores = Trainer::advance(trainers, &self.search_space, &self.plan.budget)
+                .map_err(|fault| self.blame_descriptor(fault))?;
             let seconds = began.elapsed().as_secs_f64();
             for (run, scores) in group.iter_mut().zip(scores) {
                 run.tally.seconds += seconds;
@@ -158,6 +159,16 @@ impl Training {
             }
         }
         Ok(())
+    }
+
+    /// Moves a fault in a part of the score that stands for a MAP-Elites descriptor to that descriptor's key.
+    fn blame_descriptor(&self, fault: ValidationError) -> ValidationError {
+        let parts = self.training_world().task.score.parts.keys();
+        let mut descriptors = parts.filter(|name| !self.world.task.score.parts.contains_key(*name));
+        match descriptors.position(|name| fault.key == format!("score.parts.{name}")) {
+            Some(index) => ValidationError::new(format_args!("trainer.descriptors.{index}.formula"), fault.message),
+            None => fault,
+        }
     }
 
     fn record(&self, run: &mut Run, GenerationScores { leader, mean }: GenerationScores) {

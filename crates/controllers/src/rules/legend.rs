@@ -4,7 +4,7 @@ use super::measure::Measure;
 use super::phrases::Phrases;
 use super::vocabulary::{InputWords, readings_of_levels};
 use crate::Machine;
-use crate::units::Units;
+use crate::units::{Units, to_digits};
 use glassbot_simulation::task::{Combine, Input, Robot, Sensor, SensorKind};
 
 /// Levels are spelt out for an input that has no more than this many.
@@ -96,7 +96,7 @@ pub fn describe_input(robot: &Robot, input: &Input) -> String {
                 return format!("the distance to the goal{}", if cone > 0.0 { &place } else { "" });
             }
             let thing = if distances.model.kind == SensorKind::Light { "a light" } else { "a wall" };
-            let cone = distances.model.cone;
+            let cone = to_digits(distances.model.cone, 3);
             let width = if cone >= 10.0 { format!(" with a view {cone} degrees wide") } else { String::new() };
             let range = units.length(distances.working_range()[1]);
             // Sensors that look the same way differ only by their place.

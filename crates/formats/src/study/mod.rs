@@ -157,11 +157,11 @@ impl StudyReader<'_> {
             for choices in combinations(grid, MAX_VARIANTS)? {
                 runs += seeds.len() as u64;
                 at_most("variants", variants.len() + 1, MAX_VARIANTS)?;
-                require(
-                    runs <= MAX_RUNS,
-                    "seeds",
-                    format_args!("the study has more runs than the limit of {MAX_RUNS}"),
-                )?;
+                if runs > MAX_RUNS {
+                    let message = format!("the study has more runs than the limit of {MAX_RUNS}");
+                    let in_file = || ValidationError::new("seeds", &message).into();
+                    return Err(self.changes.seeds.map_or_else(in_file, |_| InputError::in_option("seeds", &message)));
+                }
                 let variant = self.variant(entry, &key, &choices)?;
                 let name = &variant.name;
                 let grid = choices.iter().map(|choice| (choice.key.clone(), choice.value_text())).collect();

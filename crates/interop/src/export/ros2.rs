@@ -12,6 +12,9 @@ use glassbot_simulation::task::{Robot, Sensor, SensorKind};
 const LEAST_STALE_SECONDS: f64 = 0.5;
 /// Metres. It is inside Nav2's 0.25, which leaves room for the odometry's error.
 const GOAL_TOLERANCE: f64 = 0.15;
+/// What the package imports, and so must not be called.
+const IMPORTED: [&str; 9] =
+    ["rclpy", "geometry_msgs", "nav_msgs", "sensor_msgs", "setuptools", "math", "os", "signal", "typing"];
 
 #[derive(Template)]
 #[template(path = "export/ros2/node.py.jinja", escape = "none")]
@@ -45,6 +48,12 @@ struct Setup<'a> {
 }
 
 pub fn render(saved: &ControllerFile, name: &str) -> Result<Rendered> {
+    if IMPORTED.contains(&name) {
+        return Err(InputError::in_option(
+            "name",
+            format_args!("the package imports `{name}`, so it needs another name"),
+        ));
+    }
     let (robot, banner) = (&saved.robot, &banner(saved));
     let sensors = robot.measured_sensors().iter().map(|sensor| node_sensor(robot, sensor)).collect::<Result<_>>()?;
     let node = Node {
@@ -83,7 +92,7 @@ fn node_sensor<'a>(robot: &Robot, sensor: &'a Sensor) -> Result<NodeSensor<'a>> 
     let first_ranging = robot.sensors.iter().find(|other| robot.model_of(other).kind == SensorKind::Distance);
     let kind = match model.kind {
         SensorKind::Distance if first_ranging.is_some_and(|first| [first.x, first.y] != [sensor.x, sensor.y]) => {
-            return refuse("not where the first distance sensor is");
+            return refuse("no sector of one lidar: it is not where the first distance sensor is");
         }
         SensorKind::Distance => "scan",
         SensorKind::GoalBearing => "goal-bearing",

@@ -16,6 +16,7 @@ use askama::Template;
 use formulas::FormulasCode;
 use glassbot_controllers::Controller;
 use glassbot_controllers::net::{Activation, Topology};
+use glassbot_controllers::units::to_digits;
 use glassbot_formats::controller::ControllerFile;
 use glassbot_simulation::task::{Robot, Sensor, SensorKind, SensorModel};
 use inputs::InputsCode;
@@ -156,7 +157,9 @@ fn sensor_constants(robot: &Robot, prefix: &str) -> Vec<Constant> {
 fn what_it_faces(sensor: &Sensor, model: &SensorModel) -> String {
     let facing = format!(" facing {} degrees", sensor.angle);
     match model.kind {
-        SensorKind::Distance if model.scans => format!("{facing}, the nearest in {} degrees of a scan", model.cone),
+        SensorKind::Distance if model.scans => {
+            format!("{facing}, the nearest in {} degrees of a scan", to_digits(model.cone, 3))
+        }
         SensorKind::GoalBearing => format!("{facing}, more for a goal to its left"),
         SensorKind::GoalDistance if model.cone > 0.0 => {
             format!("{facing}, {} unless the goal is in its {} degrees", model.reading_of_nothing(), model.cone)
