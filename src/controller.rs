@@ -5,7 +5,7 @@ use crate::folders::edited_rules;
 use crate::folders::layout::CONTROLLER;
 use crate::{Error, LoadedExperiment, Result};
 use glassbot_controllers::Controller;
-use glassbot_controllers::rules::likely_slips;
+use glassbot_controllers::rules::{bare_distance, likely_slips};
 use glassbot_experiments::Experiment;
 use glassbot_formats::controller::{ControllerFile, calibration_of, is_rules_file, stated_calibration};
 use glassbot_formats::{Origins, Source};
@@ -187,12 +187,16 @@ impl LoadedController {
     }
 
     fn from_source(source: Source, task: Option<&Task>) -> glassbot_formats::Result<Self> {
-        let (mut file, origins) = ControllerFile::parse(source, task)?;
+        let (mut file, origins) = ControllerFile::parse(source.clone(), task)?;
+        let remarks = match &file.controller {
+            Controller::Machine(machine) => bare_distance(&source.text, machine, &file.robot).into_iter().collect(),
+            _ => Vec::new(),
+        };
         let made_for = MadeFor::Integers(calibration_of(&file.robot));
         if let Some(task) = task {
             file.fit_to(&task.robot).map_err(|fault| origins.locate(fault))?;
         }
-        Ok(Self { made_for, ..Self::of_file(file, origins) })
+        Ok(Self { made_for, remarks, ..Self::of_file(file, origins) })
     }
 
     pub(crate) fn from_rules_source(source: &Source, task: &Task) -> glassbot_formats::Result<Self> {

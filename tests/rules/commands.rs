@@ -133,7 +133,11 @@ fn a_bare_number_on_a_distance_is_a_raw_reading_only_in_a_controller_file() {
          inputs = [{ name = 'front', scale = 1.0, levels = ['ANY'], thresholds = [] }]\n\
          states = [{ name = 'drive', rules = ['if front < 2000: stop', 'otherwise: drive 100, 100'] }]",
     );
-    assert_eq!(scratch.json(&eval("bare.toml"))["parts"], scratch.json(&eval("raw.rules"))["parts"]);
+    let stored = scratch.json(&eval("bare.toml"));
+    assert_eq!(stored["parts"], scratch.json(&eval("raw.rules"))["parts"]);
+    assert!(stored["note"].as_str().unwrap().starts_with("On line 4, `front < 2000` tests a raw reading"));
+    scratch.write("bare.toml", scratch.read("bare.toml").replace("2000", "5 cm"));
+    assert!(scratch.json(&eval("bare.toml"))["note"].is_null());
 }
 
 #[test]

@@ -31,7 +31,7 @@ pub(crate) use file::ONLY_STATE;
 pub use file::{RuleFile, with_sensor_inputs};
 pub use legend::describe_input;
 pub use measure::{DistanceScale, Measure};
-pub use notes::likely_slips;
+pub use notes::{bare_distance, likely_slips};
 pub use print::PrintedRules;
 pub use stored::{parse_condition, parse_lists};
 pub use tokens::RuleError;

@@ -1,8 +1,10 @@
-//! Finds lines of a `.rules` file that are valid, but most likely not what their writer meant.
+//! Finds lines of rules that are valid, but most likely not what their writer meant.
 
 use super::file::RuleFile;
+use super::measure::Measure;
 use super::tokens::Tokens;
 use super::vocabulary::Vocabulary;
+use crate::Machine;
 use crate::machine::regions::regions_of;
 use crate::units::Units;
 use glassbot_simulation::task::Robot;
@@ -17,6 +19,31 @@ const MOST_LINES: usize = 10;
 pub fn likely_slips(text: &str, robot: &Robot) -> Vec<String> {
     let Ok(file) = RuleFile::parse(text, robot) else { return Vec::new() };
     [never_firing(&file), crawling(text, robot)].into_iter().flatten().collect()
+}
+
+/// A sentence about the first rule in a controller file's text that compares a distance with a bare number.
+pub fn bare_distance(text: &str, machine: &Machine, robot: &Robot) -> Option<String> {
+    let mut vocabulary = None;
+    let rules = text.lines().enumerate().filter(|(_, line)| line.contains(['<', '>']));
+    for mut tokens in rules.map(|(index, line)| Tokens::new(index + 1, line)) {
+        while !tokens.is_done() {
+            let name = tokens.advance();
+            tokens.skip("is");
+            if !tokens.is_any(0, &["<", "<=", ">", ">="]) || tokens.peek_number(1).is_none() {
+                continue;
+            }
+            let test = [name, tokens.advance(), tokens.advance()].join(" ");
+            let vocabulary = vocabulary.get_or_insert_with(|| Vocabulary::of_machine(machine, Some(robot)));
+            let measure = vocabulary.input_named(name).map(|index| &vocabulary.inputs[index].measure);
+            if matches!(measure, Some(Measure::Distance(_))) && vocabulary.length_unit(&mut tokens) == Ok(None) {
+                return Some(format!(
+                    "On line {}, `{test}` tests a raw reading, which may be greater for a nearer wall. For a distance, add its unit.",
+                    tokens.line
+                ));
+            }
+        }
+    }
+    None
 }
 
 /// Names the lines of which no rule fires, whatever the inputs do.
