@@ -96,9 +96,10 @@ fn a_spent_budget_ends_in_unknown_with_a_map() {
         check(&scratch, "unknown", &[&timid, "maze-rbf", "--wheel-error", "0.01", "--memory", "15", "--out", "stuck"]);
     assert!(says(&result, "reason", "15 MB") && says(&result, "assumptions", "at most 1%"));
     let boxes: Vec<[f64; 4]> = serde_json::from_value(result["proof"]["stuck"]["boxes"].clone()).unwrap();
-    let covers = |x: f64, y: f64| boxes.iter().any(|it| it[0] <= x && x <= it[2] && it[1] <= y && y <= it[3]);
     // The quickest ways to a wall end at its corners. Mid-floor is no trouble.
-    assert!(covers(0.385, 0.355) && !covers(0.5, 0.3));
+    let corners = [[0.30, 0.35], [0.35, 0.35], [0.65, 0.25], [0.70, 0.25]];
+    let is_at_a_corner = |[x, y, ..]: &[f64; 4]| corners.iter().any(|at| (x - at[0]).hypot(y - at[1]) < 0.06);
+    assert!(!boxes.is_empty() && boxes.iter().all(is_at_a_corner), "{boxes:?}");
     assert!(result["proof"]["safe_steps"].as_u64().unwrap() >= 1 && result["proof"]["narrower"]["share"] == 0.0);
     assert!(scratch.read("stuck/check.svg").contains("where the proof stuck"));
 }

@@ -28,6 +28,15 @@ fn a_row_of_levels_can_still_be_commented_out() {
 }
 
 #[test]
+fn an_input_needs_a_column_unless_its_sensors_are_read_through_another() {
+    let scratch = Scratch::new();
+    // The robot of maze-safe also has `ahead` and `around`, which are made of the same sensors.
+    scratch.json(&["eval", &data("rules/timid.csv"), "maze-safe", "--trials", "2"]);
+    scratch.write("two.csv", "left,right,left_motor,right_motor\n*,*,500,500\n");
+    scratch.refuses(&["eval", "two.csv", "maze-safe"], &["two.csv:1:", "no column for the input `front`"]);
+}
+
+#[test]
 fn starts_may_have_numpys_header() {
     let (scratch, rules) = (Scratch::new(), data("rules/timid.csv"));
     let eval = |starts: &str| scratch.json(&["eval", &rules, "maze-rbf", "--starts", starts]);

@@ -15,11 +15,14 @@ pub fn read(source: &Source, robot: &Robot) -> Result<Controller> {
     let unfit = |message: String| {
         source.error_on_line(table.header_line, format_args!("the table does not fit the robot: {message}"))
     };
-    // A sensor that is also one of a group needs no column of its own.
-    let is_in_group =
-        |name: &String| robot.inputs.iter().any(|input| input.sensors.len() > 1 && input.sensors.contains(name));
+    // An input needs no column if it shares a sensor with one that has.
+    let has_column = |name: &str| table.column(name).is_some();
+    let sensors_in_table: Vec<&String> =
+        robot.inputs.iter().filter(|input| has_column(&input.name)).flat_map(|input| &input.sensors).collect();
     let mut tabled = robot.clone();
-    tabled.inputs.retain(|input| table.column(&input.name).is_some() || !is_in_group(&input.name));
+    tabled.inputs.retain(|input| {
+        has_column(&input.name) || !input.sensors.iter().any(|sensor| sensors_in_table.contains(&sensor))
+    });
     let inputs = LevelledInput::all_of(&tabled).map_err(|fault| unfit(fault.message))?;
     let column_of =
         |name: &str| table.column(name).ok_or_else(|| unfit(format!("it has no column for the input `{name}`")));

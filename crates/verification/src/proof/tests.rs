@@ -56,7 +56,7 @@ impl Case {
             property: Property::NoCrash,
             robot,
             errors,
-            sums_creep: seed % 4 != 0,
+            sums_creep: !seed.is_multiple_of(4),
         }
     }
 
