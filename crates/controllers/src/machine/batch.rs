@@ -1,9 +1,8 @@
 //! Machines on lanes. Every rule is tested at once, as one bit of a word.
 //!
-//! A rule holds on an interval of each input, of the state and of the timer. Along one of these
-//! axes, the set of rules that hold changes only at a few cuts. So a lane starts from the rules
-//! that hold below every cut, and flips some bits at each cut that its value has passed. The lowest
-//! bit that survives all the axes is the rule that fires.
+//! A rule holds on an interval of each input, of the state and of the timer. Each end of an interval is a cut of that
+//! axis, with some rules failing below it and others above. A lane clears the rules that fail on its side of each cut,
+//! and the lowest bit that is left is the rule that fires.
 
 use super::Machine;
 use glassbot_simulation::engine::columns::{COMMANDS, Columns};
@@ -25,11 +24,10 @@ const WORD: usize = 32;
 
 /// Machines with any rules, laid out to be evaluated side by side.
 pub struct MachineBatch {
-    /// For each word of rules, the axes that some member cuts, and the most cuts that one makes.
-    words: Vec<Vec<(usize, usize)>>,
+    /// For each word of rules, the axis of each cut. An axis has as many as the member that cuts it most.
+    words: Vec<Vec<usize>>,
     input_count: usize,
-    /// After the fixed columns, for each word: the rules that exist, and for each of its axes the
-    /// scale, the rules that hold below every cut, and each cut with the bits that it flips.
+    /// After the fixed columns, for each word: the rules that exist, then the three numbers of each [`Cut`].
     rows: Vec<f32>,
     width: usize,
     /// For each rule: the two commands, the state to go to or -1, and the rule's number.
@@ -37,28 +35,53 @@ pub struct MachineBatch {
     inputs_read: Vec<InputSet>,
 }
 
-/// One word of one machine's rules, along one axis.
-#[derive(Clone, Default)]
-struct RuleAxis {
-    /// The rules that hold below every cut.
+/// A value of an axis, with the rules of one word that can hold below it, and those that can from there on.
+#[derive(Clone, Copy)]
+struct Cut {
+    at: f32,
     below: u32,
-    /// Each value at which the set of rules changes, and the bits that flip there.
-    cuts: Vec<(f32, u32)>,
+    above: u32,
 }
+
+impl Cut {
+    /// It rules nothing out.
+    const NONE: Self = Self { at: 0.0, below: u32::MAX, above: u32::MAX };
+}
+
+/// The cuts of one word of one machine's rules, along one axis.
+#[derive(Clone, Default)]
+struct RuleAxis(Vec<Cut>);
 
 impl RuleAxis {
     /// Adds a rule that holds from `from` up to but not including `until`. `None` is unbounded.
     fn add(&mut self, bit: u32, from: Option<f32>, until: Option<f32>) {
-        if from.is_none() {
-            self.below |= bit;
+        if let Some(from) = from {
+            self.cut_at(from).below &= !bit;
         }
-        for at in from.into_iter().chain(until) {
-            match self.cuts.iter_mut().find(|(value, _)| *value == at) {
-                Some((_, flipped)) => *flipped ^= bit,
-                None => self.cuts.push((at, bit)),
-            }
+        if let Some(until) = until {
+            self.cut_at(until).above &= !bit;
         }
     }
+
+    fn cut_at(&mut self, at: f32) -> &mut Cut {
+        let place = self.0.iter().position(|cut| cut.at == at).unwrap_or(self.0.len());
+        if place == self.0.len() {
+            self.0.push(Cut { at, ..Cut::NONE });
+        }
+        &mut self.0[place]
+    }
+}
+
+/// The least reading that reaches `threshold` when it is scaled, so that lanes need not scale their readings.
+fn unscaled(threshold: f32, scale: f32) -> f32 {
+    let mut reading = threshold / scale;
+    while reading * scale < threshold {
+        reading = reading.next_up();
+    }
+    while reading != 0.0 && reading.next_down() * scale >= threshold {
+        reading = reading.next_down();
+    }
+    reading
 }
 
 /// Word by word: the axis of each input, then the state's and the timer's.
@@ -80,6 +103,13 @@ fn axes_of(machine: &Machine, word_count: usize) -> Vec<RuleAxis> {
         );
         axes[inputs + 1].add(bit, (rule.after > 0).then_some(f32::from(rule.after)), None);
     }
+    for word in axes.chunks_mut(inputs + 2) {
+        for (axis, input) in word.iter_mut().zip(&machine.inputs) {
+            for cut in &mut axis.0 {
+                cut.at = unscaled(cut.at, input.scale);
+            }
+        }
+    }
     axes
 }
 
@@ -89,13 +119,12 @@ impl MachineBatch {
         let input_count = members[0].inputs.len();
         let word_count = members.iter().map(|machine| machine.rule_count().div_ceil(WORD)).max().unwrap_or(0);
         let axes: Vec<Vec<RuleAxis>> = members.iter().map(|machine| axes_of(machine, word_count)).collect();
-        let cut_axes = |word: usize| {
-            let most_cuts = |axis: usize| {
-                axes.iter().map(|of_member| of_member[word * (input_count + 2) + axis].cuts.len()).max().unwrap_or(0)
-            };
-            (0..input_count + 2).map(|axis| (axis, most_cuts(axis))).filter(|&(_, cuts)| cuts > 0).collect()
+        let most_cuts = |axis: usize| axes.iter().map(|of_member| of_member[axis].0.len()).max().unwrap_or(0);
+        let cut_counts: Vec<usize> = (0..word_count * (input_count + 2)).map(most_cuts).collect();
+        let axis_of_each_cut = |counts: &[usize]| {
+            counts.iter().enumerate().flat_map(|(axis, &count)| std::iter::repeat_n(axis, count)).collect()
         };
-        let words: Vec<Vec<(usize, usize)>> = (0..word_count).map(cut_axes).collect();
+        let words: Vec<Vec<usize>> = cut_counts.chunks(input_count + 2).map(axis_of_each_cut).collect();
 
         let mut rows = Vec::new();
         let mut actions = Vec::new();
@@ -106,18 +135,13 @@ impl MachineBatch {
                 let [left, right] = machine.commands(rule);
                 actions.push([left, right, rule.go_to.map_or(-1.0, f32::from), number as f32]);
             }
-            for (word, cut_axes) in words.iter().enumerate() {
+            for word in 0..word_count {
                 let rules_here = machine.rule_count().saturating_sub(word * WORD).min(WORD);
                 rows.push(f32::from_bits(((1u64 << rules_here) - 1) as u32));
-                for &(index, cut_count) in cut_axes {
-                    let axis = &axes[word * (input_count + 2) + index];
-                    rows.extend([
-                        machine.inputs.get(index).map_or(1.0, |input| input.scale),
-                        f32::from_bits(axis.below),
-                    ]);
-                    let padded = axis.cuts.iter().copied().chain(std::iter::repeat((0.0, 0))).take(cut_count);
-                    for (at, flipped) in padded {
-                        rows.extend([at, f32::from_bits(flipped)]);
+                for axis in word * (input_count + 2)..(word + 1) * (input_count + 2) {
+                    for place in 0..cut_counts[axis] {
+                        let cut = axes[axis].0.get(place).unwrap_or(&Cut::NONE);
+                        rows.extend([cut.at, f32::from_bits(cut.below), f32::from_bits(cut.above)]);
                     }
                 }
             }
@@ -129,23 +153,17 @@ impl MachineBatch {
 
     /// Leaves in [`ACTION`] the action of the first rule that holds.
     #[inline(always)]
-    fn find_rule<S: Simd>(&self, simd: S, world: &World, pack: &mut [Pack]) {
-        let own = world.width();
+    fn find_rule<S: Simd>(&self, simd: S, own: usize, input_columns: &[usize], pack: &mut [Pack]) {
         let mut parameters = &pack[own + FIRST_ACTION + 1..];
         let mut first_rule = Bits::splat(simd, u32::MAX);
         for (word, cut_axes) in self.words.iter().enumerate() {
             // The rules that have held so far: at first, all that exist.
             let mut holding = parameters.split_off_first().expect("a word has its rules").get_bits(simd);
-            for &(axis, cut_count) in cut_axes {
-                let column = world.input_columns().get(axis).copied().unwrap_or(own + STATE + axis - self.input_count);
-                let pairs = parameters.split_off(..2 + 2 * cut_count).expect("an axis has its cuts").as_chunks().0;
-                let ([scale, below], cuts) = pairs.split_first().expect("an axis has its first pair");
-                let value = pack[column].get(simd) * scale.get(simd);
-                let mut on_axis = below.get_bits(simd);
-                for [at, flipped] in cuts {
-                    on_axis = value.simd_ge(at.get(simd)).select(on_axis ^ flipped.get_bits(simd), on_axis);
-                }
-                holding &= on_axis;
+            let cuts = parameters.split_off(..3 * cut_axes.len()).expect("a word has its cuts").as_chunks().0;
+            for (&axis, [at, below, above]) in cut_axes.iter().zip(cuts) {
+                let column = input_columns.get(axis).copied().unwrap_or(own + STATE + axis - self.input_count);
+                let is_above = pack[column].get(simd).simd_ge(at.get(simd));
+                holding &= is_above.select(above.get_bits(simd), below.get_bits(simd));
             }
             // The lowest bit alone is a power of two, so as a float its exponent is its position.
             let lowest: Bits<S> = to_real(holding & (!holding + 1)).bitcast();
@@ -192,11 +210,12 @@ impl ControllerBatch for MachineBatch {
 
     fn decide(&self, world: &World, columns: &mut Columns) {
         on_lanes!(world.level, simd => {
+            let (own, input_columns) = (world.width(), world.input_columns());
             for pack in columns.packs() {
-                self.find_rule(simd, world, pack);
+                self.find_rule(simd, own, input_columns, pack);
             }
             for pack in columns.packs() {
-                self.fire(simd, world.width(), pack);
+                self.fire(simd, own, pack);
             }
         });
     }
@@ -218,6 +237,17 @@ mod tests {
     use super::*;
     use crate::examples::{random_levels, random_machine, run_by_definition, world};
     use glassbot_simulation::Block;
+
+    #[test]
+    fn a_reading_passes_an_unscaled_threshold_just_when_it_would_if_scaled() {
+        for scale in [1e-9, 0.001, 0.3, 1.0, 10.0, 1e4, 1e9] {
+            for threshold in (i16::MIN..=i16::MAX).filter(|&threshold| threshold != 0).map(f32::from) {
+                let least = unscaled(threshold, scale);
+                assert!(least * scale >= threshold && least.next_down() * scale < threshold, "{threshold} {scale}");
+            }
+            assert_eq!(unscaled(0.0, scale), 0.0);
+        }
+    }
 
     #[test]
     fn each_lane_fires_the_first_rule_that_holds() {

@@ -196,14 +196,25 @@ impl DifferentialDrive {
 
     /// Leaves each robot's rotation at [`COURSE`], and after it the signed length of its move.
     #[inline(always)]
-    fn steer<S: Simd>(self, simd: S, body: Option<&Body>, columns: &mut Columns) {
+    fn steer<S: Simd>(&self, simd: S, body: Option<&Body>, columns: &mut Columns) {
         if self.is_ideal() && body.is_none() {
+            // A copy, whose numbers can stay in registers.
+            let drive = *self;
             for pack in columns.packs() {
-                let speeds = self.clamped_commands(simd, pack);
-                self.set_rotation(pack, (speeds.y - speeds.x) * self.turn, speeds);
+                let speeds = drive.clamped_commands(simd, pack);
+                drive.set_rotation(pack, (speeds.y - speeds.x) * drive.turn, speeds);
             }
-            return;
+        } else {
+            out_of_line(
+                simd,
+                #[inline(always)]
+                || self.steer_imperfectly(simd, body, columns),
+            );
         }
+    }
+
+    #[inline(always)]
+    fn steer_imperfectly<S: Simd>(self, simd: S, body: Option<&Body>, columns: &mut Columns) {
         for pack in columns.packs() {
             let targets = self.targets(simd, pack);
             set_point(pack, COURSE, targets);

@@ -28,10 +28,12 @@ pub fn gather<S: Simd>(simd: S, rows: &[[f32; 4]], numbers: &Pack) -> [Real<S>; 
 
 #[inline(always)]
 fn every_fourth_row<S: Simd>(simd: S, rows: &[[f32; 4]], numbers: &Pack, lane: usize) -> Real<S> {
-    let a = f32x4::load_array_ref(simd, &rows[numbers.bits(lane) as usize]);
-    let b = f32x4::load_array_ref(simd, &rows[numbers.bits(lane + 4) as usize]);
-    let c = f32x4::load_array_ref(simd, &rows[numbers.bits(lane + 8) as usize]);
-    let d = f32x4::load_array_ref(simd, &rows[numbers.bits(lane + 12) as usize]);
+    // No number is past the last row. A limit costs less than a bounds check, which keeps each number for its panic.
+    let last = rows.len().checked_sub(1).expect("a table has a row");
+    let a = f32x4::load_array_ref(simd, &rows[last.min(numbers.bits(lane) as usize)]);
+    let b = f32x4::load_array_ref(simd, &rows[last.min(numbers.bits(lane + 4) as usize)]);
+    let c = f32x4::load_array_ref(simd, &rows[last.min(numbers.bits(lane + 8) as usize)]);
+    let d = f32x4::load_array_ref(simd, &rows[last.min(numbers.bits(lane + 12) as usize)]);
     a.combine(b).combine(c.combine(d))
 }
 

@@ -65,6 +65,7 @@ impl OutOfRange {
 
 /// The lines for measurements from `from` on. A steep table has its intercepts at `from`.
 #[derive(Debug)]
+#[repr(align(32))] // With a size that is a power of two, a loop over segments needs no division.
 struct TableSegment {
     from: f32,
     /// The intercept and slope of the reading, then those of its relative noise.
@@ -134,7 +135,7 @@ impl ResponseCurve {
 
     /// The reading for each measured value, and its relative noise.
     #[inline(always)]
-    fn interpolate<S: Simd>(&self, measured: Real<S>) -> [Real<S>; 2] {
+    fn interpolate<S: Simd>(&self, measured: Real<S>, is_steep: bool) -> [Real<S>; 2] {
         let (first, others) = self.segments.split_first().expect("a table has rows");
         let mut lines = [measured; 4];
         for (value, &number) in lines.iter_mut().zip(&first.lines) {
@@ -147,7 +148,7 @@ impl ResponseCurve {
             }
         }
         let mut along = measured;
-        if self.is_steep {
+        if is_steep {
             for segment in &self.segments {
                 along = measured.simd_ge(segment.from).select(measured - segment.from, along);
             }
@@ -159,16 +160,17 @@ impl ResponseCurve {
     /// Replaces the measured values in a sensor's column with readings, in the packs that want them.
     #[inline(always)]
     pub fn apply<S: Simd>(&self, simd: S, slot: ReadingSlot, columns: &mut Columns, wanted: &[InputSet]) {
-        let is_plain = !self.is_random(slot) && slot.gain_column.is_none() && self.out_of_range.is_none();
-        let packs = columns.packs().zip(wanted).filter(|(_, wanted)| wanted.meets(slot.readers));
+        let is_exact = !self.is_random(slot) && slot.gain_column.is_none();
         // The same code twice, so that the loop of a plain table has no test for any feature.
-        if is_plain {
-            for (pack, _) in packs {
+        if is_exact && self.out_of_range.is_none() && !self.is_steep {
+            for pack in columns.packs() {
                 self.read::<S, true>(simd, slot, pack);
             }
         } else {
-            for (pack, _) in packs {
-                self.read::<S, false>(simd, slot, pack);
+            for (pack, wanted) in columns.packs().zip(wanted) {
+                if wanted.meets(slot.readers) {
+                    self.read::<S, false>(simd, slot, pack);
+                }
             }
         }
     }
@@ -188,7 +190,7 @@ impl ResponseCurve {
             measured = drops.select(range, measured * pack[faults.stretch].get(simd));
         }
         measured = measured.lesser(range);
-        let [mut reading, relative_noise] = self.interpolate(measured);
+        let [mut reading, relative_noise] = self.interpolate(measured, !IS_PLAIN && self.is_steep);
         if !IS_PLAIN && self.is_noisy {
             reading += (relative_noise * reading.abs() + self.noise) * noise.bell(slot.noise_source);
         }
