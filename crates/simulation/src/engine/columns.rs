@@ -55,7 +55,9 @@ pub(crate) const COURSE: usize = 32;
 pub(crate) const SENSOR_NOISE: usize = 35;
 /// From a disc's centre to the nearest listed wall, before the move.
 pub(crate) const NEAREST_WALL: usize = 36;
-const FIXED: usize = 37;
+/// Two scratch columns of the sensing pass: a response table's reading, and the standard deviation of its noise.
+pub(crate) const TABLE_READING: usize = 37;
+const FIXED: usize = 39;
 
 /// The x of a lane without a trial. No wall is near it, so it makes no work for the lanes beside it.
 const NOWHERE: f32 = f32::NAN;

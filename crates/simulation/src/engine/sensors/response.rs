@@ -5,7 +5,7 @@
 //! A sonar's reading for no echo is a code and not a measurement, so it gets neither noise nor gain.
 
 use super::faults::FaultColumns;
-use crate::engine::columns::{Columns, KEY, SENSOR_NOISE, STEPS};
+use crate::engine::columns::{Columns, KEY, SENSOR_NOISE, STEPS, TABLE_READING};
 use crate::engine::demand::InputSet;
 use crate::lanes::noise::{Noise, source};
 use crate::lanes::*;
@@ -136,6 +136,7 @@ impl ResponseCurve {
     /// The reading for each measured value, and its relative noise.
     #[inline(always)]
     fn interpolate<S: Simd>(&self, measured: Real<S>, is_steep: bool) -> [Real<S>; 2] {
+        let measured = measured.lesser(measured.constant(self.range));
         let (first, others) = self.segments.split_first().expect("a table has rows");
         let mut lines = [measured; 4];
         for (value, &number) in lines.iter_mut().zip(&first.lines) {
@@ -161,50 +162,75 @@ impl ResponseCurve {
     #[inline(always)]
     pub fn apply<S: Simd>(&self, simd: S, slot: ReadingSlot, columns: &mut Columns, wanted: &[InputSet]) {
         let is_exact = !self.is_random(slot) && slot.gain_column.is_none();
-        // The same code twice, so that the loop of a plain table has no test for any feature.
         if is_exact && self.out_of_range.is_none() && !self.is_steep {
             for pack in columns.packs() {
-                self.read::<S, true>(simd, slot, pack);
+                let [reading, _] = self.interpolate(pack[slot.column].get(simd), false);
+                pack[slot.column].set(self.quantise(reading, self.limits_without_gain));
             }
-        } else {
-            for (pack, wanted) in columns.packs().zip(wanted) {
-                if wanted.meets(slot.readers) {
-                    self.read::<S, false>(simd, slot, pack);
-                }
+            return;
+        }
+        // Three short loops are quicker than one long one.
+        if let Some(faults) = slot.faults {
+            for pack in packs_that_want(slot, columns, wanted) {
+                self.spoil_measurement(simd, slot, faults, pack);
             }
+        }
+        for pack in packs_that_want(slot, columns, wanted) {
+            let [reading, relative_noise] = self.interpolate(pack[slot.column].get(simd), self.is_steep);
+            pack[TABLE_READING].set(reading);
+            pack[TABLE_READING + 1].set(relative_noise * reading.abs() + self.noise);
+        }
+        for pack in packs_that_want(slot, columns, wanted) {
+            self.spoil_reading(simd, slot, pack);
         }
     }
 
+    /// Applies dull walls and dropouts.
     #[inline(always)]
-    fn read<S: Simd, const IS_PLAIN: bool>(&self, simd: S, slot: ReadingSlot, pack: &mut [Pack]) {
-        let faults = slot.faults.filter(|_| !IS_PLAIN);
-        let gain = slot.gain_column.filter(|_| !IS_PLAIN);
+    fn spoil_measurement<S: Simd>(&self, simd: S, slot: ReadingSlot, faults: FaultColumns, pack: &mut [Pack]) {
         let noise = Noise::stored(pack[SENSOR_NOISE].get_bits(simd));
-        let range = Real::splat(simd, self.range);
-        let mut measured = pack[slot.column].get(simd);
-        if let Some(faults) = faults {
-            // A trial has its dropouts in even steps or in odd ones, so that two never come in a row.
-            let may_drop = ((to_whole(pack[STEPS].get(simd)) ^ pack[KEY].get_bits(simd)) & 1).simd_eq(0);
-            let chance = noise.unit(source::DROPOUTS + slot.noise_source);
-            let drops = may_drop & chance.simd_lt(pack[faults.dropout].get(simd));
-            measured = drops.select(range, measured * pack[faults.stretch].get(simd));
+        // A trial has its dropouts in even steps or in odd ones, so that two never come in a row.
+        let may_drop = ((to_whole(pack[STEPS].get(simd)) ^ pack[KEY].get_bits(simd)) & 1).simd_eq(0);
+        let chance = noise.unit(source::DROPOUTS + slot.noise_source);
+        let drops = may_drop & chance.simd_lt(pack[faults.dropout].get(simd));
+        let stretched = pack[slot.column].get(simd) * pack[faults.stretch].get(simd);
+        pack[slot.column].set(drops.select(Real::splat(simd, self.range), stretched));
+    }
+
+    /// Applies noise, gain and offset to the table's reading.
+    #[inline(always)]
+    fn spoil_reading<S: Simd>(&self, simd: S, slot: ReadingSlot, pack: &mut [Pack]) {
+        let mut reading = pack[TABLE_READING].get(simd);
+        if self.is_noisy {
+            let noise = Noise::stored(pack[SENSOR_NOISE].get_bits(simd));
+            reading += pack[TABLE_READING + 1].get(simd) * noise.bell(slot.noise_source);
         }
-        measured = measured.lesser(range);
-        let [mut reading, relative_noise] = self.interpolate(measured, !IS_PLAIN && self.is_steep);
-        if !IS_PLAIN && self.is_noisy {
-            reading += (relative_noise * reading.abs() + self.noise) * noise.bell(slot.noise_source);
-        }
-        if let Some(gain) = gain {
+        if let Some(gain) = slot.gain_column {
             reading *= pack[gain].get(simd);
         }
-        if let Some(faults) = faults {
+        if let Some(faults) = slot.faults {
             reading += pack[faults.offset].get(simd);
         }
-        if let Some(out_of_range) = self.out_of_range.filter(|_| !IS_PLAIN) {
-            reading = measured.simd_ge(out_of_range.from).select(Real::splat(simd, out_of_range.reading), reading);
+        if let Some(out_of_range) = self.out_of_range {
+            let is_within = pack[slot.column].get(simd).simd_lt(out_of_range.from);
+            reading = is_within.select(reading, Real::splat(simd, out_of_range.reading));
         }
-        let [low, high] = if faults.is_some() || gain.is_some() { self.limits } else { self.limits_without_gain };
-        reading = reading.limit(low, high);
-        pack[slot.column].set(if self.whole { reading.floor() } else { reading });
+        let is_spoilt = slot.faults.is_some() || slot.gain_column.is_some();
+        pack[slot.column].set(self.quantise(reading, if is_spoilt { self.limits } else { self.limits_without_gain }));
     }
+
+    #[inline(always)]
+    fn quantise<S: Simd>(&self, reading: Real<S>, [low, high]: [f32; 2]) -> Real<S> {
+        let reading = reading.limit(low, high);
+        if self.whole { reading.floor() } else { reading }
+    }
+}
+
+#[inline(always)]
+fn packs_that_want<'a>(
+    slot: ReadingSlot,
+    columns: &'a mut Columns,
+    wanted: &[InputSet],
+) -> impl Iterator<Item = &'a mut [Pack]> {
+    columns.packs().zip(wanted).filter(move |(_, wanted)| wanted.meets(slot.readers)).map(|(pack, _)| pack)
 }
