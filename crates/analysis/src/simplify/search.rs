@@ -27,9 +27,11 @@ const MOST_RULES: usize = 64;
 const MOST_STATES: usize = 16;
 /// A step's cost is mostly in its sensors' rays, so this default takes about as long for any robot.
 const DEFAULT_RAY_STEPS: u64 = 3_000_000_000;
-/// A round's lessons have a step for each this many ray-steps of the budget, within these limits.
+/// A round's lessons have a step for each this many ray-steps of a given budget, within these limits.
 const RAY_STEPS_PER_LESSON_STEP: u64 = 100_000;
 const LESSON_STEPS: [u64; 2] = [3_000, 24_000];
+/// Only this many rays count there. Each input already makes a lesson's step dearer.
+const MOST_LESSON_RAYS: u64 = 8;
 /// They are picked from trials of this many times as many steps.
 const DRIVEN_PER_LESSON_STEP: usize = 3;
 /// This many steps before a crash are stressed.
@@ -56,7 +58,8 @@ pub fn search(
     let rays: u64 = robot.sensors.iter().map(|sensor| u64::from(robot.model_of(sensor).rays)).sum::<u64>().max(3);
     let budget = options.steps.unwrap_or(DEFAULT_RAY_STEPS / rays);
     let pool = (budget / u64::from(world.longest_trial()) / 1200).clamp(16, 1000);
-    let lesson_steps = (budget * rays / RAY_STEPS_PER_LESSON_STEP).clamp(LESSON_STEPS[0], LESSON_STEPS[1]) as usize;
+    let ray_steps = options.steps.map_or(DEFAULT_RAY_STEPS, |steps| steps.saturating_mul(rays.min(MOST_LESSON_RAYS)));
+    let lesson_steps = (ray_steps / RAY_STEPS_PER_LESSON_STEP).clamp(LESSON_STEPS[0], LESSON_STEPS[1]) as usize;
     let driven_steps = (DRIVEN_PER_LESSON_STEP * lesson_steps) as u32;
 
     let teacher_traces = some_traces_of(teacher.rollout(world, &trials), 0, driven_steps)?;
