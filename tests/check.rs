@@ -109,7 +109,7 @@ fn stated_errors_and_noise_enter_the_proof() {
     let (scratch, timid) = (Scratch::new(), rules("timid.csv"));
     check(&scratch, "proved", &[&timid, "maze-rbf", "--sensor-error", "0.2"]);
     assert!(says(
-        &check(&scratch, "unknown", &[&timid, "maze-rbf", "--wheel-error", "0.9"]),
+        &check(&scratch, "unknown", &[&timid, "maze-rbf", "--wheel-error", "0.9", "--memory", "30"]),
         "reason",
         "stated errors"
     ));
