@@ -21,6 +21,9 @@ use std::time::Instant;
 
 /// The share of the robot's ranges that can be proved is found to one part in two to this power.
 const BISECTIONS: u32 = 3;
+/// Each of those proofs gets a fifth of the memory, but at least this many megabytes of it. Most of them fail, and a
+/// proof fails by filling its memory.
+const NARROWER_MEGABYTES: u64 = 200;
 
 /// The settings of a check: what to check, and its time and memory limits.
 #[derive(Clone, Debug)]
@@ -165,6 +168,7 @@ impl Check {
         if !coverage::can_narrow(&task.robot, self.errors) {
             return Ok(None);
         }
+        let limits = limits.with_megabytes(self.megabytes.min(NARROWER_MEGABYTES).max(self.megabytes / 5));
         let proved_at = |share: f64| -> Result<Option<Narrower>, ValidationError> {
             if !limits.has_time() {
                 return Ok(None);

@@ -110,6 +110,11 @@ impl<'a> Limits<'a> {
         Self { seconds, ..self.until(Deadline { from: Instant::now(), seconds }) }
     }
 
+    /// The same limits with a new memory limit.
+    pub fn with_megabytes(&self, megabytes: u64) -> Self {
+        Self { bytes: megabytes * 1_000_000, ..self.until(self.deadline) }
+    }
+
     fn until(&self, deadline: Deadline) -> Self {
         Self { deadline, is_cancelled: self.is_cancelled.clone(), ..*self }
     }
