@@ -8,7 +8,7 @@ use super::{Circle, Edge, Solids, Vector, nearest_on_segment};
 use crate::lanes::*;
 
 /// Up to this many walls are all tested by every lane.
-const FEW: usize = 5;
+const FEW: usize = 8;
 
 pub type Points<S> = Vector<Real<S>>;
 

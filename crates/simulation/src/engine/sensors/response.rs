@@ -133,39 +133,17 @@ impl ResponseCurve {
         self.is_noisy || slot.faults.is_some()
     }
 
-    /// The reading for each measured value, and its relative noise.
-    #[inline(always)]
-    fn interpolate<S: Simd>(&self, measured: Real<S>, is_steep: bool) -> [Real<S>; 2] {
-        let measured = measured.lesser(measured.constant(self.range));
-        let (first, others) = self.segments.split_first().expect("a table has rows");
-        let mut lines = [measured; 4];
-        for (value, &number) in lines.iter_mut().zip(&first.lines) {
-            *value = measured.constant(number);
-        }
-        for segment in others {
-            let holds = measured.simd_ge(segment.from);
-            for (value, &number) in lines.iter_mut().zip(&segment.lines) {
-                *value = holds.select(measured.constant(number), *value);
-            }
-        }
-        let mut along = measured;
-        if is_steep {
-            for segment in &self.segments {
-                along = measured.simd_ge(segment.from).select(measured - segment.from, along);
-            }
-        }
-        let [reading, reading_slope, noise, noise_slope] = lines;
-        [reading + reading_slope * along, noise + noise_slope * along]
-    }
-
     /// Replaces the measured values in a sensor's column with readings, in the packs that want them.
     #[inline(always)]
     pub fn apply<S: Simd>(&self, simd: S, slot: ReadingSlot, columns: &mut Columns, wanted: &[InputSet]) {
+        // Copies, which can stay in registers.
+        let Self { limits_without_gain, whole, is_steep, noise, .. } = *self;
+        let (segments, range) = (&self.segments[..], Real::splat(simd, self.range));
         let is_exact = !self.is_random(slot) && slot.gain_column.is_none();
-        if is_exact && self.out_of_range.is_none() && !self.is_steep {
+        if is_exact && self.out_of_range.is_none() && !is_steep {
             for pack in columns.packs() {
-                let [reading, _] = self.interpolate(pack[slot.column].get(simd), false);
-                pack[slot.column].set(self.quantise(reading, self.limits_without_gain));
+                let [reading, _] = interpolate(segments, pack[slot.column].get(simd).lesser(range), false);
+                pack[slot.column].set(quantise(reading, limits_without_gain, whole));
             }
             return;
         }
@@ -176,9 +154,9 @@ impl ResponseCurve {
             }
         }
         for pack in packs_that_want(slot, columns, wanted) {
-            let [reading, relative_noise] = self.interpolate(pack[slot.column].get(simd), self.is_steep);
+            let [reading, relative_noise] = interpolate(segments, pack[slot.column].get(simd).lesser(range), is_steep);
             pack[TABLE_READING].set(reading);
-            pack[TABLE_READING + 1].set(relative_noise * reading.abs() + self.noise);
+            pack[TABLE_READING + 1].set(relative_noise * reading.abs() + noise);
         }
         for pack in packs_that_want(slot, columns, wanted) {
             self.spoil_reading(simd, slot, pack);
@@ -216,14 +194,39 @@ impl ResponseCurve {
             reading = is_within.select(reading, Real::splat(simd, out_of_range.reading));
         }
         let is_spoilt = slot.faults.is_some() || slot.gain_column.is_some();
-        pack[slot.column].set(self.quantise(reading, if is_spoilt { self.limits } else { self.limits_without_gain }));
+        let limits = if is_spoilt { self.limits } else { self.limits_without_gain };
+        pack[slot.column].set(quantise(reading, limits, self.whole));
     }
+}
 
-    #[inline(always)]
-    fn quantise<S: Simd>(&self, reading: Real<S>, [low, high]: [f32; 2]) -> Real<S> {
-        let reading = reading.limit(low, high);
-        if self.whole { reading.floor() } else { reading }
+/// The reading for each measured value, and its relative noise.
+#[inline(always)]
+fn interpolate<S: Simd>(segments: &[TableSegment], measured: Real<S>, is_steep: bool) -> [Real<S>; 2] {
+    let (first, others) = segments.split_first().expect("a table has rows");
+    let mut lines = [measured; 4];
+    for (value, &number) in lines.iter_mut().zip(&first.lines) {
+        *value = measured.constant(number);
     }
+    for segment in others {
+        let holds = measured.simd_ge(segment.from);
+        for (value, &number) in lines.iter_mut().zip(&segment.lines) {
+            *value = holds.select(measured.constant(number), *value);
+        }
+    }
+    let mut along = measured;
+    if is_steep {
+        for segment in segments {
+            along = measured.simd_ge(segment.from).select(measured - segment.from, along);
+        }
+    }
+    let [reading, reading_slope, noise, noise_slope] = lines;
+    [reading + reading_slope * along, noise + noise_slope * along]
+}
+
+#[inline(always)]
+fn quantise<S: Simd>(reading: Real<S>, [low, high]: [f32; 2], whole: bool) -> Real<S> {
+    let reading = reading.limit(low, high);
+    if whole { reading.floor() } else { reading }
 }
 
 #[inline(always)]
