@@ -7,8 +7,9 @@ use super::grid::{GridQuery, SpatialGrid};
 use super::{Circle, Edge, Solids, Vector, nearest_on_segment};
 use crate::lanes::*;
 
-/// Up to this many walls are all tested by every lane.
-const FEW: usize = 8;
+/// Up to this many edges, and this many circles, are all tested by every lane.
+const FEW_EDGES: usize = 8;
+const FEW_CIRCLES: usize = 5;
 
 pub type Points<S> = Vector<Real<S>>;
 
@@ -51,8 +52,8 @@ impl WallGrid {
         let edges_of = |solids: &&Solids| solids.exposed_edges().into_iter().map(edge).collect();
         let circles_of = |solids: &&Solids| solids.circles.iter().map(circle).collect();
         Self {
-            edges: SpatialGrid::new(bounds, &layouts.iter().map(edges_of).collect::<Vec<_>>(), FEW),
-            circles: SpatialGrid::new(bounds, &layouts.iter().map(circles_of).collect::<Vec<_>>(), FEW),
+            edges: SpatialGrid::new(bounds, &layouts.iter().map(edges_of).collect::<Vec<_>>(), FEW_EDGES),
+            circles: SpatialGrid::new(bounds, &layouts.iter().map(circles_of).collect::<Vec<_>>(), FEW_CIRCLES),
         }
     }
 
