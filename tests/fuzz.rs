@@ -182,4 +182,14 @@ fn experiments() {
     for preset in ["light-net", "maze-best"] {
         fuzz_file("a.toml", to_toml(&LoadedExperiment::load(preset, &[]).unwrap().experiment, ""), load);
     }
+    let with_variables_descriptors_and_proof = r#"base = "maze-safe"
+        robot.base = "e-puck"
+        robot.sensors = [{ name = "ir", model = "infrared" }, { name = "charge", model = "gauge" }]
+        robot.inputs = [{ name = "ir", sensors = ["ir"] }, { name = "charge", sensors = ["charge"] }]
+        robot.sensor_models.gauge = { kind = "variable", variable = "battery", response = [[0, 0], [50, 100]] }
+        trial.variables.battery = { start = 50, update = "if(moved > 0, battery - 1, 50)" }
+        trainer = { kind = "map-elites", descriptors = [{ formula = "battery", range = [0, 50], cells = 12 }] }
+        proof = { check_every = 2e7, margin = 0.25, megabytes = 300, wheel_error = 0.02, imperfections = { lag = 0 } }
+    "#;
+    fuzz_file("a.toml", with_variables_descriptors_and_proof, load);
 }
