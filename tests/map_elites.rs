@@ -39,6 +39,41 @@ fn each_cell_ends_with_the_best_score_that_it_allows_and_the_report_draws_them()
     assert!(scratch.read("run/plots/archive.svg").contains(">0 &#60; left_wheel<"));
 }
 
+fn elite_files(scratch: &Scratch) -> Vec<String> {
+    let entries = std::fs::read_dir(scratch.path("run/elites")).unwrap();
+    let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn each_saved_elite_earns_its_cell_and_its_score() {
+    let scratch = Scratch::new();
+    scratch.write("wheels.toml", WHEELS);
+    let result = scratch.json(&["train", "wheels.toml", "--out", "run"]);
+    assert_eq!(elite_files(&scratch), ["0-0.toml", "0-2.toml", "1-0.toml", "1-2.toml"]);
+    for elite in result["archive"]["elites"].as_array().unwrap() {
+        let file = format!("run/elites/{}-{}.toml", elite["cell"][0], elite["cell"][1]);
+        let test = scratch.json(&["eval", &file, "run/experiment.toml"]);
+        assert_eq!(test["score"], elite["score"], "{file}");
+        assert_eq!(test["parts"]["unused"].as_f64().unwrap() >= 0.0, elite["cell"][0] == 1, "{file}");
+    }
+}
+
+#[test]
+fn a_forced_run_replaces_the_old_elites_and_no_other_file() {
+    let scratch = Scratch::new();
+    scratch.write("wheels.toml", WHEELS);
+    std::fs::create_dir_all(scratch.path("run/elites")).unwrap();
+    scratch.write("run/elites/9-9.toml", "mine");
+    scratch.refuses(&["train", "wheels.toml", "--out", "run"], &["elites", "--force"]);
+    scratch.text(&["train", "wheels.toml", "--out", "run", "--force"]);
+    scratch.text(&["train", "wheels.toml", "--set", "trainer.descriptors.0.cells=1", "--out", "run", "--force"]);
+    assert_eq!(elite_files(&scratch), ["0-0.toml", "0-2.toml", "9-9.toml"]);
+    scratch.text(&["train", "light-net", "--set", "budget={ generations = 1 }", "--out", "run", "--force"]);
+    assert_eq!(elite_files(&scratch), ["9-9.toml"]);
+}
+
 #[test]
 fn a_bad_descriptor_is_refused_at_its_line() {
     let scratch = Scratch::new();

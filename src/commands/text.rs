@@ -4,6 +4,7 @@ use super::{
     CheckOutcome, EvalOutcome, ExplainOutcome, ExportFormat, ExportOutcome, ImportOutcome, ReportOutcome, Resumed,
     ShowOutcome, SimplifyOutcome, StudyOutcome, TrainOutcome,
 };
+use crate::folders::layout::ELITES;
 use glassbot_controllers::Controller;
 use glassbot_controllers::rules::PrintedRules;
 use glassbot_report::text::{self, count};
@@ -73,6 +74,9 @@ impl Display for TrainOutcome {
         if let Some(archive) = &result.archive {
             let cells = archive.descriptors.iter().map(|descriptor| descriptor.cells).fold(1, u64::saturating_mul);
             writeln!(out, "Its archive fills {} of {} cells.", count(archive.elites.len() as u64), count(cells))?;
+            if let Some(elites) = self.folder.as_ref().map(|folder| folder.join(ELITES)).filter(|path| path.is_dir()) {
+                writeln!(out, "Each cell's controller is in {}.", elites.display())?;
+            }
         }
         if let Controller::Machine(machine) = &self.champion.saved.controller
             && machine.rule_count() <= MOST_RULES_SHOWN

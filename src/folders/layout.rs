@@ -10,6 +10,8 @@ pub const HISTORY: &str = "history.csv";
 pub const CONTROLLER: &str = "controller.toml";
 /// The champion in the world's units, if it is a machine.
 pub const RULES: &str = "controller.rules";
+/// The folder of a MAP-Elites run's controllers.
+pub const ELITES: &str = "elites";
 /// It is the last file that a run writes.
 pub const RESULT: &str = "result.json";
 /// The folder in which a forced run works, until it can take the place of the run that is there.

@@ -3,6 +3,7 @@
 pub mod check;
 pub mod checkpoint;
 pub mod edited_rules;
+pub mod elites;
 pub mod layout;
 pub mod numbered;
 pub mod page;

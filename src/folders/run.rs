@@ -4,18 +4,19 @@
 //! a folder that can be resumed. A forced run works in a folder inside, and replaces nothing until it has finished.
 
 use super::layout::{
-    CHECK_FILES, CHECKPOINT, CONTROLLER, EXPERIMENT, HISTORY, REPLACEMENT, REPLACES, RESULT, RULES, RUN, START, STUDY,
+    CHECK_FILES, CHECKPOINT, CONTROLLER, ELITES, EXPERIMENT, HISTORY, REPLACEMENT, REPLACES, RESULT, RULES, RUN, START,
+    STUDY,
 };
 use super::page::remove_page;
 use super::run_result::{RunResult, history_text};
-use super::{check, checkpoint};
+use super::{check, checkpoint, elites};
 use crate::disk::atomic::FileSet;
 use crate::disk::{FolderLock, Mark, Outputs, atomic, read_json};
 use crate::{Error, Existing, LoadedExperiment, Result, SavedController, VERSION};
 use glassbot_experiments::{Experiment, RunState};
 use glassbot_formats::{FORMAT, InputError, experiment};
 use glassbot_simulation::World;
-use glassbot_training::{Budget, Trained};
+use glassbot_training::{Budget, Trained, TrainerPlan};
 use glassbot_verification::Checked;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -107,9 +108,13 @@ impl RunFolder {
 
     /// Begins a new run. Without `force`, it is an error if that would replace anything.
     fn begin(&mut self, experiment: &Experiment, seed: u64) -> Result<Found> {
-        let taken = files_of_run(experiment).into_iter().find(|name| self.has(name));
+        let mut names = self.files_of_run(experiment);
+        if matches!(experiment.trainer, TrainerPlan::MapElites(_)) {
+            names.push(ELITES.into());
+        }
+        let taken = names.into_iter().find(|name| self.has(name));
         if !self.force {
-            self.refuse_other_work(taken)?;
+            self.refuse_other_work(taken.as_deref())?;
         }
         self.remove_replacement()?;
         if taken.is_some() {
@@ -136,7 +141,7 @@ impl RunFolder {
     /// Of the files that a run of this experiment would replace.
     fn checksum_of_files(&self, experiment: &Experiment) -> String {
         let mut hasher = crc32fast::Hasher::new();
-        for name in files_of_run(experiment) {
+        for name in self.files_of_run(experiment) {
             hasher.update(&std::fs::read(self.path.join(name)).unwrap_or_default());
         }
         hasher.finalize().to_string()
@@ -205,6 +210,9 @@ impl RunFolder {
         if let Some(rules) = champion.to_rules() {
             outputs.add(&mut set, &self.path.join(RULES), Mark::None, &rules)?;
         }
+        for (name, text) in elites::files(trained, &experiment.task.robot) {
+            outputs.add(&mut set, &self.path.join(name), Mark::None, &text)?;
+        }
         set.write(&self.path.join(HISTORY), history_text(&trained.history))?;
         let stored = RunResult { controller: Some(CONTROLLER.into()), ..result.clone() };
         set.write(&self.path.join(RESULT), atomic::json_text(&stored))?;
@@ -217,10 +225,12 @@ impl RunFolder {
         if self.is_replacing() {
             _ = self.remove_replacement();
         }
-        for entry in std::fs::read_dir(&self.path).into_iter().flatten().flatten() {
-            let name = entry.file_name();
-            if name == CHECKPOINT || name.to_string_lossy().starts_with(atomic::UNFINISHED) {
-                _ = std::fs::remove_file(entry.path());
+        _ = std::fs::remove_file(self.path.join(CHECKPOINT));
+        for folder in [self.path.clone(), self.path.join(ELITES)] {
+            for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+                if entry.file_name().to_string_lossy().starts_with(atomic::UNFINISHED) {
+                    _ = std::fs::remove_file(entry.path());
+                }
             }
         }
         Ok(())
@@ -229,7 +239,7 @@ impl RunFolder {
     /// A set that deletes the old run's files, and copies those that say what the new one was asked.
     fn begin_replacing(&self, experiment: &Experiment) -> Result<FileSet> {
         let mut set = FileSet::default();
-        for name in files_of_run(experiment) {
+        for name in self.files_of_run(experiment) {
             set.remove(self.path.join(name));
         }
         for name in [RUN, START, EXPERIMENT] {
@@ -241,16 +251,17 @@ impl RunFolder {
         }
         Ok(set)
     }
-}
 
-/// The names that a run of this experiment takes. The result is first, so that a kill while they are deleted leaves no
-/// result without its run.
-fn files_of_run(experiment: &Experiment) -> Vec<&'static str> {
-    let mut names = vec![RESULT, CHECKPOINT, CONTROLLER, RULES, HISTORY, EXPERIMENT, START, RUN];
-    if experiment.proof.is_some() {
-        names.extend(CHECK_FILES);
+    /// The names that a run of this experiment takes, in the order for deleting them. The result comes after the elites
+    /// that it lists and before the rest, so that a kill leaves no unlisted elite, and no result without its run.
+    fn files_of_run(&self, experiment: &Experiment) -> Vec<String> {
+        let mut names = elites::listed_in(&self.path);
+        names.extend([RESULT, CHECKPOINT, CONTROLLER, RULES, HISTORY, EXPERIMENT, START, RUN].map(String::from));
+        if experiment.proof.is_some() {
+            names.extend(CHECK_FILES.map(String::from));
+        }
+        names
     }
-    names
 }
 
 fn checksum(experiment: &Experiment) -> u32 {

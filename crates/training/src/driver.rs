@@ -90,6 +90,8 @@ pub struct Trained {
     pub history: Vec<Generation>,
     /// The scores in its archive, if the trainer is MAP-Elites.
     pub archive: Option<EliteMap>,
+    /// The controller of each of that archive's elites, in the same order.
+    pub elites: Vec<Controller>,
 }
 
 impl Training {
@@ -214,11 +216,13 @@ impl Training {
         let (controller, record) = run.trainer.champion(&self.search_space, &mut evaluator)?;
         tally.seconds += began.elapsed().as_secs_f64();
         let test = summarise(world, &controller, &world.test_trials(run.seed), world.task.test.trials)?;
-        let archive = match &run.trainer {
-            Trainer::MapElites(state) => Some(state.elite_map(&self.training_world().task)),
-            _ => None,
+        let (archive, elites) = match &run.trainer {
+            Trainer::MapElites(state) => {
+                (Some(state.elite_map(&self.training_world().task)), state.elites(&self.search_space))
+            }
+            _ => (None, Vec::new()),
         };
-        Ok(Trained { controller, fitness: record.mean(), test, tally, history: run.history.clone(), archive })
+        Ok(Trained { controller, fitness: record.mean(), test, tally, history: run.history.clone(), archive, elites })
     }
 
     /// A whole run, with no checkpoints.

@@ -48,15 +48,8 @@ impl ControllerFile {
 
     /// The file's text, with comments that explain its form.
     pub fn to_toml(&self) -> String {
-        let mut own = stored::to_value(&self.controller);
-        shorten(&mut own);
-        let mut table =
-            Table::from_iter([("format".into(), FORMAT.into()), ("name".into(), self.name.as_str().into())]);
-        table.extend(own.as_table().cloned().unwrap_or_default());
-        let made_for =
-            Table::from_iter([("robot".into(), to_value(&self.robot)), ("arena".into(), to_value(&self.arena))]);
-        let note = "# What it was made for. `explain` and `export` use these; `eval` and `check` use the task's.";
-        format!("{}\n{}\n{note}{}", stored::guide(&self.controller), to_text(&table), to_text(&made_for))
+        let made_for = [("robot".into(), to_value(&self.robot)), ("arena".into(), to_value(&self.arena))];
+        file_text(&self.name, &self.controller, &made_for.into_iter().collect())
     }
 
     /// Reads a controller file. The task gives what the file leaves out.
@@ -110,4 +103,18 @@ impl ControllerFile {
         saved.controller.check_fits(&saved.robot)?;
         Ok(saved)
     }
+}
+
+/// The text of a controller file that takes its arena from a task. An arena can be far larger than the rest.
+pub fn toml_without_arena(name: &str, controller: &Controller, robot: &Robot) -> String {
+    file_text(name, controller, &Table::from_iter([("robot".into(), to_value(robot))]))
+}
+
+fn file_text(name: &str, controller: &Controller, made_for: &Table) -> String {
+    let mut own = stored::to_value(controller);
+    shorten(&mut own);
+    let mut table = Table::from_iter([("format".into(), FORMAT.into()), ("name".into(), name.into())]);
+    table.extend(own.as_table().cloned().unwrap_or_default());
+    let note = "# What it was made for. `explain` and `export` use these; `eval` and `check` use the task's.";
+    format!("{}\n{}\n{note}{}", stored::guide(controller), to_text(&table), to_text(made_for))
 }

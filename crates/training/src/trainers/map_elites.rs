@@ -197,6 +197,11 @@ impl MapElites {
         };
         EliteMap { elites: self.archive.elites().iter().map(score).collect(), descriptors }
     }
+
+    /// The archive's controllers, in the order of [`Self::elite_map`].
+    pub fn elites(&self, search_space: &SearchSpace) -> Vec<Controller> {
+        self.archive.elites().iter().map(|elite| search_space.express(&elite.candidate.genome)).collect()
+    }
 }
 
 /// The number of the cell for some trials' mean descriptors. The last descriptor counts fastest.
