@@ -18,12 +18,19 @@ const MORE_STEPS: u32 = 4;
 const TILES_PER_GRID: usize = 35_000;
 
 /// What the coarser grids have shown.
-#[derive(Default)]
 pub struct Pruning {
+    /// [`TILES_PER_GRID`], but in tests. Any number is sound.
+    pub tiles_per_grid: usize,
     /// For each grid and heading, cells that are on no path from a start to a fault.
     pub ruled_out: Vec<Vec<CellsByMode>>,
     /// The faults of the last grid in which such a path may end.
     faults: Option<Layer>,
+}
+
+impl Default for Pruning {
+    fn default() -> Self {
+        Self { tiles_per_grid: TILES_PER_GRID, ruled_out: Vec::new(), faults: None }
+    }
 }
 
 impl Pruning {
@@ -105,7 +112,7 @@ pub fn analyse(model: &Abstraction, pruning: &mut Pruning, limits: &Limits) -> R
             search.discard(met);
         }
         if let Some(fewest) = fewest_steps {
-            if steps >= fewest + MORE_STEPS && tiles >= TILES_PER_GRID * (pruning.ruled_out.len() + 1) {
+            if steps >= fewest + MORE_STEPS && tiles >= pruning.tiles_per_grid * (pruning.ruled_out.len() + 1) {
                 break;
             }
             cut_off.push(search.take_from(&mut layer, |plane, site| plane.starts(site))?);

@@ -138,10 +138,17 @@ impl Case {
     /// No grid may prove a case that fails, promise more safe steps than a trial has, or rule out any step of a crash.
     /// Gives how many failures it held against how many grids.
     fn cover_failures(&self, flaw: Flaw) -> Result<usize, String> {
+        // These arenas are so small that a search would otherwise always run to its end.
+        let mut stops_early = Pruning::default();
+        stops_early.tiles_per_grid = 0;
+        Ok(self.cover_failures_with(flaw, Pruning::default())? + self.cover_failures_with(flaw, stops_early)?)
+    }
+
+    fn cover_failures_with(&self, flaw: Flaw, mut pruning: Pruning) -> Result<usize, String> {
         // From the listed start if there is one, and else from anywhere.
         let traces = self.failures(&self.world.arena_trials(7));
         self.with_system(flaw, |rules, system| {
-            let (mut pruning, mut count, limits) = (Pruning::default(), 0, megabytes(8));
+            let (mut count, limits) = (0, megabytes(8));
             for level in (0..LEVELS).filter(|_| !traces.is_empty() && system.check_starts(&limits).is_ok()) {
                 let Ok(mut model) = Abstraction::new(system, level, pruning.bytes(), &limits) else { break };
                 (flaw.model)(&mut model);
