@@ -109,6 +109,7 @@ impl RunFolder {
     /// Begins a new run. Without `force`, it is an error if that would replace anything.
     fn begin(&mut self, experiment: &Experiment, seed: u64) -> Result<Found> {
         let mut names = self.files_of_run(experiment);
+        // Its elites' names are not known until it ends, so their whole folder counts as taken.
         if matches!(experiment.trainer, TrainerPlan::MapElites(_)) {
             names.push(ELITES.into());
         }

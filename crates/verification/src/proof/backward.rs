@@ -19,7 +19,7 @@ const TILES_PER_GRID: usize = 35_000;
 
 /// What the coarser grids have shown.
 pub struct Pruning {
-    /// [`TILES_PER_GRID`], but in tests. Any number is sound.
+    /// [`TILES_PER_GRID`], unless a test lowers it. Any number is sound.
     pub tiles_per_grid: usize,
     /// For each grid and heading, cells that are on no path from a start to a fault.
     pub ruled_out: Vec<Vec<CellsByMode>>,

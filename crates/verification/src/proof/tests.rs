@@ -137,14 +137,7 @@ impl Case {
 
     /// No grid may prove a case that fails, promise more safe steps than a trial has, or rule out any step of a crash.
     /// Gives how many failures it held against how many grids.
-    fn cover_failures(&self, flaw: Flaw) -> Result<usize, String> {
-        // These arenas are so small that a search would otherwise always run to its end.
-        let mut stops_early = Pruning::default();
-        stops_early.tiles_per_grid = 0;
-        Ok(self.cover_failures_with(flaw, Pruning::default())? + self.cover_failures_with(flaw, stops_early)?)
-    }
-
-    fn cover_failures_with(&self, flaw: Flaw, mut pruning: Pruning) -> Result<usize, String> {
+    fn cover_failures(&self, flaw: Flaw, mut pruning: Pruning) -> Result<usize, String> {
         // From the listed start if there is one, and else from anywhere.
         let traces = self.failures(&self.world.arena_trials(7));
         self.with_system(flaw, |rules, system| {
@@ -255,8 +248,19 @@ fn every_start_on_a_track_is_one_of_the_proofs() {
 
 #[test]
 fn no_grid_clears_the_way_of_a_failure() {
-    let failures = sum_over(CASES / 3, |case| case.cover_failures(SOUND));
+    let failures = sum_over(CASES / 3, |case| case.cover_failures(SOUND, Pruning::default()));
     println!("{failures} failures");
+    assert!(failures > 500, "{failures}");
+}
+
+/// These arenas are too small for a search to stop early by itself.
+#[test]
+fn no_grid_clears_the_way_of_a_failure_if_its_search_stops_early() {
+    let failures = sum_over(CASES / 3, |case| {
+        let mut pruning = Pruning::default();
+        pruning.tiles_per_grid = 0;
+        case.cover_failures(SOUND, pruning)
+    });
     assert!(failures > 500, "{failures}");
 }
 

@@ -84,7 +84,9 @@ fn each_weakened_bound_is_caught() {
     let next_heading = |pruning: &mut Pruning| pruning.ruled_out.iter_mut().for_each(|cells| cells.rotate_left(1));
     let turned = Flaw { pruning: next_heading, ..SOUND };
     for (name, flaw) in [("the body is too thin", thin_body), ("cells are ruled out in the next heading", turned)] {
-        missed.extend(cases(CASES).all(|(_, case)| case.cover_failures(flaw).is_ok()).then_some(name));
+        missed.extend(
+            cases(CASES).all(|(_, case)| case.cover_failures(flaw, Pruning::default()).is_ok()).then_some(name),
+        );
     }
     assert!(missed.is_empty(), "{missed:?}");
 }
