@@ -1,6 +1,7 @@
 //! Writes a file, or a set of files, so that it is either whole or untouched: under temporary names, then renamed.
 
 use crate::{Error, Result};
+use indexmap::IndexSet;
 use serde::Serialize;
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -52,7 +53,7 @@ impl AtomicFile {
 /// Changes to several files. None is made until all the new files are on the disk, so a full disk changes nothing.
 #[derive(Default)]
 pub struct FileSet {
-    stale: Vec<PathBuf>,
+    stale: IndexSet<PathBuf>,
     /// Each new file, and the name that it will take.
     ready: Vec<(TempPath, PathBuf)>,
 }
@@ -60,16 +61,12 @@ pub struct FileSet {
 impl FileSet {
     /// Has a file deleted, before any new one takes its name.
     pub fn remove(&mut self, path: PathBuf) {
-        self.stale.push(path);
+        self.stale.insert(path);
     }
 
     /// Begins a file for [`Self::add`]. A link that is to be deleted is not followed.
     pub fn create(&self, path: &Path) -> Result<AtomicFile> {
-        if self.stale.iter().any(|stale| stale == path) {
-            AtomicFile::named(path.into())
-        } else {
-            AtomicFile::create(path)
-        }
+        if self.stale.contains(path) { AtomicFile::named(path.into()) } else { AtomicFile::create(path) }
     }
 
     pub fn add(&mut self, AtomicFile { path, writer, unfinished }: AtomicFile) -> Result<()> {
